@@ -1,0 +1,8 @@
+//! The `ibps` command line, as a function of its arguments and a [`System`].
+
+#![forbid(unsafe_code)]
+
+mod system;
+
+pub use system::{Destination, Event, Handle, Stream, System};
+pub use umad_sys::{Errno, Queue};

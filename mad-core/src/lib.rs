@@ -1,0 +1,4 @@
+//! InfiniBand management datagrams.
+
+#![no_std]
+#![forbid(unsafe_code)]

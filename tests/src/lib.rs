@@ -1,0 +1,1 @@
+//! The model fabric, and harnesses for the tests against other implementations.

@@ -1,0 +1,1 @@
+//! Parsers for the values in sysfs.
