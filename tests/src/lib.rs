@@ -1,1 +1,3 @@
 //! The model fabric, and harnesses for the tests against other implementations.
+
+pub mod ibsim;

@@ -1,0 +1,3 @@
+//! Tests under ibsim, judged by Debian's tools.
+
+mod harness;
