@@ -1,0 +1,88 @@
+//! What all layouts share: typed field constants, and descriptor tables for tools.
+//!
+//! A layout is a newtype over its wire bytes. Each field has a getter, a setter that takes a type
+//! exactly as wide as the field, and a [`Field`] constant. None of them can panic. Bit offsets count
+//! from the most significant bit of the first byte, as the specification does.
+//!
+//! [`Layout::INFO`] describes the same fields at run time. A program that never asks for it, and
+//! never formats a layout with `Debug`, carries no table.
+
+mod bits;
+mod field;
+mod info;
+mod macros;
+mod show;
+
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
+
+pub(crate) use bits::{Split, load, store};
+pub use field::{Field, OutOfRange};
+pub use info::{FieldInfo, Format, LayoutInfo};
+pub(crate) use macros::{layout, row};
+
+pub(crate) mod sealed {
+    /// Keeps a public trait to this crate's types, so that it can grow.
+    pub trait Sealed {}
+}
+
+/// A header, attribute or record with a fixed wire format.
+pub trait Layout:
+    sealed::Sealed + Copy + Eq + FromBytes + IntoBytes + Immutable + KnownLayout + Unaligned + 'static
+{
+    /// The name, size and fields.
+    const INFO: &'static LayoutInfo;
+
+    /// Hands each field's own getter and setter to `visit`, so that one test can cover them all.
+    #[doc(hidden)]
+    fn accessors(visit: impl FnMut(Accessor<Self>));
+}
+
+/// A field's getter and setter with their types erased. A borrowed field is indexed by the byte.
+#[doc(hidden)]
+pub struct Accessor<L> {
+    pub offset: usize,
+    pub get: fn(&L, usize) -> Option<u128>,
+    pub set: fn(&mut L, usize, u128) -> Option<()>,
+}
+
+/// A type that a field holds by value.
+pub trait Value: sealed::Sealed + Copy {
+    /// The width on the wire.
+    const BITS: u32;
+    /// How tools should show it.
+    const FORMAT: Format;
+
+    /// Takes the low [`BITS`](Self::BITS) bits of `raw`.
+    fn from_raw(raw: u128) -> Self;
+
+    /// The bits on the wire.
+    fn to_raw(self) -> u128;
+}
+
+/// A type that a field holds by reference: a byte array, or an embedded layout.
+pub trait Part: sealed::Sealed + Copy + FromBytes + IntoBytes + Immutable + 'static {
+    /// The description of an embedded layout; `None` for a byte array.
+    const LAYOUT: Option<&'static LayoutInfo>;
+
+    #[doc(hidden)]
+    fn byte(&self, index: usize) -> Option<u128> {
+        self.as_bytes().get(index).map(|&byte| byte.into())
+    }
+
+    #[doc(hidden)]
+    fn with_byte(mut self, index: usize, raw: u128) -> Option<Self> {
+        *self.as_mut_bytes().get_mut(index)? = raw as u8;
+        Some(self)
+    }
+}
+
+impl<const N: usize> sealed::Sealed for [u8; N] {}
+
+impl<const N: usize> Part for [u8; N] {
+    const LAYOUT: Option<&'static LayoutInfo> = None;
+}
+
+/// Whether [`load`] and [`store`] can reach a field through one window inside the layout.
+pub(crate) const fn fits_one_load(size: usize, offset: usize, width: usize) -> bool {
+    offset % 8 + width <= 128 && bits::Window::smallest(size, offset, width).len <= size
+}

@@ -1,0 +1,121 @@
+//! The codes in a MAD's header.
+
+use bitfield_struct::bitfield;
+
+use crate::types::{flag_values, open_enum};
+
+open_enum! {
+    /// The management class, which says what follows the common header.
+    pub struct MgmtClass: 8 {
+        /// Subnet management, routed by LID.
+        SUBN_LID_ROUTED = 0x01 "SubnLID",
+        /// Subnet administration.
+        SUBN_ADM = 0x03 "SubnAdm",
+        /// Performance management.
+        PERF = 0x04 "Perf",
+        /// Baseboard management.
+        BASEBOARD = 0x05 "BM",
+        /// Device management.
+        DEVICE = 0x06 "DevMgt",
+        /// Communication management.
+        COMMUNICATION = 0x07 "ComMgt",
+        /// Subnet management, by directed route.
+        SUBN_DIRECTED_ROUTE = 0x81 "SubnDirectedRoute",
+    }
+
+    /// What a MAD asks for. A response has its request's method with the R bit set, but see [`Method::response`].
+    pub struct Method: 7 {
+        /// Read an attribute.
+        GET = 0x01 "Get",
+        /// Write an attribute.
+        SET = 0x02 "Set",
+        /// A message that gets no response.
+        SEND = 0x03 "Send",
+        /// A notice from an agent to its manager.
+        TRAP = 0x05 "Trap",
+        /// A notice forwarded to a subscriber.
+        REPORT = 0x06 "Report",
+        /// Tells an agent to stop repeating a trap.
+        TRAP_REPRESS = 0x07 "TrapRepress",
+        /// Read every SA record that matches.
+        GET_TABLE = 0x12 "GetTable",
+        /// Read the nodes along a path.
+        GET_TRACE_TABLE = 0x13 "GetTraceTable",
+        /// Read the paths between several ports.
+        GET_MULTI = 0x14 "GetMulti",
+        /// Remove an SA record.
+        DELETE = 0x15 "Delete",
+    }
+
+    /// The kind of a packet in a multi-packet transfer.
+    pub struct RmppType: 8 {
+        /// A segment of the message.
+        DATA = 1 "DATA",
+        /// Acknowledges segments and opens the window.
+        ACK = 2 "ACK",
+        /// The receiver cannot take any more.
+        STOP = 3 "STOP",
+        /// Either end gives up after an error.
+        ABORT = 4 "ABORT",
+    }
+
+    /// Why a multi-packet transfer was stopped or aborted.
+    pub struct RmppStatus: 8 {
+        /// No error.
+        NORMAL = 0 "Normal",
+        /// The receiver has no room.
+        RESOURCES_EXHAUSTED = 1 "ResourcesExhausted",
+        /// The transfer took too long.
+        TOTAL_TIME_TOO_LONG = 118 "TotalTimeTooLong",
+        /// The Last flag and PayloadLength disagree.
+        BAD_LENGTH = 119 "BadLength",
+        /// The First flag and the segment number disagree.
+        BAD_SEGMENT_NUMBER = 120 "BadSegmentNumber",
+        /// The RMPPType is unknown.
+        BAD_TYPE = 121 "BadType",
+        /// An ACK's window ends before the segment it acknowledges.
+        WINDOW_TOO_SMALL = 122 "WindowTooSmall",
+        /// An ACK names a segment that was not sent.
+        SEGMENT_TOO_BIG = 123 "SegmentTooBig",
+        /// The status does not suit the type.
+        ILLEGAL_STATUS = 124 "IllegalStatus",
+        /// The RMPPVersion is not 1.
+        UNSUPPORTED_VERSION = 125 "UnsupportedVersion",
+        /// The sender gave up resending.
+        TOO_MANY_RETRIES = 126 "TooManyRetries",
+        /// Any other error.
+        UNSPECIFIED = 127 "Unspecified",
+    }
+}
+
+impl Method {
+    /// The method of the response to this request: Get for a Set, GetTable for a GetTraceTable, and
+    /// otherwise the same. `None` for Send, Trap and TrapRepress, which get no response.
+    #[inline]
+    pub const fn response(self) -> Option<Self> {
+        match self {
+            Self::SET => Some(Self::GET),
+            Self::GET_TRACE_TABLE => Some(Self::GET_TABLE),
+            Self::SEND | Self::TRAP | Self::TRAP_REPRESS => None,
+            _ => Some(self),
+        }
+    }
+}
+
+/// The flags of a multi-packet transfer: three bits.
+#[bitfield(u8)]
+#[derive(PartialEq, Eq, Hash)]
+pub struct RmppFlags {
+    /// The packet is part of a transfer. If clear, the other RMPP fields mean nothing.
+    pub active: bool,
+    /// The first segment.
+    pub first: bool,
+    /// The last segment.
+    pub last: bool,
+    #[bits(5)]
+    __: u8,
+}
+
+flag_values! {
+    RmppFlags: 3,
+}

@@ -1,0 +1,36 @@
+//! The ids of the SA's attributes.
+//!
+//! Some have no public layout, and are decoded as raw bytes.
+
+crate::mad::attribute_ids! {
+    CLASS_PORT_INFO = 0x0001 "ClassPortInfo",
+    NOTICE = 0x0002 "Notice",
+    INFORM_INFO = 0x0003 "InformInfo",
+    NODE_RECORD = 0x0011 "NodeRecord",
+    PORT_INFO_RECORD = 0x0012 "PortInfoRecord",
+    SL_TO_VL_MAPPING_TABLE_RECORD = 0x0013 "SLtoVLMappingTableRecord",
+    SWITCH_INFO_RECORD = 0x0014 "SwitchInfoRecord",
+    LINEAR_FORWARDING_TABLE_RECORD = 0x0015 "LinearForwardingTableRecord",
+    RANDOM_FORWARDING_TABLE_RECORD = 0x0016 "RandomForwardingTableRecord",
+    MULTICAST_FORWARDING_TABLE_RECORD = 0x0017 "MulticastForwardingTableRecord",
+    SM_INFO_RECORD = 0x0018 "SMInfoRecord",
+    LINK_SPEED_WIDTH_PAIRS_TABLE_RECORD = 0x0019 "LinkSpeedWidthPairsTableRecord",
+    LINK_RECORD = 0x0020 "LinkRecord",
+    GUID_INFO_RECORD = 0x0030 "GUIDInfoRecord",
+    SERVICE_RECORD = 0x0031 "ServiceRecord",
+    P_KEY_TABLE_RECORD = 0x0033 "P_KeyTableRecord",
+    PATH_RECORD = 0x0035 "PathRecord",
+    VL_ARBITRATION_TABLE_RECORD = 0x0036 "VLArbitrationTableRecord",
+    MC_MEMBER_RECORD = 0x0038 "MCMemberRecord",
+    TRACE_RECORD = 0x0039 "TraceRecord",
+    MULTI_PATH_RECORD = 0x003a "MultiPathRecord",
+    SERVICE_ASSOCIATION_RECORD = 0x003b "ServiceAssociationRecord",
+    HIERARCHY_INFO_RECORD = 0x003c "HierarchyInfoRecord",
+    CABLE_INFO_RECORD = 0x003d "CableInfoRecord",
+    PORT_INFO_EXTENDED_RECORD = 0x003e "PortInfoExtendedRecord",
+    ENH_QOS_ARBITER_INFO_RECORD = 0x0050 "EnhQoSArbiterInfoRecord",
+    ENH_VL_GROUPS_ARBITER_RECORD = 0x0051 "EnhVLGroupsArbiterRecord",
+    ENH_VL_ARBITER_RECORD = 0x0052 "EnhVLArbiterRecord",
+    ENH_SL_ARBITER_RECORD = 0x0053 "EnhSLArbiterRecord",
+    INFORM_INFO_RECORD = 0x00f3 "InformInfoRecord",
+}
