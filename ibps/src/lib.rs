@@ -2,7 +2,9 @@
 
 #![forbid(unsafe_code)]
 
+mod linux;
 mod system;
 
+pub use linux::Linux;
 pub use system::{Destination, Event, Handle, Stream, System};
 pub use umad_sys::{Errno, Queue};

@@ -1,5 +1,110 @@
 //! Error numbers.
 
+use core::fmt;
+
 /// The `errno` of a failed call.
+///
+/// The constants have the values of the architecture being built for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Errno(pub i32);
+
+macro_rules! known_errors {
+    ($($name:ident $words:literal,)*) => {
+        impl Errno {
+            $(
+                #[doc = concat!("Shown as \"", $words, "\".")]
+                pub const $name: Self = Self(libc::$name);
+            )*
+        }
+
+        // Two flat tables are far smaller than a `match` that returns slices.
+        const NUMBERS: &[u16] = &[$(libc::$name as u16),*];
+        const WORDS: &str = concat!($($words, "\n"),*);
+    };
+}
+
+known_errors! {
+    EPERM "not permitted",
+    ENOENT "no such file",
+    EINTR "interrupted",
+    EIO "I/O error",
+    ENXIO "no such device",
+    EBADF "not open",
+    EAGAIN "try again",
+    ENOMEM "out of memory",
+    EACCES "permission denied",
+    EBUSY "busy",
+    ENODEV "no device",
+    ENOTDIR "not a directory",
+    EISDIR "is a directory",
+    EINVAL "invalid argument",
+    EMFILE "too many open files",
+    ENOTTY "wrong kind of device",
+    EFBIG "too large",
+    ENOSPC "no space left",
+    EPIPE "broken pipe",
+    ENAMETOOLONG "name too long",
+    EPROTONOSUPPORT "protocol not supported",
+    ETIMEDOUT "timed out",
+}
+
+impl Errno {
+    /// The error of the libc call that has just failed on this thread.
+    pub(crate) fn last() -> Self {
+        // SAFETY: libc returns a valid pointer to this thread's errno.
+        Self(unsafe { *libc::__errno_location() })
+    }
+
+    pub(crate) fn clear() {
+        // SAFETY: libc returns a valid pointer to this thread's errno.
+        unsafe { *libc::__errno_location() = 0 }
+    }
+
+    /// Interprets what a libc call returned.
+    pub(crate) fn check(returned: isize) -> Result<usize, Self> {
+        match returned {
+            0.. => Ok(returned as usize),
+            -1 => Err(Self::last()),
+            // ibsim's shim returns the negated error and leaves errno alone.
+            _ => Err(Self((returned as i32).wrapping_neg())),
+        }
+    }
+}
+
+impl fmt::Display for Errno {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut start = 0;
+        let mut numbers = NUMBERS.iter();
+        for (end, byte) in WORDS.bytes().enumerate() {
+            if byte == b'\n' {
+                if numbers.next().map(|&number| i32::from(number)) == Some(self.0) {
+                    return formatter.write_str(WORDS.get(start..end).unwrap_or_default());
+                }
+                start = end + 1;
+            }
+        }
+        write!(formatter, "errno {}", self.0 as u32)
+    }
+}
+
+impl core::error::Error for Errno {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn likely_errors_have_words_and_the_rest_a_number() {
+        assert_eq!(Errno::EPERM.to_string(), "not permitted");
+        assert_eq!(Errno::EACCES.to_string(), "permission denied");
+        assert_eq!(Errno::ETIMEDOUT.to_string(), "timed out");
+        assert_eq!(Errno(0).to_string(), "errno 0");
+        assert_eq!(Errno(0x1_0001).to_string(), "errno 65537");
+    }
+
+    #[test]
+    fn a_negated_error_is_understood() {
+        assert_eq!(Errno::check(-libc::EAGAIN as isize), Err(Errno::EAGAIN));
+        assert_eq!(Errno::check(0), Ok(0));
+    }
+}

@@ -1,11 +1,18 @@
-//! A minimal layer over Linux's InfiniBand umad devices and sysfs.
+#![doc = include_str!("../README.md")]
+#![cfg_attr(not(test), no_std)]
 
-#![no_std]
-
+mod device;
 mod errno;
+mod file;
+mod header;
+mod poll;
+pub mod process;
 pub mod sysfs;
 
+pub use device::{Address, Device, HEADER_ROOM, MAD_SIZE, MESSAGE_LIMIT, Message};
 pub use errno::Errno;
+pub use file::File;
+pub use poll::{Watch, wait};
 
 /// A management queue pair.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,0 +1,140 @@
+//! The structures of the kernel's `ib_user_mad.h`.
+
+use crate::{Address, Queue};
+
+/// The header that `REGISTER_AGENT2` selects.
+pub(crate) const NEW_SIZE: usize = 64;
+/// The header without a P_Key index, which `REGISTER_AGENT` selects.
+pub(crate) const OLD_SIZE: usize = 56;
+
+pub(crate) const CLASS_LID_ROUTED: u8 = 0x01;
+pub(crate) const CLASS_DIRECTED: u8 = 0x81;
+const CLASS_SA: u8 = 0x03;
+const QP1_QKEY: u32 = 0x8001_0000;
+
+/// `ib_user_mad_reg_req`. The method mask stays empty: it would claim unsolicited requests.
+#[derive(Default)]
+#[repr(C)]
+pub(crate) struct OldRegistration {
+    pub(crate) id: u32,
+    method_mask: [u32; 4],
+    qpn: u8,
+    pub(crate) class: u8,
+    class_version: u8,
+    oui: [u8; 3],
+    rmpp_version: u8,
+    padding: u8,
+}
+
+/// `ib_user_mad_reg_req2`.
+#[derive(Default)]
+#[repr(C)]
+pub(crate) struct Registration {
+    pub(crate) id: u32,
+    qpn: u32,
+    class: u8,
+    class_version: u8,
+    reserved: u16,
+    flags: u32,
+    method_mask: [u32; 4],
+    oui: u32,
+    rmpp_version: u8,
+    padding: [u8; 3],
+}
+
+/// `_IOWR(0x1b, number, size)`, which unlike `_IO` and `_IOW` is the same on every architecture.
+const fn read_write_request(number: u32, size: usize) -> u32 {
+    0xc000_0000 | (size as u32) << 16 | 0x1b << 8 | number
+}
+
+pub(crate) const REGISTER_AGENT: u32 = read_write_request(1, size_of::<OldRegistration>());
+pub(crate) const REGISTER_AGENT2: u32 = read_write_request(4, size_of::<Registration>());
+
+impl Registration {
+    pub(crate) fn new(queue: Queue) -> Self {
+        match queue {
+            // Class 0 on QP0 sends both SMP classes and gets their replies.
+            Queue::Smp => Self::default(),
+            Queue::Sa => Self {
+                qpn: 1,
+                class: CLASS_SA,
+                class_version: 2,
+                rmpp_version: 1,
+                ..Self::default()
+            },
+        }
+    }
+}
+
+impl OldRegistration {
+    pub(crate) fn new(queue: Queue) -> Self {
+        let (qpn, class, class_version) = match queue {
+            Queue::Smp => (0, CLASS_DIRECTED, 1),
+            Queue::Sa => (1, CLASS_SA, 2),
+        };
+        Self {
+            qpn,
+            class,
+            class_version,
+            rmpp_version: qpn,
+            ..Self::default()
+        }
+    }
+}
+
+/// Fills in a zeroed header for a request that the kernel never resends.
+pub(crate) fn encode(header: &mut [u8; OLD_SIZE], agent: u32, to: Address, timeout_ms: u32) {
+    header[0..4].copy_from_slice(&agent.to_ne_bytes());
+    header[8..12].copy_from_slice(&timeout_ms.to_ne_bytes());
+    if to.queue == Queue::Sa {
+        header[20..24].copy_from_slice(&1_u32.to_be_bytes());
+        header[24..28].copy_from_slice(&QP1_QKEY.to_be_bytes());
+    }
+    header[28..30].copy_from_slice(&to.lid.to_be_bytes());
+    header[30] = to.sl;
+}
+
+/// Zero, or the errno with which the kernel gave up on a request.
+pub(crate) fn status(header: &[u8; OLD_SIZE]) -> u32 {
+    u32::from_ne_bytes([header[4], header[5], header[6], header[7]])
+}
+
+/// The size of a received message, its header included.
+pub(crate) fn length(header: &[u8; OLD_SIZE]) -> u32 {
+    u32::from_ne_bytes([header[16], header[17], header[18], header[19]])
+}
+
+#[cfg(test)]
+mod tests {
+    use core::mem::offset_of;
+
+    use super::*;
+
+    #[test]
+    fn requests_have_the_kernels_numbers_and_offsets() {
+        assert_eq!(REGISTER_AGENT, 0xc01c_1b01);
+        assert_eq!(REGISTER_AGENT2, 0xc028_1b04);
+        assert_eq!(offset_of!(OldRegistration, qpn), 20);
+        assert_eq!(offset_of!(OldRegistration, rmpp_version), 26);
+        assert_eq!(offset_of!(Registration, class), 8);
+        assert_eq!(offset_of!(Registration, rmpp_version), 36);
+    }
+
+    #[test]
+    fn a_header_mixes_host_and_network_order() {
+        let mut header = [0; OLD_SIZE];
+        encode(&mut header, 2, Address::new(Queue::Sa, 0x1234, 5), 0x0304);
+        let host_order: [u8; 12] = if cfg!(target_endian = "little") {
+            [2, 0, 0, 0, 0, 0, 0, 0, 4, 3, 0, 0]
+        } else {
+            [0, 0, 0, 2, 0, 0, 0, 0, 0, 0, 3, 4]
+        };
+        assert_eq!(header[..12], host_order);
+        assert_eq!(header[12..20], [0; 8], "no retries");
+        assert_eq!(
+            header[20..32],
+            [0, 0, 0, 1, 0x80, 1, 0, 0, 0x12, 0x34, 5, 0]
+        );
+        assert_eq!(header[32..], [0; 24]);
+    }
+}
