@@ -1,3 +1,5 @@
 //! The model fabric, and harnesses for the tests against other implementations.
 
 pub mod ibsim;
+
+pub mod model;

@@ -1,0 +1,159 @@
+//! The kinds of RDMA device that a host can have.
+
+use super::Host;
+use crate::model::wire::port_info::CAPABILITY_MASK;
+use crate::model::{NodeId, Phys, PortId, Speed, State};
+
+/// How a port treats subnet management packets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Smi {
+    /// It sends them.
+    Works,
+    /// It has no QP0: registering gives `EPROTONOSUPPORT`.
+    Absent,
+    /// A security module forbids it: registering gives `EACCES`.
+    Forbidden,
+    /// A function without the right: a local SMP gives `EINVAL`, and others vanish.
+    Refused,
+    /// The driver swallows local SMPs, so that not even a timeout comes back.
+    NeverAnswers,
+    /// Writing a local SMP blocks for this many milliseconds.
+    Slow(u64),
+}
+
+/// A port as the kernel shows it.
+#[derive(Clone, Debug)]
+pub struct DevicePort {
+    /// The port behind it, whose number it has.
+    pub port: PortId,
+    /// The N of its umadN.
+    pub umad: usize,
+    /// Whether its link layer is Ethernet.
+    pub ethernet: bool,
+    /// What it does with SMPs.
+    pub smi: Smi,
+    /// Whether it has QP1.
+    pub has_gsi: bool,
+    /// Bits that sysfs adds to its capability mask.
+    pub extra_capabilities: u32,
+}
+
+/// An entry of `/sys/class/infiniband`.
+#[derive(Clone, Debug)]
+pub struct Device {
+    /// Its name.
+    pub name: String,
+    /// The node behind it.
+    pub node: NodeId,
+    /// Its ports, in order.
+    pub ports: Vec<DevicePort>,
+    /// The time at which it is unplugged.
+    pub removed_at_ms: Option<u64>,
+}
+
+const IS_SM_DISABLED: u32 = 1 << 10;
+
+impl Host {
+    /// Makes a node one of this host's devices. Its ports take the next umad numbers.
+    pub fn attach(&mut self, name: &str, node: NodeId) -> &mut Device {
+        let model = &self.fabric[node];
+        let numbers = if model.is_switch() {
+            0..=0
+        } else {
+            model.port_numbers()
+        };
+        let last = self.devices.last().and_then(|device| device.ports.last());
+        let ports = numbers
+            .zip(last.map_or(0, |port| port.umad + 1)..)
+            .map(|(number, umad)| DevicePort {
+                port: node.port(number),
+                umad,
+                ethernet: false,
+                smi: Smi::Works,
+                has_gsi: true,
+                extra_capabilities: 0,
+            });
+        let device = Device {
+            name: name.into(),
+            node,
+            ports: ports.collect(),
+            removed_at_ms: None,
+        };
+        self.devices.push(device);
+        self.devices.last_mut().expect("just pushed")
+    }
+
+    /// The device with this name.
+    pub fn device(&mut self, name: &str) -> &mut Device {
+        self.devices
+            .iter_mut()
+            .find(|device| device.name == name)
+            .expect("a device of that name")
+    }
+
+    /// Unplugs a device when that much time has passed.
+    pub fn remove_after(&mut self, name: &str, delay_ms: u64) {
+        self.device(name).removed_at_ms = Some(self.fabric.now_ms() + delay_ms);
+    }
+
+    /// Adds a RoCE device with one Active port.
+    pub fn attach_roce(&mut self, name: &str, guid: u64) -> &mut Device {
+        let node = self.fabric.add_adapter(name, guid, 1, Speed::Edr);
+        self.fabric[node.port(1)].set_states(State::Active, Phys::LinkUp);
+        self.fabric[node.port(1)].set(CAPABILITY_MASK, 0x0001_0000);
+        let device = self.attach(name, node);
+        device.ports[0].ethernet = true;
+        device.ports[0].smi = Smi::Absent;
+        device
+    }
+
+    /// Adds an Active Omni-Path adapter with LID 1, whose link layer also reads `InfiniBand`.
+    pub fn attach_omni_path(&mut self, name: &str, guid: u64) -> &mut Device {
+        let node = self.fabric.add_adapter(name, guid, 1, Speed::Edr);
+        self.fabric[node].quirks.omni_path = true;
+        self.fabric[node].vendor_id = 0x001175;
+        self.fabric[node].device_id = 0x24f0;
+        let port = &mut self.fabric[node.port(1)];
+        port.set_states(State::Active, Phys::LinkUp);
+        port.set(crate::model::wire::port_info::LID, 1);
+        self.attach(name, node)
+    }
+
+    /// Attaches an adapter as a ConnectX-8, whose ports are planes with one port GUID.
+    ///
+    /// `name` has one port and no QP0. `smi_name` has a port for each plane and no QP1.
+    pub fn attach_multi_plane(&mut self, name: &str, smi_name: &str, node: NodeId) {
+        for number in self.fabric[node].port_numbers() {
+            self.fabric[node.port(number)].guid = self.fabric[node.port(1)].guid;
+        }
+        let main = self.attach(name, node);
+        main.ports.truncate(1);
+        main.ports[0].smi = Smi::Absent;
+        main.ports[0].extra_capabilities = IS_SM_DISABLED;
+        for plane in &mut self.attach(smi_name, node).ports {
+            plane.has_gsi = false;
+        }
+    }
+
+    pub(super) fn is_present(&self, device: &Device) -> bool {
+        device
+            .removed_at_ms
+            .is_none_or(|time| self.fabric.now_ms() < time)
+    }
+
+    /// The index of the device behind `umadN`, and its port.
+    pub(super) fn find_umad(&self, number: &str) -> Option<(usize, &DevicePort)> {
+        let umad: usize = number
+            .parse()
+            .ok()
+            .filter(|umad: &usize| umad.to_string() == number)?;
+        let mut devices = self
+            .devices
+            .iter()
+            .enumerate()
+            .filter(|(_, d)| self.is_present(d));
+        devices
+            .find_map(|(index, d)| Some((index, d.ports.iter().find(|port| port.umad == umad)?)))
+            .filter(|_| self.umad_loaded)
+    }
+}

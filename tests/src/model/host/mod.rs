@@ -1,0 +1,190 @@
+//! A Linux host with adapters on the model fabric, as the command line sees it.
+
+mod device;
+mod sysfs;
+mod system;
+mod umad;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use ibps::{Errno, System};
+
+pub use self::device::{Device, DevicePort, Smi};
+use super::{Fabric, Record};
+
+/// A host. It outlives the commands that are run on it.
+pub struct Host {
+    /// What its adapters are plugged into.
+    pub fabric: Fabric,
+    /// Its RDMA devices, in the order in which they were added.
+    pub devices: Vec<Device>,
+    /// Whether `ib_umad` is loaded.
+    pub umad_loaded: bool,
+    /// Whether stdout and stderr are terminals.
+    pub terminal: bool,
+    /// The error of every write to stdout: `ENOSPC` for `/dev/full`, `EPIPE` for a closed pipe.
+    pub stdout_error: Option<i32>,
+    /// The lines that will be typed at prompts.
+    pub typed: VecDeque<String>,
+    /// The environment.
+    pub variables: BTreeMap<String, String>,
+    /// A command that makes more calls than this is taken to hang, and panics.
+    pub call_limit: u64,
+    /// Files and errors that take the place of the generated ones.
+    overrides: BTreeMap<String, Result<Vec<u8>, Errno>>,
+    /// When signals arrive, in order.
+    interrupts: VecDeque<u64>,
+    process: Process,
+}
+
+/// The state of the command that is running.
+#[derive(Default)]
+struct Process {
+    outcome: Outcome,
+    stdout: Vec<u8>,
+    stderr: Vec<u8>,
+    catches_interrupts: bool,
+    umad: umad::Files,
+}
+
+/// Unwinds out of a command that a signal kills.
+struct Killed;
+
+/// What one command did.
+#[derive(Clone, Default)]
+pub struct Outcome {
+    /// The exit code; 130 if a signal killed it.
+    pub code: u8,
+    /// Standard output. A command that writes bad UTF-8 fails the test.
+    pub stdout: String,
+    /// Standard error, likewise.
+    pub stderr: String,
+    /// The prompts that it showed.
+    pub prompts: Vec<String>,
+    /// The requests that reached the fabric.
+    pub mads: Vec<Record>,
+    /// The files and directories that it asked for.
+    pub paths: Vec<String>,
+    /// The virtual time that it took.
+    pub elapsed_ms: u64,
+    /// Its calls to [`System`].
+    pub calls: u64,
+    /// The longest chain of requests, each sent after the one before it ended.
+    pub round_trips: u32,
+    /// The most requests that it had in flight at once.
+    pub peak_in_flight: usize,
+}
+
+impl Outcome {
+    /// The Sets among its requests.
+    pub fn sets(&self) -> Vec<&Record> {
+        self.mads.iter().filter(|record| record.is_set()).collect()
+    }
+}
+
+/// A transcript, for the message of a failed assertion.
+impl std::fmt::Debug for Outcome {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        writeln!(f, "exit {} after {} ms", self.code, self.elapsed_ms)?;
+        write!(
+            f,
+            "-- stdout\n{}-- stderr\n{}-- MADs\n",
+            self.stdout, self.stderr
+        )?;
+        for mad in self.mads.iter().take(60) {
+            let method = if mad.is_set() {
+                "Set"
+            } else if mad.is_sa() {
+                "SA"
+            } else {
+                "Get"
+            };
+            let name = |port: super::PortId| format!("{}/{}", port.node.0, port.number);
+            writeln!(
+                f,
+                "{:6} ms {method} {:#x}[{:#x}] from {} LID {} path {:?} to {}: {:?}",
+                mad.at_ms,
+                mad.attribute(),
+                mad.modifier(),
+                name(mad.from),
+                mad.lid,
+                mad.hops(),
+                mad.arrival.map_or("nowhere".into(), name),
+                mad.fate,
+            )?;
+        }
+        writeln!(f, "({} in all)", self.mads.len())
+    }
+}
+
+impl Host {
+    /// A host with `ib_umad` loaded and no devices yet.
+    pub fn new(fabric: Fabric) -> Self {
+        Self {
+            fabric,
+            devices: Vec::new(),
+            umad_loaded: true,
+            terminal: false,
+            stdout_error: None,
+            typed: VecDeque::new(),
+            variables: BTreeMap::new(),
+            call_limit: 5_000_000,
+            overrides: BTreeMap::new(),
+            interrupts: VecDeque::new(),
+            process: Process::default(),
+        }
+    }
+
+    /// Creates a file, or replaces the content of one in sysfs.
+    pub fn write_file(&mut self, path: &str, content: impl Into<Vec<u8>>) {
+        self.overrides.insert(path.into(), Ok(content.into()));
+    }
+
+    /// Makes a file, a device node, or a directory and all below it, give an error.
+    ///
+    /// With `ENOENT` it is also left out of its directory.
+    pub fn break_path(&mut self, path: &str, errno: i32) {
+        self.overrides.insert(path.into(), Err(Errno(errno)));
+    }
+
+    /// Undoes [`Host::write_file`] or [`Host::break_path`].
+    pub fn restore_path(&mut self, path: &str) {
+        self.overrides.remove(path);
+    }
+
+    /// Sends SIGINT when that much time has passed.
+    pub fn interrupt_after(&mut self, delay_ms: u64) {
+        self.interrupts.push_back(self.fabric.now_ms() + delay_ms);
+        self.interrupts.make_contiguous().sort_unstable();
+    }
+
+    /// Runs a program as one process: its descriptors, output and counts start afresh.
+    pub fn run_with(&mut self, program: impl FnOnce(&mut dyn System) -> u8) -> Outcome {
+        self.process = Process::default();
+        self.fabric.log.clear();
+        let start = self.fabric.now_ms();
+        let code = catch_unwind(AssertUnwindSafe(|| program(self))).unwrap_or_else(|cause| {
+            if cause.is::<Killed>() {
+                130
+            } else {
+                resume_unwind(cause)
+            }
+        });
+        self.interrupts.clear();
+        let Process {
+            outcome,
+            stdout,
+            stderr,
+            ..
+        } = std::mem::take(&mut self.process);
+        Outcome {
+            code,
+            stdout: String::from_utf8(stdout).expect("stdout is UTF-8"),
+            stderr: String::from_utf8(stderr).expect("stderr is UTF-8"),
+            mads: std::mem::take(&mut self.fabric.log),
+            elapsed_ms: self.fabric.now_ms() - start,
+            ..outcome
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! The host behind the command line's one trait.
+
+use std::ffi::CStr;
+
+use ibps::{Destination, Errno, Event, Handle, Queue, Stream, System};
+
+use super::Host;
+use super::sysfs::Entry;
+
+/// The date at virtual time 0: the start of 2025.
+const EPOCH: u64 = 1_735_689_600;
+
+impl Host {
+    fn count_call(&mut self) {
+        self.process.outcome.calls += 1;
+        assert!(
+            self.process.outcome.calls <= self.call_limit,
+            "the command does not end"
+        );
+    }
+
+    fn visit(&mut self, path: &CStr) -> String {
+        self.count_call();
+        let path = path.to_string_lossy().into_owned();
+        self.process.outcome.paths.push(path.clone());
+        path
+    }
+
+    fn content(&mut self, path: &CStr) -> Result<Vec<u8>, Errno> {
+        let path = self.visit(path);
+        match self.look_up(&path)? {
+            Entry::File(content) => Ok(content),
+            Entry::Directory(_) => Err(Errno(libc::EISDIR)),
+        }
+    }
+}
+
+fn fill(buffer: &mut [u8], content: &[u8]) -> usize {
+    let length = content.len().min(buffer.len());
+    buffer[..length].copy_from_slice(&content[..length]);
+    length
+}
+
+impl System for Host {
+    fn read_attribute(&mut self, path: &CStr, buffer: &mut [u8]) -> Result<usize, Errno> {
+        Ok(fill(buffer, &self.content(path)?))
+    }
+
+    fn read_file(&mut self, path: &CStr, limit: usize) -> Result<Vec<u8>, Errno> {
+        Some(self.content(path)?)
+            .filter(|content| content.len() <= limit)
+            .ok_or(Errno(libc::EFBIG))
+    }
+
+    fn list_directory(&mut self, path: &CStr, visit: &mut dyn FnMut(&[u8])) -> Result<(), Errno> {
+        let path = self.visit(path);
+        let Entry::Directory(names) = self.look_up(&path)? else {
+            return Err(Errno(libc::ENOTDIR));
+        };
+        names.iter().for_each(|name| visit(name.as_bytes()));
+        Ok(())
+    }
+
+    fn open(&mut self, path: &CStr) -> Result<Handle, Errno> {
+        let path = self.visit(path);
+        self.open_umad(&path)
+    }
+
+    fn register(&mut self, device: Handle, queue: Queue) -> Result<(), Errno> {
+        self.count_call();
+        self.register_agent(device, queue)
+    }
+
+    fn send(&mut self, device: Handle, to: Destination, mad: &[u8; 256]) -> Result<(), Errno> {
+        self.count_call();
+        self.write_mad(device, to, mad)
+    }
+
+    fn receive(&mut self, deadline_ms: u64, mad: &mut [u8; 256]) -> Event {
+        self.count_call();
+        let event = self.poll(deadline_ms, mad);
+        assert!(
+            self.fabric.now_ms() < u64::MAX,
+            "the command waits for ever"
+        );
+        event
+    }
+
+    fn now_ms(&mut self) -> u64 {
+        self.count_call();
+        self.fabric.now_ms()
+    }
+
+    fn unix_time(&mut self) -> u64 {
+        EPOCH + self.now_ms() / 1000
+    }
+
+    fn catch_interrupts(&mut self) {
+        self.count_call();
+        self.process.catches_interrupts = true;
+    }
+
+    fn write(&mut self, stream: Stream, bytes: &[u8]) -> Result<(), Errno> {
+        self.count_call();
+        match (stream, self.stdout_error) {
+            (Stream::Out, Some(errno)) => return Err(Errno(errno)),
+            (Stream::Out, None) => self.process.stdout.extend(bytes),
+            (Stream::Err, _) => self.process.stderr.extend(bytes),
+        }
+        Ok(())
+    }
+
+    fn is_terminal(&mut self, _: Stream) -> bool {
+        self.count_call();
+        self.terminal
+    }
+
+    fn read_secret(&mut self, prompt: &str, buffer: &mut [u8]) -> Result<usize, Errno> {
+        self.count_call();
+        self.process.outcome.prompts.push(prompt.into());
+        Ok(fill(
+            buffer,
+            self.typed.pop_front().unwrap_or_default().as_bytes(),
+        ))
+    }
+
+    fn variable(&mut self, name: &CStr) -> Option<Vec<u8>> {
+        self.variables
+            .get(name.to_str().ok()?)
+            .map(|value| value.clone().into())
+    }
+}

@@ -1,0 +1,151 @@
+//! A subnet manager, reduced to what it leaves behind: LIDs, routes and Active ports.
+
+use std::collections::BTreeSet;
+
+use super::wire::{self, port_info};
+use super::{Fabric, Phys, PortId, State};
+
+/// Whether a subnet manager does its job. What it has configured stays either way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Health {
+    /// It sweeps, and its SA answers.
+    Running,
+    /// It does nothing, but its port still says IsSM.
+    Frozen,
+    /// It has exited.
+    Dead,
+}
+
+/// A subnet manager and its SA.
+#[derive(Clone, Debug)]
+pub struct Manager {
+    /// The port that it runs on.
+    pub port: PortId,
+    /// Whether it works.
+    pub health: Health,
+    /// From a change of any link to the end of the sweep that follows.
+    pub sweep_ms: u64,
+    /// Each sweep enables every supported speed on links that are up, as OpenSM does by default.
+    pub reverts_speeds: bool,
+    /// The end ports that the last sweep found.
+    pub(super) known: Vec<PortId>,
+    sweep_is_due: bool,
+}
+
+impl Fabric {
+    /// Starts a subnet manager, which sweeps at once. Ports keep LIDs that they already have.
+    pub fn start_manager(&mut self, port: PortId) -> &mut Manager {
+        let index = self.managers.len();
+        self.managers.push(Manager {
+            port,
+            health: Health::Running,
+            sweep_ms: 500,
+            reverts_speeds: false,
+            known: Vec::new(),
+            sweep_is_due: false,
+        });
+        self.sweep_from(index);
+        &mut self.managers[index]
+    }
+
+    /// Freezes, kills or revives every subnet manager.
+    pub fn set_managers(&mut self, health: Health) {
+        for manager in &mut self.managers {
+            manager.health = health;
+        }
+        self.request_sweeps();
+    }
+
+    /// Makes every running subnet manager sweep now.
+    pub fn sweep(&mut self) {
+        for index in 0..self.managers.len() {
+            self.sweep_from(index);
+        }
+    }
+
+    /// CapabilityMask, with IsSM where a manager lives.
+    pub fn capability_mask(&self, port: PortId) -> u64 {
+        let is_sm = self
+            .managers
+            .iter()
+            .any(|sm| sm.port == port && sm.health != Health::Dead);
+        self[port].get(port_info::CAPABILITY_MASK) | u64::from(is_sm) << 1
+    }
+
+    pub(super) fn request_sweeps(&mut self) {
+        for index in 0..self.managers.len() {
+            if !std::mem::replace(&mut self.managers[index].sweep_is_due, true) {
+                self.after(self.managers[index].sweep_ms, move |fabric| {
+                    fabric.managers[index].sweep_is_due = false;
+                    fabric.sweep_from(index);
+                });
+            }
+        }
+    }
+
+    /// The end ports that an SMP from this one can reach, nearest first, starting with itself.
+    pub fn subnet(&self, start: PortId) -> Vec<PortId> {
+        let mut found = vec![start];
+        let mut seen = BTreeSet::from([start]);
+        let mut next = 0;
+        while let Some(&end) = found.get(next) {
+            next += 1;
+            for port in self.links_of(end).filter(|&port| self[port].is_up()) {
+                let far = self[port].peer.map(|peer| self.end_port(peer));
+                found.extend(far.filter(|&far| seen.insert(far)));
+            }
+        }
+        found
+    }
+
+    /// The physical ports that an end port stands for.
+    fn links_of(&self, end: PortId) -> impl Iterator<Item = PortId> + use<> {
+        let last = if end.number == 0 {
+            self[end.node].port_count()
+        } else {
+            end.number
+        };
+        (end.number.max(1)..=last).map(move |number| end.node.port(number))
+    }
+
+    fn sweep_from(&mut self, index: usize) {
+        let Manager {
+            port: home,
+            health,
+            reverts_speeds,
+            ..
+        } = self.managers[index];
+        if health != Health::Running || !self[home].is_up() {
+            return;
+        }
+        let ends = self.subnet(home);
+        self.assign_lids(&ends);
+        let sm_lid = self[home].lid();
+        for &end in &ends {
+            self[end].set(port_info::MASTER_SM_LID, sm_lid.into());
+            self[end].swept_lid = self[end].lid();
+            self[end].set_states(State::Active, Phys::LinkUp);
+            for id in self.links_of(end) {
+                let port = &mut self[id];
+                port.swept_peer = port.peer.filter(|_| port.is_up());
+                if port.is_up() {
+                    port.set_states(State::Active, Phys::LinkUp);
+                    if reverts_speeds {
+                        port.enable_speeds(port.speeds);
+                    }
+                }
+            }
+        }
+        self.managers[index].known = ends;
+    }
+
+    fn assign_lids(&mut self, ends: &[PortId]) {
+        let mut taken = BTreeSet::new();
+        let mut needy = ends.to_vec();
+        needy.retain(|&end| !(wire::is_unicast(self[end].lid()) && taken.insert(self[end].lid())));
+        let free = (1..0xc000).filter(|lid| !taken.contains(lid));
+        for (end, lid) in needy.into_iter().zip(free) {
+            self[end].set(port_info::LID, lid.into());
+        }
+    }
+}

@@ -1,0 +1,229 @@
+//! A request's way through the fabric, and its reply's way back.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use super::wire::{self, PERMISSIVE, header};
+use super::{Fabric, Fate, Fault, NodeId, PortId, Record, State};
+
+/// A response, as it arrives from the wire.
+#[derive(Clone, Debug)]
+pub struct Reply {
+    /// The packet. A directed one has hop pointer 1, or 0 if it came back by LID.
+    pub mad: [u8; 256],
+    /// How long after the request it arrives.
+    pub delay_ms: u64,
+    /// The LID that it comes from.
+    pub source_lid: u16,
+}
+
+/// The way that a request went.
+struct Trip {
+    arrival: PortId,
+    /// The port by which it entered each node on the directed part of its route.
+    entries: Vec<PortId>,
+    /// If it began by LID: the end port that this led to, and the LID for the reply.
+    by_lid: Option<(PortId, u16)>,
+}
+
+impl Fabric {
+    /// Sends a request out of a port, now. `lid` is 0xffff for a route that starts directed.
+    ///
+    /// The request takes effect at once. The hop pointer is not looked at, so the packet may be
+    /// as a program wrote it or as the kernel passes it to a driver.
+    pub fn transmit(&mut self, from: PortId, lid: u16, mad: &[u8; 256]) -> Option<Reply> {
+        self.mads += 1;
+        let (arrival, subject, fate) = (None, None, Fate::NoRoute);
+        let mut record = Record {
+            at_ms: self.now_ms(),
+            from,
+            lid,
+            mad: *mad,
+            arrival,
+            subject,
+            fate,
+        };
+        let mut trip = self.plan(&mut record);
+        for hook in self.faults.take_hooks(&record) {
+            hook(self);
+            trip = self.plan(&mut record);
+        }
+        let fault = self.faults.choose(&record);
+        let result = trip
+            .ok_or(Fate::NoRoute)
+            .and_then(|trip| self.deliver(&record, &trip, fault));
+        record.fate = match &result {
+            Ok(reply) => Fate::Answered(header::STATUS.get(&reply.mad) as u16),
+            Err(fate) => *fate,
+        };
+        let mut reply = result.ok();
+        if let Some(reply) = &mut reply {
+            self.faults.tamper(&record, &mut reply.mad);
+        }
+        if !self.skip_log {
+            self.log.push(record);
+        }
+        reply
+    }
+
+    fn plan(&self, record: &mut Record) -> Option<Trip> {
+        let trip = self.trace(record);
+        record.arrival = trip.as_ref().map(|trip| trip.arrival);
+        let is_about_port = matches!(record.attribute(), wire::PORT_INFO | wire::VENDOR_PORT_INFO);
+        let arrival = record.arrival.filter(|_| is_about_port);
+        record.subject = arrival.and_then(|at| self.subject(at, (record.modifier() & 0xff).into()));
+        trip
+    }
+
+    fn trace(&self, record: &Record) -> Option<Trip> {
+        let Record {
+            from, lid, ref mad, ..
+        } = *record;
+        let reply_lid = match mad[1] {
+            wire::CLASS_LID_ROUTED | wire::CLASS_SA => Some(self[from].lid()),
+            // A route that ends by LID is not modelled.
+            wire::CLASS_DIRECTED
+                if header::DR_DLID.get(mad) == PERMISSIVE.into() && mad[7] < 64 =>
+            {
+                Some(header::DR_SLID.get(mad) as u16).filter(|&lid| lid != PERMISSIVE)
+            }
+            _ => return None,
+        };
+        let mut trip = Trip {
+            arrival: from,
+            entries: Vec::new(),
+            by_lid: None,
+        };
+        if let Some(reply_lid) = reply_lid {
+            trip.arrival = self.follow_lid(from, lid, record.is_sa())?;
+            trip.by_lid = Some((self.end_port(trip.arrival), reply_lid));
+        } else if lid != PERMISSIVE && !record.is_local() {
+            return None;
+        }
+        for &hop in record.hops() {
+            let node = &self[trip.arrival.node];
+            let is_first = trip.entries.is_empty() && trip.by_lid.is_none();
+            let may_leave = node.is_switch() || is_first && hop == from.number;
+            if !may_leave || hop == 0 || hop > node.port_count() {
+                return None;
+            }
+            trip.arrival = self.cross(trip.arrival.node.port(hop), false)?;
+            trip.entries.push(trip.arrival);
+        }
+        Some(trip)
+    }
+
+    /// The far end of a link. SMPs need it to be up, other packets Active.
+    fn cross(&self, port: PortId, needs_active: bool) -> Option<PortId> {
+        let near = &self[port];
+        near.peer
+            .filter(|_| near.is_up() && (!needs_active || near.state() == State::Active))
+    }
+
+    /// The port by which a packet for a LID enters the node that holds it.
+    fn follow_lid(&self, from: PortId, lid: u16, needs_active: bool) -> Option<PortId> {
+        let node = &self[from.node];
+        if self[from].holds(lid) && !node.quirks.no_loopback {
+            return Some(from);
+        }
+        let mut at = if node.is_switch() {
+            from
+        } else {
+            self.cross(from, needs_active)?
+        };
+        if self[at.node].is_switch() {
+            for hop in self.swept_route(at.node, lid)? {
+                let node = &self[at.node];
+                if !node.is_switch() || hop > node.port_count() {
+                    return None;
+                }
+                at = self.cross(at.node.port(hop), needs_active)?;
+            }
+        }
+        self[self.end_port(at)].holds(lid).then_some(at)
+    }
+
+    /// The shortest way to a LID in the fabric as it was last swept, however it has changed since.
+    fn swept_route(&self, start: NodeId, lid: u16) -> Option<Vec<u8>> {
+        let had_lid = |end: PortId| {
+            let lmc = self[end].get(wire::port_info::LMC);
+            self[end].swept_lid != 0 && self[end].swept_lid >> lmc == lid >> lmc
+        };
+        let mut seen = BTreeSet::from([start]);
+        let mut queue = VecDeque::from([(start.port(0), Vec::new())]);
+        while let Some((end, hops)) = queue.pop_front() {
+            if had_lid(end) {
+                return Some(hops);
+            }
+            for number in (1..=self[end.node].port_count()).filter(|_| end.number == 0) {
+                let Some(peer) = self[end.node.port(number)].swept_peer else {
+                    continue;
+                };
+                let far = self.end_port(peer);
+                if had_lid(far) || far.number == 0 && seen.insert(far.node) {
+                    queue.push_back((far, [&hops[..], &[number]].concat()));
+                }
+            }
+        }
+        None
+    }
+
+    fn can_return(&self, record: &Record, trip: &Trip) -> bool {
+        trip.entries.iter().all(|&entry| self[entry].is_up())
+            && trip.by_lid.is_none_or(|(turn, lid)| {
+                let end = self
+                    .follow_lid(turn, lid, record.is_sa())
+                    .map(|at| self.end_port(at));
+                end == Some(record.from)
+            })
+    }
+
+    fn deliver(
+        &mut self,
+        record: &Record,
+        trip: &Trip,
+        fault: Option<Fault>,
+    ) -> Result<Reply, Fate> {
+        let mut mad = record.mad;
+        let left_in_time = self[trip.arrival.node].quirks.replies_before_link_drops
+            && self.can_return(record, trip);
+        let status = match fault {
+            Some(Fault::LoseRequest) => return Err(Fate::RequestLost),
+            Some(Fault::Refuse(status)) => status,
+            _ if record.is_sa() => self
+                .administer(trip.arrival, &mut mad)
+                .ok_or(Fate::Ignored)?,
+            _ => self.serve(trip.arrival, &mut mad)?,
+        };
+        if fault == Some(Fault::LoseReply) || !(left_in_time || self.can_return(record, trip)) {
+            return Err(Fate::ReplyLost);
+        }
+        mad[3] = if record.is_set() {
+            wire::GET_RESPONSE
+        } else {
+            mad[3] | 0x80
+        };
+        header::STATUS.set(&mut mad, status.into());
+        if mad[1] == wire::CLASS_DIRECTED {
+            header::DIRECTION.set(&mut mad, 1);
+            header::HOP_POINTER.set(&mut mad, trip.by_lid.is_none().into());
+            for (slot, entry) in mad[wire::FIRST_RETURN_HOP..].iter_mut().zip(&trip.entries) {
+                *slot = entry.number;
+            }
+        }
+        let extra_ms = if let Some(Fault::Delay(ms)) = fault {
+            ms
+        } else {
+            0
+        };
+        let source_lid = if trip.by_lid.is_some() {
+            record.lid
+        } else {
+            PERMISSIVE
+        };
+        Ok(Reply {
+            mad,
+            delay_ms: self.latency_ms + extra_ms,
+            source_lid,
+        })
+    }
+}
