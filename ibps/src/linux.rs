@@ -15,6 +15,9 @@ const FILE_TIMEOUT_MS: u64 = 5000;
 /// The longest that an interrupt can go unnoticed, if it lands just before a wait begins.
 const INTERRUPT_LATENCY_MS: u64 = 500;
 
+/// How long ibsim gets to answer what is left in flight. It answers at once, or never.
+const SHIM_DRAIN_MS: u64 = 500;
+
 struct OpenDevice {
     device: Device,
     /// Requests with neither a reply nor a timeout yet.
@@ -70,6 +73,7 @@ impl Linux {
                 Ok(None) => self.reads_left = 0,
                 Err(error) => {
                     self.reads_left = 0;
+                    open.in_flight = 0;
                     *self.watches.get_mut(handle.0)? = Watch::NONE;
                     return Some(Event::Failed(handle, error));
                 }
@@ -122,10 +126,16 @@ impl Default for Linux {
 
 impl Drop for Linux {
     fn drop(&mut self) {
-        // ibsim's shim crashes if a reply arrives for a closed device.
-        for open in self.devices.drain(..).filter(|open| open.in_flight > 0) {
-            std::mem::forget(open);
+        // ibsim's shim crashes or hangs if a reply arrives during a close or an exit. It cannot be
+        // loaded into a static binary, and only it and very old kernels need the old interface.
+        if cfg!(target_feature = "crt-static") {
+            return;
         }
+        let deadline_ms = process::now_ms() + SHIM_DRAIN_MS;
+        let expects_reply = |open: &OpenDevice| open.in_flight > 0 && open.device.is_legacy();
+        while self.devices.iter().any(expects_reply)
+            && self.receive(deadline_ms, &mut [0; MAD_SIZE]) != Event::Idle
+        {}
     }
 }
 

@@ -47,7 +47,8 @@ pub enum Message<'a> {
 
 /// One port's umad device. No call waits for the fabric.
 ///
-/// Dropping it closes it, which crashes ibsim's shim if a reply is still in flight.
+/// ibsim's shim can crash or hang if the device is dropped, or the process exits, while a reply
+/// is in flight.
 #[derive(Debug)]
 pub struct Device {
     file: File,
@@ -86,6 +87,11 @@ impl Device {
         self.header_size = header_size as u8;
         self.agents[queue as usize] = Some(agent);
         Ok(())
+    }
+
+    /// Whether registering fell back to the old interface, as under ibsim or before Linux 3.17.
+    pub fn is_legacy(&self) -> bool {
+        usize::from(self.header_size) == header::OLD_SIZE
     }
 
     fn register_new(&self, queue: Queue) -> Result<(u32, usize), Errno> {
