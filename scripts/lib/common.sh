@@ -1,0 +1,36 @@
+# shellcheck shell=bash
+# Sourced first by every script: strict mode, the checkout as working directory, and the cache.
+
+set -euo pipefail
+shopt -s inherit_errexit
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+cd "$root"
+
+# Downloads that every checkout can share. It is safe to delete.
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/ibps
+
+die() {
+    printf '%s: %s\n' "${0##*/}" "$*" >&2
+    exit 1
+}
+
+have() {
+    command -v "$1" >/dev/null
+}
+
+# cached NAME COMMAND...: prints a folder of the cache, which COMMAND... FOLDER fills the first time.
+cached() {
+    local folder=$cache/$1
+    shift
+    mkdir -p "$cache"
+    (
+        flock 9
+        if [[ ! -e $folder/.complete ]]; then
+            rm -rf "$folder"
+            "$@" "$folder" >&2 9>&-
+            touch "$folder/.complete"
+        fi
+    ) 9>"$folder.lock"
+    echo "$folder"
+}
