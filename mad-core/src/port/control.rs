@@ -1,0 +1,473 @@
+//! The sequence of a change: read, plan, guard, write, read back, wait, roll back.
+
+use zerocopy::IntoBytes;
+
+use super::change::{Action, Change};
+use super::end::{End, Reader, part};
+use super::guard;
+use super::outcome::{Options, Outcome, Until};
+use super::plan::Plan;
+use super::setting::Setting;
+use super::survey::{Scope, Survey, Target};
+use super::write::{Case, Round, Sending, Verdict, Write};
+use crate::exchange::{Answer, Instant, Machine, Request};
+use crate::route::Route;
+use crate::smp::{MlnxExtendedPortInfo, PortInfo, SmpAttribute};
+use crate::types::{Key, PortState};
+
+const READ: u32 = 0x1000;
+const SET: u32 = 0x2000;
+
+/// A reading older than this is not fit to be written back.
+const FRESH_MS: u64 = 500;
+const READ_INTERVAL_MS: u32 = 100;
+/// How long a link that carries the route has to return from a retrain, if nobody asked to wait.
+const RETURN_MS: u32 = 10_000;
+/// How long a subnet manager has, once the link is up, to show that it puts the speed back.
+const LINGER_MS: u32 = 2_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Phase {
+    Surveying,
+    Refreshing,
+    Writing,
+    Waiting,
+    Ended(Outcome),
+}
+
+/// The machine that changes one port, and judges the result by reading it back.
+///
+/// It writes only what it has just read with the asked fields altered, and sends a Set again only
+/// when the same node shows that the first did not take. A retrain is never sent again.
+#[derive(Clone, Debug)]
+pub struct Control {
+    survey: Survey,
+    change: Change,
+    options: Options,
+    phase: Phase,
+    plan: Plan,
+    rollback: Option<Plan>,
+    write: Write,
+    latest: Reader,
+    /// The key for reading, which differs from the target's while the key is being changed.
+    read_key: Key,
+    round: Option<Round>,
+    round_began: Instant,
+    next_round: Option<Instant>,
+    deadline: Instant,
+    has_written: bool,
+    used_placeholder: bool,
+}
+
+impl Control {
+    /// A change that has sent nothing yet.
+    pub fn new(target: Target, change: Change, options: Options) -> Self {
+        Self::after(
+            Survey::new(target, Scope::for_change(&change)),
+            change,
+            options,
+        )
+    }
+
+    /// A change that begins from a survey, finished or not. See [`Scope::for_change`].
+    pub const fn after(survey: Survey, change: Change, options: Options) -> Self {
+        Self {
+            latest: Reader::new(survey.target.route, survey.target.port),
+            survey,
+            change,
+            options,
+            phase: Phase::Surveying,
+            plan: Plan::NOTHING,
+            rollback: None,
+            write: Write::new(false),
+            read_key: Key(0),
+            round: None,
+            round_began: Instant(0),
+            next_round: None,
+            deadline: Instant(0),
+            has_written: false,
+            used_placeholder: false,
+        }
+    }
+
+    /// How it ended, once it has.
+    pub fn outcome(&self) -> Option<Outcome> {
+        match self.phase {
+            Phase::Ended(outcome) => Some(outcome),
+            _ => None,
+        }
+    }
+
+    /// The port and its peer before the change.
+    pub fn survey(&self) -> &Survey {
+        &self.survey
+    }
+
+    /// What is to be written. It is empty until the port has been read.
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// The last reading of the port. After [`Outcome::OtherNode`], its node is that other one.
+    pub fn latest(&self) -> &End {
+        &self.latest.end
+    }
+
+    /// The port's good reply to the last Set of PortInfo. It may show the state before the Set.
+    pub fn reply(&self) -> Option<&PortInfo> {
+        self.write.reply.as_ref()
+    }
+
+    /// Whether any Set has been sent.
+    pub fn has_written(&self) -> bool {
+        self.has_written
+    }
+
+    /// Whether [`PLACEHOLDER_LID`](super::PLACEHOLDER_LID) was sent.
+    pub fn used_placeholder(&self) -> bool {
+        self.used_placeholder
+    }
+
+    /// Whether the change has been read back, and only the link is awaited.
+    pub fn is_waiting(&self) -> bool {
+        self.phase == Phase::Waiting
+    }
+
+    fn current_plan(&self) -> &Plan {
+        self.rollback.as_ref().unwrap_or(&self.plan)
+    }
+
+    fn cuts_route(&self) -> bool {
+        let plan = self.current_plan();
+        let end = &self.survey.near.end;
+        let drops_link = plan.retrains() || plan.action == Some(Action::Disable);
+        let moves_lid = matches!(end.route, Route::Lid(_))
+            && !end.is_external()
+            && plan.values.get(Setting::Lid).is_some();
+        !self.write.is_vendor && (moves_lid || (drops_link && self.survey.route_needs_port()))
+    }
+
+    /// A new key, unless it is 0: a port with no key answers to any, the old one included.
+    fn new_key(&self) -> Option<Key> {
+        self.plan
+            .values
+            .get(Setting::MKey)
+            .filter(|&key| key != 0 && !self.write.is_vendor)
+            .map(Key)
+    }
+
+    fn end(&mut self, outcome: Outcome) {
+        self.next_round = None;
+        self.phase = Phase::Ended(match outcome {
+            _ if self.rollback.is_none() => outcome,
+            Outcome::Done => Outcome::RolledBack { link_up: true },
+            Outcome::WaitExpired => Outcome::RolledBack {
+                link_up: self.round == Some(Round::Read) && self.latest.end.is_up(),
+            },
+            Outcome::OtherNode => outcome,
+            _ => Outcome::RollbackFailed,
+        });
+    }
+
+    fn after_survey(&mut self, now: Instant) {
+        self.latest.clone_from(&self.survey.near);
+        self.read_key = self.survey.target.header_key();
+        match self.survey.near() {
+            Err(error) => self.end(Outcome::Unread(error)),
+            Ok(_) if now.since(self.survey.read_at) > FRESH_MS => {
+                self.phase = Phase::Refreshing;
+                self.next_round = Some(now);
+            }
+            Ok(_) => self.begin(now),
+        }
+    }
+
+    fn begin(&mut self, now: Instant) {
+        let planned = self
+            .plan
+            .make(&self.survey.near.end, &self.change, self.options.verbatim);
+        let guarded = planned.and_then(|()| match self.options.force {
+            true => Ok(()),
+            false => guard::check(&self.survey, &self.change, &self.plan),
+        });
+        match guarded {
+            Err(refusal) => self.end(Outcome::Refused(refusal)),
+            Ok(()) if self.options.dry_run => self.end(Outcome::Planned),
+            Ok(()) => self.begin_writes(now),
+        }
+    }
+
+    fn begin_writes(&mut self, now: Instant) {
+        self.deadline = now.after(if self.options.until.is_some() {
+            self.options.wait_ms
+        } else {
+            RETURN_MS
+        });
+        match self.current_plan().values.get(Setting::Fdr10) {
+            Some(_) => self.begin_write(true),
+            None => self.begin_port_write(now),
+        }
+    }
+
+    fn begin_port_write(&mut self, now: Instant) {
+        let plan = self.current_plan();
+        let has_values = plan
+            .values
+            .iter()
+            .any(|(setting, _)| setting != Setting::Fdr10 || self.options.verbatim);
+        if has_values || plan.action.is_some() {
+            self.begin_write(false);
+        } else {
+            self.begin_wait(now);
+        }
+    }
+
+    fn begin_write(&mut self, is_vendor: bool) {
+        self.phase = Phase::Writing;
+        self.write = Write::new(is_vendor);
+        self.round = None;
+        self.next_round = None;
+    }
+
+    fn begin_wait(&mut self, now: Instant) {
+        if self.options.until.is_none() {
+            return self.end(Outcome::Done);
+        }
+        self.phase = Phase::Waiting;
+        self.round = Some(Round::Read);
+        self.judge_wait(now);
+    }
+
+    fn judge_wait(&mut self, now: Instant) {
+        let (before, latest) = (&self.survey.near.end, &self.latest.end);
+        let is_read = self.round == Some(Round::Read);
+        let state = latest.info.port_state();
+        // A port that is going down can show Down while it still shows LinkUp.
+        let is_falling = self.plan.retrains()
+            && state == PortState::DOWN
+            && before.info.port_state() != PortState::DOWN;
+        let is_up = is_read && latest.is_up() && !is_falling;
+        let is_active = is_up && state == PortState::ACTIVE;
+        let changed_rates = self.rollback.is_none() && self.plan.values.has_rates();
+        let reached = is_active || (is_up && self.options.until == Some(Until::LinkUp));
+        let manager_may_object =
+            changed_rates && !is_active && before.info.port_state() == PortState::ACTIVE;
+        if let Some(setting) = self.current_plan().first_unmet(latest).filter(|_| is_read) {
+            self.end(if setting.is_rate() {
+                Outcome::Reverted
+            } else {
+                Outcome::NotTaken
+            });
+        } else if reached && (!manager_may_object || now >= self.deadline) {
+            self.end(Outcome::Done);
+        } else if now < self.deadline {
+            if reached {
+                self.deadline = self.deadline.min(now.after(LINGER_MS));
+            }
+            self.next_round = Some(now.after(READ_INTERVAL_MS));
+        } else if is_read && !is_up && changed_rates && before.is_up() {
+            self.begin_rollback(now);
+        } else if self.round == Some(Round::Partial) && self.round_began < self.deadline {
+            self.next_round = Some(now);
+        } else {
+            self.end(Outcome::WaitExpired);
+        }
+    }
+
+    fn begin_rollback(&mut self, now: Instant) {
+        let mut values = self.plan.undo(&self.survey.near.end).values;
+        for &setting in Setting::ALL.iter().filter(|setting| !setting.is_rate()) {
+            values.put(setting, None);
+        }
+        // The link is down, so unlike a reset this Set to Polling can safely be sent again.
+        self.rollback = Some(Plan {
+            action: Some(Action::Enable),
+            values,
+        });
+        self.begin_writes(now);
+    }
+
+    fn on_round(&mut self, now: Instant) {
+        let (latest, before) = (&self.latest, &self.survey.near.end);
+        if latest.has(part::NODE) && latest.end.node.node_guid() != before.node.node_guid() {
+            return self.end(Outcome::OtherNode);
+        }
+        let lacks_vendor =
+            self.phase == Phase::Writing && self.write.is_vendor && !latest.has(part::VENDOR);
+        let round = match latest.result() {
+            Ok(_) if !lacks_vendor => Round::Read,
+            Err(error) if self.phase == Phase::Refreshing => {
+                return self.end(Outcome::Unread(error));
+            }
+            _ if latest.has(part::NODE) || latest.has(part::PORT) => Round::Partial,
+            _ => Round::Silent,
+        };
+        self.round = Some(round);
+        match self.phase {
+            Phase::Refreshing => {
+                self.survey.near.clone_from(&self.latest);
+                self.begin(now);
+            }
+            Phase::Waiting => self.judge_wait(now),
+            _ => self.judge_write(now, true),
+        }
+    }
+
+    fn judge_write(&mut self, now: Instant, round_is_new: bool) {
+        let old_key = self.survey.target.header_key();
+        let case = Case {
+            plan: self.rollback.as_ref().unwrap_or(&self.plan),
+            before: &self.survey.near.end,
+            latest: &self.latest.end,
+            cuts_route: self.cuts_route(),
+            waits: self.options.until.is_some(),
+            return_by: self.deadline,
+        };
+        let verdict = match self.round {
+            // The port may have kept its old key, and then ignores the new one.
+            Some(Round::Silent) if self.read_key != old_key => {
+                self.read_key = old_key;
+                Verdict::KeepReading
+            }
+            Some(round) => {
+                if round_is_new {
+                    self.write.observe(&case, round);
+                }
+                match self.write.sending {
+                    Sending::InFlight => Verdict::KeepReading,
+                    _ => self.write.judge(&case, round, self.round_began, now),
+                }
+            }
+            None => Verdict::KeepReading,
+        };
+        match verdict {
+            Verdict::KeepReading => {
+                let pause = if self.round.is_some() {
+                    READ_INTERVAL_MS
+                } else {
+                    0
+                };
+                let wanted = !self.write.is_met() && self.write.sending != Sending::Due;
+                self.next_round = wanted.then(|| now.after(pause));
+            }
+            Verdict::Met if self.write.is_vendor => self.begin_port_write(now),
+            Verdict::Met => self.begin_wait(now),
+            Verdict::End(outcome) => self.end(outcome),
+        }
+    }
+
+    fn set_request(&mut self, now: Instant) -> Request {
+        const SUPPORTS_EXTENDED_SPEEDS: u32 = 1 << 31;
+        let (plan, end) = (self.current_plan(), &self.latest.end);
+        // After a change of key, only a rollback is left to write, and that needs the new one.
+        let key = if self.rollback.is_some() {
+            self.read_key
+        } else {
+            self.survey.target.header_key()
+        };
+        let mut request;
+        match plan.vendor_info(end).filter(|_| self.write.is_vendor) {
+            Some(vendor) => {
+                request = Request::get(
+                    SET,
+                    &end.route,
+                    MlnxExtendedPortInfo::ID,
+                    end.port.into(),
+                    key,
+                );
+                request.make_set(IntoBytes::as_bytes(&vendor));
+            }
+            None => {
+                let mut info = plan.port_info(end, key);
+                if self.write.uses_placeholder {
+                    Write::fill_unassigned_lids(&mut info);
+                }
+                let flag = if end.capabilities().extended_speeds() {
+                    SUPPORTS_EXTENDED_SPEEDS
+                } else {
+                    0
+                };
+                request = Request::get(
+                    SET,
+                    &end.route,
+                    PortInfo::ID,
+                    flag | u32::from(end.port),
+                    key,
+                );
+                request.make_set(IntoBytes::as_bytes(&info));
+            }
+        }
+        self.has_written = true;
+        self.used_placeholder |= self.write.uses_placeholder;
+        self.write.on_sent(now);
+        self.round = None;
+        // Reading right behind the Set saves a round trip, and catches a quick retrain. With a new
+        // key it could overtake the Set and count as a violation.
+        self.next_round = self.new_key().is_none().then_some(now);
+        self.read_key = self.new_key().unwrap_or(key);
+        request
+    }
+
+    fn read_request(&mut self, now: Instant) -> Option<Request> {
+        if self.next_round.take_if(|at| *at <= now).is_some() {
+            let end = &self.latest.end;
+            let vendor = if end.vendor.is_some() && (!end.vendor_missing || self.write.is_vendor) {
+                part::VENDOR
+            } else {
+                0
+            };
+            self.latest.reread(part::NODE | part::PORT | vendor);
+            self.round_began = now;
+        }
+        let mut request = self.latest.next_request(READ, self.read_key)?;
+        if self.phase == Phase::Writing && self.cuts_route() {
+            // Silence is the evidence here, and must be noticed before the link is back.
+            let round_trip = self.survey.round_trip_ms().min(u16::MAX.into()) as u32;
+            request.limit_timeout(round_trip.wrapping_mul(4).wrapping_add(READ_INTERVAL_MS));
+        }
+        Some(request)
+    }
+}
+
+impl Machine for Control {
+    fn next_request(&mut self, now: Instant) -> Option<Request> {
+        if self.phase == Phase::Surveying {
+            if !self.survey.is_done() {
+                return self.survey.next_request(now);
+            }
+            self.after_survey(now);
+        }
+        match self.phase {
+            Phase::Ended(_) => None,
+            Phase::Writing if self.write.sending == Sending::Due => Some(self.set_request(now)),
+            _ => self.read_request(now),
+        }
+    }
+
+    fn on_answer(&mut self, now: Instant, tag: u32, answer: Answer<'_>) {
+        match self.phase {
+            Phase::Surveying => self.survey.on_answer(now, tag, answer),
+            Phase::Ended(_) => {}
+            _ if tag == SET => {
+                self.write.on_answer(answer);
+                if self.latest.is_idle() {
+                    self.judge_write(now, false);
+                }
+            }
+            _ => {
+                self.latest.on_answer(tag, answer);
+                if self.latest.is_idle() {
+                    self.on_round(now);
+                }
+            }
+        }
+    }
+
+    fn wake_at(&self) -> Option<Instant> {
+        self.next_round
+    }
+
+    fn is_done(&self) -> bool {
+        self.outcome().is_some()
+    }
+}

@@ -1,0 +1,207 @@
+//! One end of a link, and reading it.
+
+use super::rate::{Capabilities, Rates};
+use crate::exchange::{Answer, Request};
+use crate::route::Route;
+use crate::smp::{MlnxExtendedPortInfo, NodeDescription, NodeInfo, PortInfo, SmpAttribute};
+use crate::types::{Key, NodeType, PhysicalState, Status};
+
+/// A port, as it was read.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct End {
+    /// How it was reached.
+    pub route: Route,
+    /// The port's number.
+    pub port: u8,
+    /// The node that answered.
+    pub node: NodeInfo,
+    /// The node's description; empty if it gave none.
+    pub description: NodeDescription,
+    /// The port.
+    pub info: PortInfo,
+    /// Mellanox's ExtendedPortInfo, if it was asked for and given.
+    pub vendor: Option<MlnxExtendedPortInfo>,
+    /// Whether that attribute was asked for and not given.
+    pub vendor_missing: bool,
+    port_zero: PortInfo,
+}
+
+impl End {
+    /// Whether the node is a switch.
+    pub fn is_switch(&self) -> bool {
+        self.node.node_type() == NodeType::SWITCH
+    }
+
+    /// Whether this is a switch port other than 0, which has no LID, key or capabilities.
+    pub fn is_external(&self) -> bool {
+        self.is_switch() && self.port != 0
+    }
+
+    /// Whether the link is physically up.
+    pub fn is_up(&self) -> bool {
+        self.info.port_physical_state() == PhysicalState::LINK_UP
+    }
+
+    /// The port that holds the LID, M_Key and capabilities: a switch's port 0, or else this one.
+    pub fn management(&self) -> &PortInfo {
+        if self.is_external() {
+            &self.port_zero
+        } else {
+            &self.info
+        }
+    }
+
+    /// Which speed and width fields are valid.
+    pub fn capabilities(&self) -> Capabilities {
+        Capabilities::of(self.management())
+    }
+
+    /// The port's speeds and widths.
+    pub fn rates(&self) -> Rates {
+        Rates::new(&self.info, self.capabilities(), self.vendor.as_ref())
+    }
+
+    /// Whether the requests entered the node by this very port.
+    pub(super) fn is_entrance(&self) -> bool {
+        !self.route.is_local() && self.node.local_port_num() == self.port
+    }
+}
+
+/// Why a port could not be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ReadError {
+    /// NodeInfo got no answer: nothing is there, or it wants another M_Key.
+    NodeSilent,
+    /// The node answered, but not about the port.
+    PortSilent,
+    /// The node refused a request with this status.
+    Refused(Status),
+    /// The node has only this many ports.
+    NoSuchPort(u8),
+}
+
+/// The attributes of an end, as bits. A request's tag holds one.
+pub(super) mod part {
+    pub(in super::super) const NODE: u8 = 1;
+    pub(in super::super) const PORT: u8 = 2;
+    pub(in super::super) const PORT_ZERO: u8 = 4;
+    pub(in super::super) const DESCRIPTION: u8 = 8;
+    pub(in super::super) const VENDOR: u8 = 16;
+}
+
+/// Reads the wanted parts of an end, all at once.
+#[derive(Clone, Debug)]
+pub(super) struct Reader {
+    pub(super) end: End,
+    unsent: u8,
+    in_flight: u8,
+    received: u8,
+    refusal: Option<Status>,
+}
+
+impl Reader {
+    pub(super) const fn new(route: Route, port: u8) -> Self {
+        let end = End {
+            route,
+            port,
+            node: NodeInfo::new(),
+            description: NodeDescription::new(),
+            info: PortInfo::new(),
+            vendor: None,
+            vendor_missing: false,
+            port_zero: PortInfo::new(),
+        };
+        Self {
+            end,
+            unsent: 0,
+            in_flight: 0,
+            received: 0,
+            refusal: None,
+        }
+    }
+
+    pub(super) const fn want(&mut self, parts: u8) {
+        self.unsent |= parts;
+        self.received &= !parts;
+    }
+
+    /// Begins a new round, in which nothing that was read before counts as an answer.
+    pub(super) fn reread(&mut self, parts: u8) {
+        self.refusal = None;
+        self.want(parts);
+    }
+
+    pub(super) fn has(&self, parts: u8) -> bool {
+        self.received & parts == parts
+    }
+
+    pub(super) fn is_idle(&self) -> bool {
+        self.unsent | self.in_flight == 0
+    }
+
+    /// The request's tag is `tag` with the part in its low byte.
+    pub(super) fn next_request(&mut self, tag: u32, key: Key) -> Option<Request> {
+        let part = self.unsent & self.unsent.wrapping_neg();
+        let (attribute, port) = match part {
+            part::NODE => (NodeInfo::ID, 0),
+            part::PORT => (PortInfo::ID, self.end.port),
+            part::PORT_ZERO => (PortInfo::ID, 0),
+            part::DESCRIPTION => (NodeDescription::ID, 0),
+            part::VENDOR => (MlnxExtendedPortInfo::ID, self.end.port),
+            _ => return None,
+        };
+        self.unsent &= !part;
+        self.in_flight |= part;
+        Some(Request::get(
+            tag | u32::from(part),
+            &self.end.route,
+            attribute,
+            port.into(),
+            key,
+        ))
+    }
+
+    pub(super) fn on_answer(&mut self, tag: u32, answer: Answer<'_>) {
+        let part = tag as u8;
+        self.in_flight &= !part;
+        let Answer::Reply(reply) = answer else {
+            match (part, answer) {
+                (part::VENDOR, _) => self.end.vendor_missing = true,
+                (part::NODE | part::PORT | part::PORT_ZERO, Answer::Refused(status)) => {
+                    self.refusal = Some(status)
+                }
+                // With a narrow window, the rest would only time out one after another.
+                (part::NODE, _) => self.unsent = 0,
+                _ => {}
+            }
+            return;
+        };
+        self.received |= part;
+        match part {
+            part::NODE => self.end.node = reply.attribute(),
+            part::PORT => self.end.info = reply.attribute(),
+            part::PORT_ZERO => self.end.port_zero = reply.attribute(),
+            part::DESCRIPTION => self.end.description = reply.attribute(),
+            _ => self.end.vendor = Some(reply.attribute()),
+        }
+    }
+
+    /// Whether everything that is needed to describe or change the port has come.
+    pub(super) fn result(&self) -> Result<&End, ReadError> {
+        let end = &self.end;
+        let has_node = self.has(part::NODE);
+        if has_node && end.port > end.node.num_ports() {
+            return Err(ReadError::NoSuchPort(end.node.num_ports()));
+        }
+        if has_node && self.has(part::PORT) && (self.has(part::PORT_ZERO) || !end.is_external()) {
+            return Ok(end);
+        }
+        Err(match self.refusal {
+            Some(status) => ReadError::Refused(status),
+            None if has_node => ReadError::PortSilent,
+            None => ReadError::NodeSilent,
+        })
+    }
+}

@@ -1,0 +1,140 @@
+//! The reasons to refuse a change before any Set.
+
+use super::change::{Action, Ceiling, Change};
+use super::end::End;
+use super::plan::{Plan, hides_key};
+use super::rate::{EXT_DISABLED, Speed, Width};
+use super::setting::Setting;
+use super::survey::Survey;
+use crate::types::Key;
+
+/// Why a change was not made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// The route to the node needs this port, so nothing could enable it again.
+    DisablesOwnRoute,
+    /// The route to the node needs this port, so no rollback could reach it if training failed.
+    RetrainsOwnRoute,
+    /// The port does not support this speed.
+    UnsupportedSpeed(Speed),
+    /// The port does not support this width.
+    UnsupportedWidth(Width),
+    /// The port does not support the value given for this field.
+    Unsupported(Setting),
+    /// The two ends would have no speed in common.
+    NoCommonSpeed,
+    /// The two ends would have no width in common.
+    NoCommonWidth,
+    /// The port has an M_Key, or may have, and the target's key is not it.
+    WrongKey,
+    /// The port has no speed as low as this ceiling.
+    NoSpeedUpTo(Speed),
+    /// The port has no width as low as this ceiling.
+    NoWidthUpTo(Width),
+    /// The ceiling is below XDR, and the code that turns XDR off is not publicly known.
+    CannotDisableXdr,
+    /// FDR10 lives in a vendor attribute that the port did not give.
+    NoVendorAttribute,
+    /// A switch keeps its M_Key in port 0.
+    KeyOnExternalPort,
+}
+
+impl Refusal {
+    /// Whether [`Options::force`](super::Options::force) overrides it. For the others there is no
+    /// Set to send.
+    pub const fn can_be_forced(self) -> bool {
+        !matches!(
+            self,
+            Self::NoSpeedUpTo(_)
+                | Self::NoWidthUpTo(_)
+                | Self::CannotDisableXdr
+                | Self::NoVendorAttribute
+                | Self::KeyOnExternalPort
+        )
+    }
+}
+
+/// Applies the guards to the plan for a change. [`Control`](super::Control) does so itself.
+///
+/// They know only what the survey read, so give it [`Scope::for_change`](super::Scope::for_change).
+pub fn check(survey: &Survey, change: &Change, plan: &Plan) -> Result<(), Refusal> {
+    let end = &survey.near.end;
+    check_support(end, change, plan)?;
+    if plan.is_empty() {
+        return Ok(());
+    }
+    check_key(end, survey.target.key)?;
+    if let Ok(peer) = survey.far() {
+        check_peer(end, peer, plan)?;
+    }
+    // Last, so that a caller who goes looking for a second route is not then refused anyway.
+    match survey.route_needs_port() {
+        true if plan.action == Some(Action::Disable) => Err(Refusal::DisablesOwnRoute),
+        true if plan.retrains() && plan.values.has_rates() => Err(Refusal::RetrainsOwnRoute),
+        _ => Ok(()),
+    }
+}
+
+fn check_support(end: &End, change: &Change, plan: &Plan) -> Result<(), Refusal> {
+    let rates = end.rates();
+    match (change.speed, change.width) {
+        (Some(Ceiling::At(speed)), _) if !rates.speeds_supported.contains(speed) => {
+            return Err(Refusal::UnsupportedSpeed(speed));
+        }
+        (_, Some(Ceiling::At(width))) if !rates.widths_supported.contains(width) => {
+            return Err(Refusal::UnsupportedWidth(width));
+        }
+        _ => {}
+    }
+    for (setting, value) in plan.values.iter() {
+        let value = setting.spelled_out(end, value) as u8;
+        let supported = match setting {
+            Setting::ExtSpeed if value == EXT_DISABLED => true,
+            Setting::Mtu => value <= end.info.mtu_cap().bits(),
+            Setting::VirtualLanes => value <= end.info.vl_cap().bits(),
+            _ => setting.supported(end).is_none_or(|bits| value & !bits == 0),
+        };
+        if !supported {
+            return Err(Refusal::Unsupported(setting));
+        }
+    }
+    Ok(())
+}
+
+/// A Set with a wrong key is dropped, counted, and reported to the subnet manager as an attack.
+fn check_key(end: &End, known: Option<Key>) -> Result<(), Refusal> {
+    let management = end.management();
+    let shown = management.m_key();
+    let fits = match known {
+        // A key that is hidden from the caller is not the caller's, unless there is none at all.
+        Some(key) if hides_key(management) => key == Key(0),
+        // At levels 2 and 3 a port with a key would not have answered.
+        None if hides_key(management) => management.m_key_protect_bits().get() > 1,
+        _ => shown == Key(0) || known == Some(shown),
+    };
+    if fits { Ok(()) } else { Err(Refusal::WrongKey) }
+}
+
+fn check_peer(end: &End, peer: &End, plan: &Plan) -> Result<(), Refusal> {
+    let (old, new, far) = (end.rates(), plan.preview(end).rates(), peer.rates());
+    if new.speeds_enabled != old.speeds_enabled
+        && new
+            .speeds_enabled
+            .common(far.speeds_enabled)
+            .highest()
+            .is_none()
+    {
+        return Err(Refusal::NoCommonSpeed);
+    }
+    if new.widths_enabled != old.widths_enabled
+        && new
+            .widths_enabled
+            .common(far.widths_enabled)
+            .highest()
+            .is_none()
+    {
+        return Err(Refusal::NoCommonWidth);
+    }
+    Ok(())
+}

@@ -1,0 +1,257 @@
+//! From what is asked and what was read to the bytes of a Set, and the test of its result.
+
+use super::change::{Action, Ceiling, Change};
+use super::end::End;
+use super::guard::Refusal;
+use super::rate::{EXT_DISABLED, Speed, Speeds, Widths};
+use super::setting::{Setting, Values};
+use crate::smp::{MlnxExtendedPortInfo, PortInfo};
+use crate::types::{Key, Lid, PhysicalState, PortState};
+
+/// Written, as ibportstate does, only to a port that refuses a Set without a LID.
+pub const PLACEHOLDER_LID: Lid = Lid(0x1234);
+
+/// In the order of [`Speeds::to_wire`].
+const SPEED_FIELDS: [Setting; 4] = [
+    Setting::Speed,
+    Setting::ExtSpeed,
+    Setting::ExtSpeed2,
+    Setting::Fdr10,
+];
+
+/// A change, made concrete for one port, without the parts that already hold.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Plan {
+    pub(super) action: Option<Action>,
+    pub(super) values: Values,
+}
+
+impl Plan {
+    pub(super) const NOTHING: Self = Self {
+        action: None,
+        values: Values::NONE,
+    };
+
+    /// Plans a change of the port. It applies no guard: see [`check`](super::check).
+    pub fn new(end: &End, change: &Change) -> Result<Self, Refusal> {
+        let mut plan = Self::NOTHING;
+        plan.make(end, change, false).map(|()| plan)
+    }
+
+    /// With `verbatim`, values are written as they were given, even those that already hold.
+    pub(super) fn make(
+        &mut self,
+        end: &End,
+        change: &Change,
+        verbatim: bool,
+    ) -> Result<(), Refusal> {
+        self.values.clone_from(&change.values);
+        if change.values.get(Setting::Fdr10).is_some() && end.vendor.is_none() {
+            return Err(Refusal::NoVendorAttribute);
+        }
+        if let Some(ceiling) = change.speed {
+            self.apply_speed_ceiling(end, ceiling)?;
+        }
+        if let Some(ceiling) = change.width {
+            let allowed = match ceiling {
+                Ceiling::At(width) => Widths::up_to(width).to_wire(),
+                Ceiling::Max => u8::MAX,
+            };
+            match (
+                Setting::Width.supported(end).unwrap_or(0) & allowed,
+                ceiling,
+            ) {
+                (0, Ceiling::At(width)) => return Err(Refusal::NoWidthUpTo(width)),
+                (bits, _) => self.values.put(Setting::Width, Some(bits.into())),
+            }
+        }
+        for &setting in Setting::ALL {
+            let Some(value) = self.values.get(setting) else {
+                continue;
+            };
+            if end.is_external()
+                && matches!(
+                    setting,
+                    Setting::MKey | Setting::MKeyLease | Setting::MKeyProtect
+                )
+            {
+                return Err(Refusal::KeyOnExternalPort);
+            }
+            if !verbatim {
+                let spelled_out = setting.spelled_out(end, value);
+                let changes = !setting.is_no_change(value) && spelled_out != setting.read(end);
+                self.values.put(setting, changes.then_some(spelled_out));
+            }
+        }
+        self.action = change
+            .action
+            .and_then(|action| needed(action, end, change.names_rates(), verbatim));
+        Ok(())
+    }
+
+    fn apply_speed_ceiling(&mut self, end: &End, ceiling: Ceiling<Speed>) -> Result<(), Refusal> {
+        let (top, allowed) = match ceiling {
+            Ceiling::At(speed) => (speed, Speeds::up_to(speed).to_wire()),
+            Ceiling::Max => (Speed::Xdr, [u8::MAX; 4]),
+        };
+        for (setting, allowed) in SPEED_FIELDS.into_iter().zip(allowed) {
+            let supported = setting.supported(end).unwrap_or(0);
+            if supported == 0 || self.values.get(setting).is_some() {
+                continue;
+            }
+            let bits = match (setting, supported & allowed) {
+                (Setting::Speed, 0) => return Err(Refusal::NoSpeedUpTo(top)),
+                (Setting::ExtSpeed, 0) => EXT_DISABLED,
+                (Setting::ExtSpeed2, 0) if setting.read(end) != 0 => {
+                    return Err(Refusal::CannotDisableXdr);
+                }
+                (_, bits) => bits,
+            };
+            self.values.put(setting, Some(bits.into()));
+        }
+        Ok(())
+    }
+
+    /// The change of state to be written. Enabling a link that is up appears as [`Action::Reset`]
+    /// if it retrains, and not at all if it does not.
+    pub fn action(&self) -> Option<Action> {
+        self.action
+    }
+
+    /// The fields to be written.
+    pub fn values(&self) -> &Values {
+        &self.values
+    }
+
+    /// Whether there is nothing to write.
+    pub fn is_empty(&self) -> bool {
+        self.action.is_none() && self.values.is_empty()
+    }
+
+    /// Whether it restarts a link. Such a Set is never sent twice.
+    pub fn retrains(&self) -> bool {
+        matches!(self.action, Some(Action::Reset | Action::Down))
+    }
+
+    /// The port as it would read with these values, its state apart.
+    pub fn preview(&self, end: &End) -> End {
+        let mut changed = end.clone();
+        for (setting, value) in self
+            .values
+            .iter()
+            .filter(|&(setting, value)| !setting.is_no_change(value))
+        {
+            setting.write(&mut changed.info, &mut changed.vendor, value);
+        }
+        changed
+    }
+
+    /// The change that puts back what the port held `before`.
+    ///
+    /// It leaves out what cannot be written: an unassigned LID, and XDR's being off.
+    pub fn undo(&self, before: &End) -> Change {
+        let was_disabled = before.info.port_physical_state() == PhysicalState::DISABLED;
+        let mut undo = Change::new(match self.action {
+            Some(Action::Disable) => Some(Action::Enable),
+            Some(Action::Enable | Action::Reset) if was_disabled => Some(Action::Disable),
+            Some(Action::Enable | Action::Reset | Action::Down) if self.values.has_rates() => {
+                Some(Action::Reset)
+            }
+            _ => None,
+        });
+        for (setting, _) in self.values.iter() {
+            let old = setting.read(before);
+            if !setting.is_no_change(old) {
+                let _out_of_range = undo.set(setting, old);
+            }
+        }
+        undo
+    }
+
+    /// The first planned field that the port does not hold.
+    pub fn first_unmet(&self, end: &End) -> Option<Setting> {
+        self.first_unmet_in(end, &end.info)
+    }
+
+    pub(super) fn first_unmet_in(&self, end: &End, info: &PortInfo) -> Option<Setting> {
+        let unmet = |&(setting, value): &(Setting, u64)| {
+            !setting.is_no_change(value)
+                && setting.read_from(end, info) != setting.spelled_out(end, value)
+        };
+        self.values.iter().find(unmet).map(|(setting, _)| setting)
+    }
+
+    /// The PortInfo to write. A Set has no mask, so everything that is not planned is either sent
+    /// back as `end` holds it, or set to its code for "no change".
+    pub(super) fn port_info(&self, end: &End, key: Key) -> PortInfo {
+        let mut info = end.info;
+        info.set_port_state(match self.action {
+            Some(Action::Down) => PortState::DOWN,
+            Some(Action::Arm) => PortState::ARMED,
+            Some(Action::Activate) => PortState::ACTIVE,
+            _ => PortState::NOP,
+        });
+        info.set_port_physical_state(match self.action {
+            Some(Action::Enable | Action::Reset) => PhysicalState::POLLING,
+            Some(Action::Disable) => PhysicalState::DISABLED,
+            _ => PhysicalState::NOP,
+        });
+        info.set_link_down_default_state(PhysicalState::NOP);
+        // A command, not a state: sent back, it would make every client register again.
+        info.set_client_reregister(false);
+        if !end.is_external() && hides_key(&info) {
+            info.set_m_key(key);
+        }
+        for &setting in Setting::ALL {
+            if let Some(value) = self.values.get(setting).or(setting.is_rate().then_some(0)) {
+                setting.write(&mut info, &mut None, value);
+            }
+        }
+        info
+    }
+
+    /// The vendor attribute to write, if the plan has a part in it.
+    pub(super) fn vendor_info(&self, end: &End) -> Option<MlnxExtendedPortInfo> {
+        const APPLY_SPEED: u8 = 1;
+        let mut vendor = end.vendor;
+        Setting::Fdr10.write(
+            &mut PortInfo::new(),
+            &mut vendor,
+            self.values.get(Setting::Fdr10)?,
+        );
+        let mut vendor = vendor?;
+        vendor.set_state_change_enable(APPLY_SPEED);
+        vendor.set_port_recovered(false);
+        Some(vendor)
+    }
+}
+
+/// Whether the M_Key that was read may be a zero shown in place of the real one.
+pub(super) fn hides_key(management: &PortInfo) -> bool {
+    management.m_key() == Key(0) && management.m_key_protect_bits().get() != 0
+}
+
+/// Whether the port is stopped until somebody starts it.
+pub(super) fn is_stopped(info: &PortInfo) -> bool {
+    matches!(
+        info.port_physical_state(),
+        PhysicalState::DISABLED | PhysicalState::SLEEP | PhysicalState::PHY_TEST
+    )
+}
+
+/// What `action` comes to at this port: nothing, if it already holds.
+fn needed(action: Action, end: &End, with_rates: bool, verbatim: bool) -> Option<Action> {
+    let disabled = end.info.port_physical_state() == PhysicalState::DISABLED;
+    let holds = match action {
+        Action::EnableIfDisabled => return disabled.then_some(Action::Enable),
+        Action::Enable if with_rates || verbatim => {
+            return Some(if end.is_up() { Action::Reset } else { action });
+        }
+        Action::Enable => !is_stopped(&end.info),
+        Action::Disable => disabled,
+        Action::Arm => end.info.port_state() == PortState::ARMED,
+        Action::Activate => end.info.port_state() == PortState::ACTIVE,
+        Action::Reset | Action::Down => false,
+    };
+    (verbatim || !holds).then_some(action)
+}

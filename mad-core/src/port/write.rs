@@ -1,0 +1,256 @@
+//! One Set, and the evidence of what it did.
+
+use super::change::Action;
+use super::end::End;
+use super::outcome::Outcome;
+use super::plan::{PLACEHOLDER_LID, Plan, is_stopped};
+use super::setting::Setting;
+use crate::exchange::{Answer, Instant};
+use crate::smp::PortInfo;
+use crate::types::{Lid, PhysicalState, PortState, Status};
+
+/// Adapters go on showing the old state for a while after a Set.
+const SETTLE_MS: u64 = 2_000;
+
+const MAX_SENDS: u8 = 3;
+
+const INVALID_FIELD: Status = Status::from_bits(0x1c);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Sending {
+    Due,
+    InFlight,
+    Accepted,
+    Rejected(Status),
+    Lost,
+}
+
+/// What one round of reading gave.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Round {
+    Read,
+    Partial,
+    Silent,
+}
+
+pub(super) enum Verdict {
+    KeepReading,
+    Met,
+    End(Outcome),
+}
+
+/// What the judge needs to know of the change as a whole.
+pub(super) struct Case<'a> {
+    pub(super) plan: &'a Plan,
+    pub(super) before: &'a End,
+    pub(super) latest: &'a End,
+    /// Whether the change takes the route away, for a while or for good.
+    pub(super) cuts_route: bool,
+    /// Whether the caller waits for the link anyway, and until when a silent port may yet return.
+    pub(super) waits: bool,
+    pub(super) return_by: Instant,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Write {
+    /// Whether this is the Set of the vendor attribute, which goes first so that a retrain sees it.
+    pub(super) is_vendor: bool,
+    pub(super) sending: Sending,
+    pub(super) uses_placeholder: bool,
+    pub(super) reply: Option<PortInfo>,
+    sends: u8,
+    sent_at: Instant,
+    silent_rounds: u8,
+    retrained: bool,
+    met: bool,
+}
+
+impl Write {
+    pub(super) const fn new(is_vendor: bool) -> Self {
+        Self {
+            is_vendor,
+            sending: Sending::Due,
+            uses_placeholder: false,
+            reply: None,
+            sends: 0,
+            sent_at: Instant(0),
+            silent_rounds: 0,
+            retrained: false,
+            met: false,
+        }
+    }
+
+    /// Whether more reading would add nothing while the Set's own answer is awaited.
+    pub(super) fn is_met(&self) -> bool {
+        self.met
+    }
+
+    pub(super) fn on_sent(&mut self, now: Instant) {
+        self.sending = Sending::InFlight;
+        self.sends = self.sends.saturating_add(1);
+        self.sent_at = now;
+    }
+
+    pub(super) fn on_answer(&mut self, answer: Answer<'_>) {
+        self.sending = match answer {
+            Answer::Reply(reply) => {
+                self.reply = (!self.is_vendor).then(|| reply.attribute());
+                Sending::Accepted
+            }
+            Answer::Refused(status) => Sending::Rejected(status),
+            Answer::Silence => Sending::Lost,
+        };
+    }
+
+    pub(super) fn fill_unassigned_lids(info: &mut PortInfo) {
+        if !info.lid().is_unicast() {
+            info.set_lid(PLACEHOLDER_LID);
+        }
+        if !info.master_smlid().is_unicast() {
+            info.set_master_smlid(PLACEHOLDER_LID);
+        }
+    }
+
+    /// Takes the evidence of a round that has just ended.
+    pub(super) fn observe(&mut self, case: &Case<'_>, round: Round) {
+        match round {
+            Round::Silent => self.silent_rounds = self.silent_rounds.saturating_add(1),
+            Round::Partial => {}
+            Round::Read => {
+                let came_back = case.cuts_route && self.silent_rounds != 0;
+                self.retrained |= came_back || shows_retrain(case.before, &case.latest.info);
+                self.met = self.values_met(case) && (self.is_vendor || self.state_met(case));
+            }
+        }
+    }
+
+    /// Judges, once the Set has its answer, by a round that began at `began`.
+    pub(super) fn judge(
+        &mut self,
+        case: &Case<'_>,
+        round: Round,
+        began: Instant,
+        now: Instant,
+    ) -> Verdict {
+        let settled = began.since(self.sent_at) >= SETTLE_MS;
+        match round {
+            _ if self.met => Verdict::Met,
+            Round::Silent if case.cuts_route => self.judge_cut(case, now),
+            _ if !settled => Verdict::KeepReading,
+            Round::Read => self.judge_unmet(case),
+            _ if case.cuts_route && now < case.return_by => Verdict::KeepReading,
+            _ => Verdict::End(Outcome::Unknown),
+        }
+    }
+
+    /// The port fell silent, as this change should make it.
+    fn judge_cut(&self, case: &Case<'_>, now: Instant) -> Verdict {
+        let accepted = self.reply_shows_values(case);
+        let may_return = case.plan.retrains() && now < case.return_by;
+        match accepted {
+            true if !case.waits => Verdict::End(Outcome::Accepted),
+            _ if may_return => Verdict::KeepReading,
+            true => Verdict::End(Outcome::WaitExpired),
+            false => Verdict::End(Outcome::Unknown),
+        }
+    }
+
+    /// The same node has had its time, and is not as asked.
+    fn judge_unmet(&mut self, case: &Case<'_>) -> Verdict {
+        let retrains = !self.is_vendor && case.plan.retrains();
+        // A finished retrain looks like none, so its absence proves nothing.
+        let only_retrain_unseen = retrains && case.before.is_up() && self.values_met(case);
+        let resend = !retrains && self.sends < MAX_SENDS;
+        let outcome = match self.sending {
+            Sending::Rejected(INVALID_FIELD) if self.may_want_lid(case) => {
+                self.uses_placeholder = true;
+                None
+            }
+            Sending::Rejected(status) if status.busy() && resend => None,
+            Sending::Rejected(status) => Some(Outcome::Rejected(status)),
+            Sending::Lost if resend => None,
+            _ if only_retrain_unseen => {
+                let replied_down = |reply: &PortInfo| {
+                    reply.port_state() != PortState::NOP && shows_retrain(case.before, reply)
+                };
+                if self.reply.as_ref().is_some_and(replied_down) {
+                    return Verdict::Met;
+                }
+                Some(Outcome::Unknown)
+            }
+            _ if self.reply_shows_values(case)
+                && case
+                    .plan
+                    .first_unmet(case.latest)
+                    .is_some_and(Setting::is_rate) =>
+            {
+                Some(Outcome::Reverted)
+            }
+            _ => Some(Outcome::NotTaken),
+        };
+        outcome.map_or_else(
+            || {
+                self.sending = Sending::Due;
+                Verdict::KeepReading
+            },
+            Verdict::End,
+        )
+    }
+
+    /// Whether an unassigned LID is a likely reason for a rejection.
+    fn may_want_lid(&self, case: &Case<'_>) -> bool {
+        let end = case.latest;
+        let lacks =
+            |setting, lid: Lid| !lid.is_unicast() && case.plan.values.get(setting).is_none();
+        // These are rejected for reasons of their own, and a rejected Set can still store the LID.
+        let has_other_cause = matches!(case.plan.action, Some(Action::Arm | Action::Activate))
+            || (!end.is_switch() && end.node.local_port_num() != end.port);
+        let already_tried = self.uses_placeholder || (self.retrained && case.plan.retrains());
+        (lacks(Setting::Lid, end.info.lid()) || lacks(Setting::SmLid, end.info.master_smlid()))
+            && !(self.is_vendor || has_other_cause || already_tried)
+    }
+
+    fn reply_shows_values(&self, case: &Case<'_>) -> bool {
+        self.reply
+            .as_ref()
+            .is_some_and(|reply| case.plan.first_unmet_in(case.latest, reply).is_none())
+    }
+
+    fn values_met(&self, case: &Case<'_>) -> bool {
+        match self.is_vendor {
+            true => case.plan.values.get(Setting::Fdr10) == Some(Setting::Fdr10.read(case.latest)),
+            false => case.plan.first_unmet(case.latest).is_none(),
+        }
+    }
+
+    fn state_met(&self, case: &Case<'_>) -> bool {
+        let info = &case.latest.info;
+        match case.plan.action {
+            None => true,
+            Some(Action::Disable) => info.port_physical_state() == PhysicalState::DISABLED,
+            Some(Action::Down) if !case.before.is_up() => info.port_state() != PortState::ACTIVE,
+            Some(Action::Down) => self.retrained,
+            Some(Action::Reset) if case.before.is_up() => self.retrained && !is_stopped(info),
+            Some(Action::Enable | Action::EnableIfDisabled | Action::Reset) => !is_stopped(info),
+            // An armed port turns Active by itself with the first packet from an active peer.
+            Some(Action::Arm) if case.before.info.port_state() == PortState::INITIALIZE => {
+                matches!(info.port_state(), PortState::ARMED | PortState::ACTIVE)
+            }
+            Some(Action::Arm) => info.port_state() == PortState::ARMED,
+            Some(Action::Activate) => info.port_state() == PortState::ACTIVE,
+        }
+    }
+}
+
+/// Whether `info` could only have come about by the link's going down since `before`.
+fn shows_retrain(before: &End, info: &PortInfo) -> bool {
+    let active = |info: &PortInfo| (info.link_width_active(), info.link_speed_ext_active());
+    info.port_physical_state() != PhysicalState::LINK_UP
+        || info.port_state().bits()
+            < before
+                .info
+                .port_state()
+                .bits()
+                .min(PortState::ACTIVE.bits())
+        || active(info) != active(&before.info)
+}
