@@ -91,6 +91,22 @@ impl<L, E: Layout> Field<L, &'static E, true> {
     }
 }
 
+impl<L, E: Layout> Field<L, &'static E, false> {
+    /// A field of this embedded attribute, as a field of a record whose component mask is not known.
+    #[inline(always)]
+    pub const fn then<T: ?Sized, const COMPONENT: bool>(
+        self,
+        inner: Field<E, T, COMPONENT>,
+    ) -> Field<L, T, false> {
+        Field::new(
+            self.offset.wrapping_add(inner.offset),
+            inner.width,
+            inner.count,
+            0,
+        )
+    }
+}
+
 impl<L, T: ?Sized, const COMPONENT: bool> Clone for Field<L, T, COMPONENT> {
     fn clone(&self) -> Self {
         *self

@@ -3,6 +3,7 @@
 use super::{
     Part,
     bits::{Window, chunk, load},
+    copy,
 };
 
 /// The description of a layout.
@@ -212,9 +213,7 @@ impl FieldInfo {
         let end = start.checked_add(self.width())?;
         let covering = bytes.get(start / 8..end.div_ceil(8))?;
         let mut window = [0; 16];
-        for (to, from) in window.get_mut(..covering.len())?.iter_mut().zip(covering) {
-            *to = *from;
-        }
+        copy(window.get_mut(..covering.len())?, covering);
         Some(load(&window, start % 8, self.width()))
     }
 }

@@ -13,14 +13,16 @@
 /// ```
 ///
 /// A row with a `_mut` accessor is a byte array or an embedded layout, whose component bits count
-/// from the row's. `as Hex` after a type overrides its [`Format`](super::Format).
+/// from the row's. `as Hex` after a type overrides its [`Format`](super::Format). A count of 0
+/// describes a list that follows the layout: it has no accessors, and `=> Gid` gives its format.
 macro_rules! layout {
     (
         $(#[$meta:meta])*
         pub struct $layout:ident($title:literal, $size:literal) {$(
             $(#[doc = $doc:literal])*
             $offset:literal $width:literal $([$count:literal])? $name:literal
-            $($($ident:ident)+ : $ty:ty $(as $format:ident)?)? $(= $bit:literal $(..= $last:literal)?)?;
+            $($($ident:ident)+ : $ty:ty $(as $format:ident)?)? $(=> $list:ident)?
+            $(= $bit:literal $(..= $last:literal)?)?;
         )*}
     ) => {
         $(#[$meta])*
@@ -84,7 +86,7 @@ macro_rules! layout {
                 $size,
                 &[$($crate::layout::row! {
                     info $size $offset $width [$($count)?] $name
-                    [$($($ident)+ : $ty)?] [$($bit $($last)?)?] [$($($format)?)?]
+                    [$($($ident)+ : $ty)?] [$($bit $($last)?)?] [$($($format)?)? $($list)?]
                 }),*],
             );
 
@@ -274,4 +276,25 @@ macro_rules! row {
     };
 }
 
-pub(crate) use {layout, row};
+/// Lets a layout of at most 16 bytes be an element of another's array.
+macro_rules! element {
+    ($layout:ident: $word:ty) => {
+        impl $crate::layout::Value for $layout {
+            const BITS: u32 = <$word>::BITS;
+            const FORMAT: $crate::layout::Format =
+                $crate::layout::Format::Element(<Self as $crate::layout::Layout>::INFO);
+
+            #[inline(always)]
+            fn from_raw(raw: u128) -> Self {
+                Self((raw as $word).to_be_bytes())
+            }
+
+            #[inline(always)]
+            fn to_raw(self) -> u128 {
+                <$word>::from_be_bytes(self.0).into()
+            }
+        }
+    };
+}
+
+pub(crate) use {element, layout, row};

@@ -8,6 +8,7 @@
 //! never formats a layout with `Debug`, carries no table.
 
 mod bits;
+mod catalogue;
 mod field;
 mod info;
 mod macros;
@@ -16,9 +17,10 @@ mod show;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 pub(crate) use bits::{Split, load, store};
+pub use catalogue::{LAYOUTS, LayoutVisitor, visit_layouts};
 pub use field::{Field, OutOfRange};
 pub use info::{FieldInfo, Format, LayoutInfo};
-pub(crate) use macros::{layout, row};
+pub(crate) use macros::{element, layout, row};
 
 pub(crate) mod sealed {
     /// Keeps a public trait to this crate's types, so that it can grow.
@@ -80,6 +82,35 @@ impl<const N: usize> sealed::Sealed for [u8; N] {}
 
 impl<const N: usize> Part for [u8; N] {
     const LAYOUT: Option<&'static LayoutInfo> = None;
+}
+
+/// Implements `of` and `of_mut`, which view a layout at the start of a longer array.
+macro_rules! prefix_views {
+    ($(#[$doc:meta])* $vis:vis $layout:ty, $outer:expr) => {
+        $(#[$doc])*
+        #[inline(always)]
+        $vis fn of(bytes: &[u8; $outer]) -> &Self {
+            let split: &$crate::layout::Split<0, { <$layout>::SIZE }, { $outer - <$layout>::SIZE }> =
+                zerocopy::transmute_ref!(bytes);
+            Self::view(&split.part)
+        }
+
+        $(#[$doc])*
+        #[inline(always)]
+        $vis fn of_mut(bytes: &mut [u8; $outer]) -> &mut Self {
+            let split: &mut $crate::layout::Split<0, { <$layout>::SIZE }, { $outer - <$layout>::SIZE }> =
+                zerocopy::transmute_mut!(bytes);
+            Self::view_mut(&mut split.part)
+        }
+    };
+}
+
+pub(crate) use prefix_views;
+
+/// Copies as much of `from` as fits. Unlike `copy_from_slice`, it has no panic to link.
+#[inline]
+pub(crate) fn copy(to: &mut [u8], from: &[u8]) {
+    to.iter_mut().zip(from).for_each(|(to, from)| *to = *from);
 }
 
 /// Whether [`load`] and [`store`] can reach a field through one window inside the layout.

@@ -10,8 +10,8 @@ pub use headers::{MadHeader, RmppHeader};
 pub(crate) use headers::{mad_layout, rmpp_layout};
 
 use crate::{
-    layout::{Format, Split},
-    types::value,
+    layout::{Format, prefix_views},
+    types::{Status, value},
 };
 
 /// The length of every MAD in bytes.
@@ -39,30 +39,72 @@ value!(
     |this| this.0
 );
 
-/// Lets a header be viewed at the start of a whole MAD.
-macro_rules! header_of_mad {
-    ($($header:ty),*) => {$(
-        impl $header {
-            /// Views the header at the start of a MAD.
-            #[inline(always)]
-            pub fn of(mad: &[u8; MAD_SIZE]) -> &Self {
-                let split: &Split<0, { <$header>::SIZE }, { MAD_SIZE - <$header>::SIZE }> =
-                    zerocopy::transmute_ref!(mad);
-                Self::view(&split.part)
-            }
+impl MadHeader {
+    prefix_views! {
+        /// Views the header at the start of a MAD.
+        pub MadHeader, MAD_SIZE
+    }
 
-            /// Views the header at the start of a MAD, to change it in place.
-            #[inline(always)]
-            pub fn of_mut(mad: &mut [u8; MAD_SIZE]) -> &mut Self {
-                let split: &mut Split<0, { <$header>::SIZE }, { MAD_SIZE - <$header>::SIZE }> =
-                    zerocopy::transmute_mut!(mad);
-                Self::view_mut(&mut split.part)
-            }
-        }
-    )*};
+    /// Fills in the header of a request in a zeroed MAD.
+    #[inline(always)]
+    pub(crate) fn start(
+        &mut self,
+        class: MgmtClass,
+        version: u8,
+        method: Method,
+        transaction_id: u64,
+    ) {
+        self.set_base_version(BASE_VERSION);
+        self.set_mgmt_class(class);
+        self.set_class_version(version);
+        self.set_method(method);
+        self.set_transaction_id(transaction_id);
+    }
+
+    /// Turns the header of a request into that of its response.
+    ///
+    /// # Errors
+    /// If it is a response already, or its method gets none; nothing is changed.
+    #[inline]
+    pub fn respond(&mut self, status: Status) -> Result<(), BuildError> {
+        let method = self.method().response().filter(|_| !self.r());
+        self.set_method(method.ok_or(BuildError::NoResponse)?);
+        self.set_r(true);
+        self.set_status(status);
+        Ok(())
+    }
 }
 
-header_of_mad!(MadHeader, RmppHeader, crate::sa::SaHeader);
+impl RmppHeader {
+    prefix_views! {
+        /// Views the headers at the start of a MAD.
+        pub RmppHeader, MAD_SIZE
+    }
+}
+
+/// Why a MAD could not be built.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BuildError {
+    /// The MAD to answer is not one that gets this answer.
+    NoResponse,
+    /// A directed route has more than 63 hops.
+    PathTooLong,
+    /// The data does not fit the MAD, or the caller's buffer.
+    NoRoom,
+}
+
+impl fmt::Display for BuildError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::NoResponse => "the MAD does not get this answer",
+            Self::PathTooLong => "a directed route has at most 63 hops",
+            Self::NoRoom => "the data does not fit",
+        })
+    }
+}
+
+impl core::error::Error for BuildError {}
 
 /// Declares the attribute ids of a class, and the function that names them.
 macro_rules! attribute_ids {

@@ -1,10 +1,13 @@
 //! Queries whose component mask follows from the fields that were given.
 
-use super::{CLASS_VERSION, SaAttribute, SaHeader, data_mut};
+use super::{
+    DATA_SIZE, GID_SIZE, MultiPathRecord, PortInfoRecord, SaAttribute, SaHeader,
+    build::write_request, data_mut,
+};
 use crate::{
-    layout::{Field, OutOfRange, Part, Value, store},
-    mad::{BASE_VERSION, MAD_SIZE, Method, MgmtClass},
-    types::Key,
+    layout::{Field, OutOfRange, Part, Value, copy, store},
+    mad::{BuildError, MAD_SIZE, Method},
+    types::{Gid, Key},
 };
 
 /// A request to the SA: a record, and the mask of the fields that were set in it.
@@ -95,14 +98,9 @@ impl<R: SaAttribute> Query<R> {
     /// Matches a whole byte array, or every field of an embedded attribute that has a bit.
     #[inline]
     pub fn with_all<P: Part>(mut self, field: Field<R, &'static P, true>, value: &P) -> Self {
-        let bytes = self
-            .record
-            .as_mut_bytes()
-            .iter_mut()
-            .skip(field.offset() / 8);
-        bytes
-            .zip(value.as_bytes())
-            .for_each(|(to, from)| *to = *from);
+        if let Some(bytes) = self.record.as_mut_bytes().get_mut(field.offset() / 8..) {
+            copy(bytes, value.as_bytes());
+        }
         let inner = const {
             match P::LAYOUT {
                 Some(layout) => layout.component_mask(),
@@ -155,19 +153,53 @@ impl<R: SaAttribute> Query<R> {
     /// As [`request`](Self::request), into the caller's buffer.
     #[inline]
     pub fn write(&self, mad: &mut [u8; MAD_SIZE], method: Method, transaction_id: u64) {
-        *mad = [0; MAD_SIZE];
+        write_request(mad, method, transaction_id, &self.record);
         let header = SaHeader::of_mut(mad);
-        header.set_base_version(BASE_VERSION);
-        header.set_mgmt_class(MgmtClass::SUBN_ADM);
-        header.set_class_version(CLASS_VERSION);
-        header.set_method(method);
-        header.set_transaction_id(transaction_id);
-        header.set_attribute_id(R::ID);
         header.set_attribute_modifier(self.modifier);
         header.set_sm_key(self.sm_key);
-        header.set_attribute_offset(R::ATTRIBUTE_OFFSET);
         header.set_component_mask(self.mask);
-        *R::of_mut(data_mut(mad)) = self.record;
+    }
+}
+
+impl Query<PortInfoRecord> {
+    /// Matches ports that have every capability asked for, whatever others they have.
+    #[inline]
+    pub fn with_capabilities_as_flags(mut self) -> Self {
+        self.modifier = 1 << 31;
+        self
+    }
+}
+
+impl Query<MultiPathRecord> {
+    /// The MAD that asks for paths from each of `sources` to each of `destinations`.
+    ///
+    /// # Errors
+    /// If there are more than the 11 GIDs that one MAD holds.
+    pub fn get_multi(
+        &self,
+        transaction_id: u64,
+        sources: &[Gid],
+        destinations: &[Gid],
+    ) -> Result<[u8; MAD_SIZE], BuildError> {
+        let count = sources.len().saturating_add(destinations.len());
+        if count > (DATA_SIZE - MultiPathRecord::SIZE) / GID_SIZE {
+            return Err(BuildError::NoRoom);
+        }
+        let mut mad = self
+            .with(MultiPathRecord::SGID_COUNT, sources.len() as u8)
+            .with(MultiPathRecord::DGID_COUNT, destinations.len() as u8)
+            .request(Method::GET_MULTI, transaction_id);
+        let slots = data_mut(&mut mad)[MultiPathRecord::SIZE..]
+            .as_chunks_mut::<GID_SIZE>()
+            .0;
+        for (slot, gid) in slots.iter_mut().zip(sources.iter().chain(destinations)) {
+            *slot = gid.bits().to_be_bytes();
+        }
+        let length = MultiPathRecord::SIZE + count * GID_SIZE;
+        let header = SaHeader::of_mut(&mut mad);
+        header.set_attribute_offset((length / 8) as u16);
+        header.mark_whole_message(length as u32);
+        Ok(mad)
     }
 }
 

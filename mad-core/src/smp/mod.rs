@@ -1,21 +1,50 @@
 //! Subnet management packets and their attributes.
+//!
+//! ```
+//! use mad_core::smp::{PortInfo, PortInfoModifier, SmpDirectedRoute};
+//! use mad_core::types::{PortState, Status};
+//!
+//! // A client asks for port 7 of the switch behind its port 1.
+//! let mut smp = SmpDirectedRoute::get::<PortInfo>(42, PortInfoModifier::port(7));
+//! smp.set_path(&[1])?;
+//!
+//! // The switch's agent answers in the same buffer.
+//! let mut port = PortInfo::new();
+//! port.set_port_state(PortState::ACTIVE);
+//! smp.respond(Status::OK)?;
+//! smp.put(&port);
+//!
+//! assert_eq!(smp.attribute_as::<PortInfo>(), Some(&port));
+//! # Ok::<(), mad_core::mad::BuildError>(())
+//! ```
 
+mod attribute;
+mod build;
 pub mod id;
+mod mlnx_general;
 mod mlnx_port;
+mod modifier;
 mod node;
 mod packet;
+mod port_extras;
 mod port_info;
+mod qos;
+mod switch;
+mod tables;
+mod virtualization;
 
+pub use attribute::*;
+pub use mlnx_general::*;
 pub use mlnx_port::*;
+pub use modifier::*;
 pub use node::*;
 pub use packet::*;
+pub use port_extras::*;
 pub use port_info::*;
-
-use crate::{
-    layout::{Layout, Split},
-    mad::AttributeId,
-    types::until_nul,
-};
+pub use qos::*;
+pub use switch::*;
+pub use tables::*;
+pub use virtualization::*;
 
 /// The version of both subnet management classes.
 pub const CLASS_VERSION: u8 = 1;
@@ -23,60 +52,5 @@ pub const CLASS_VERSION: u8 = 1;
 /// The length of an SMP's data in bytes.
 pub const DATA_SIZE: usize = 64;
 
-/// An attribute that an SMP carries.
-pub trait SmpAttribute: Layout {
-    /// Its id in the header.
-    const ID: AttributeId;
-
-    /// Views the attribute at the start of an SMP's data.
-    fn of(data: &[u8; DATA_SIZE]) -> &Self;
-
-    /// Views the attribute at the start of an SMP's data, to change it in place.
-    fn of_mut(data: &mut [u8; DATA_SIZE]) -> &mut Self;
-
-    /// The attribute as an SMP's data, padded with zeros.
-    #[inline]
-    fn to_data(&self) -> [u8; DATA_SIZE] {
-        let mut data = [0; DATA_SIZE];
-        *Self::of_mut(&mut data) = *self;
-        data
-    }
-}
-
-macro_rules! attributes {
-    ($($layout:ident = $id:ident,)*) => {$(
-        impl SmpAttribute for $layout {
-            const ID: AttributeId = id::$id;
-
-            #[inline(always)]
-            fn of(data: &[u8; DATA_SIZE]) -> &Self {
-                let split: &Split<0, { $layout::SIZE }, { DATA_SIZE - $layout::SIZE }> =
-                    zerocopy::transmute_ref!(data);
-                Self::view(&split.part)
-            }
-
-            #[inline(always)]
-            fn of_mut(data: &mut [u8; DATA_SIZE]) -> &mut Self {
-                let split: &mut Split<0, { $layout::SIZE }, { DATA_SIZE - $layout::SIZE }> =
-                    zerocopy::transmute_mut!(data);
-                Self::view_mut(&mut split.part)
-            }
-        }
-    )*};
-}
-
-attributes! {
-    NodeDescription = NODE_DESCRIPTION,
-    NodeInfo = NODE_INFO,
-    SwitchInfo = SWITCH_INFO,
-    PortInfo = PORT_INFO,
-    MlnxExtendedPortInfo = MLNX_EXTENDED_PORT_INFO,
-}
-
-impl NodeDescription {
-    /// The description up to its first NUL. It comes from the fabric: escape it before showing it.
-    #[inline]
-    pub fn text(&self) -> &[u8] {
-        until_nul(self.node_string())
-    }
-}
+/// The most hops that a directed route can have.
+pub const MAX_HOPS: usize = 63;

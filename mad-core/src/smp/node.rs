@@ -1,8 +1,8 @@
 //! Attributes of a whole node.
 
 use crate::{
-    layout::layout,
-    types::{Guid, Lid, NodeType, Uint},
+    layout::{copy, layout},
+    types::{Guid, Lid, NodeType, Uint, until_nul},
 };
 
 layout! {
@@ -96,5 +96,21 @@ layout! {
         /// The highest LID in use in the multicast forwarding table.
         144 16 "MulticastFDBTop" MULTICAST_FDB_TOP
             multicast_fdb_top set_multicast_fdb_top: Lid = 19;
+    }
+}
+
+impl NodeDescription {
+    /// The description `text`, padded with NULs. `None` if it is longer than 64 bytes.
+    #[inline]
+    pub fn from_text(text: &[u8]) -> Option<Self> {
+        let mut description = Self::new();
+        copy(description.node_string_mut().get_mut(..text.len())?, text);
+        Some(description)
+    }
+
+    /// The description up to its first NUL. It comes from the fabric: escape it before showing it.
+    #[inline]
+    pub fn text(&self) -> &[u8] {
+        until_nul(self.node_string())
     }
 }
