@@ -35,6 +35,9 @@ impl Fabric {
             wire::NODE_INFO if !is_set => *data = node.info(arrival.number),
             wire::NODE_DESCRIPTION if !is_set => *data = node.padded_description(),
             wire::SWITCH_INFO if node.is_switch() => self.switch_info(arrival.node, is_set, data),
+            wire::FORWARDING_TABLE if node.is_switch() && !is_set => {
+                *data = self.forwarding_block(arrival.node, modifier);
+            }
             wire::PORT_INFO => {
                 status = self.port_info(arrival, modifier, is_set, data);
                 if hide_key {

@@ -28,6 +28,7 @@ mod port;
 mod port_set;
 mod route;
 pub mod scenes;
+mod snapshot;
 mod subnet_admin;
 #[cfg(test)]
 mod tests;
@@ -40,3 +41,4 @@ pub use manager::{Health, Manager};
 pub use node::{Kind, LidRule, Node, NodeId, Quirks};
 pub use port::{Cable, Phys, Port, PortId, Speed, State, Width};
 pub use route::Reply;
+pub use snapshot::Snapshot;

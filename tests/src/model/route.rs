@@ -144,23 +144,59 @@ impl Fabric {
 
     /// The shortest way to a LID in the fabric as it was last swept, however it has changed since.
     fn swept_route(&self, start: NodeId, lid: u16) -> Option<Vec<u8>> {
-        let had_lid = |end: PortId| {
-            let lmc = self[end].get(wire::port_info::LMC);
-            self[end].swept_lid != 0 && self[end].swept_lid >> lmc == lid >> lmc
-        };
-        let mut seen = BTreeSet::from([start]);
-        let mut queue = VecDeque::from([(start.port(0), Vec::new())]);
-        while let Some((end, hops)) = queue.pop_front() {
-            if had_lid(end) {
-                return Some(hops);
+        self.search_swept(start, &mut |end, _| {
+            self.swept_lids(end).contains(&lid.into())
+        })
+    }
+
+    /// One block of a switch's LinearForwardingTable. 255 means no route.
+    pub(super) fn forwarding_block(&self, switch: NodeId, block: u64) -> [u8; 64] {
+        let mut exits = [255; 64];
+        self.search_swept(switch, &mut |end, hops| {
+            for lid in self
+                .swept_lids(end)
+                .filter(|&lid| u64::from(lid) / 64 == block)
+            {
+                let exit = &mut exits[lid as usize % 64];
+                if *exit == 255 {
+                    *exit = hops.first().copied().unwrap_or(0);
+                }
             }
-            for number in (1..=self[end.node].port_count()).filter(|_| end.number == 0) {
-                let Some(peer) = self[end.node.port(number)].swept_peer else {
+            false
+        });
+        exits
+    }
+
+    fn swept_lids(&self, end: PortId) -> std::ops::Range<u32> {
+        let base = u32::from(self[end].swept_lid);
+        base..base + (u32::from(base != 0) << self[end].get(wire::port_info::LMC))
+    }
+
+    /// Offers each end port and the hops to it, nearest first, until one is taken.
+    fn search_swept(
+        &self,
+        start: NodeId,
+        take: &mut dyn FnMut(PortId, &[u8]) -> bool,
+    ) -> Option<Vec<u8>> {
+        if take(start.port(0), &[]) {
+            return Some(Vec::new());
+        }
+        let mut seen = BTreeSet::from([start.port(0)]);
+        let mut queue = VecDeque::from([(start, Vec::new())]);
+        while let Some((switch, route)) = queue.pop_front() {
+            for number in 1..=self[switch].port_count() {
+                let far = self[switch.port(number)]
+                    .swept_peer
+                    .map(|peer| self.end_port(peer));
+                let Some(far) = far.filter(|&far| seen.insert(far)) else {
                     continue;
                 };
-                let far = self.end_port(peer);
-                if had_lid(far) || far.number == 0 && seen.insert(far.node) {
-                    queue.push_back((far, [&hops[..], &[number]].concat()));
+                let hops = [&route[..], &[number]].concat();
+                if take(far, &hops) {
+                    return Some(hops);
+                }
+                if far.number == 0 {
+                    queue.push_back((far.node, hops));
                 }
             }
         }

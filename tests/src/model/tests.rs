@@ -82,6 +82,8 @@ fn lids_follow_the_last_sweep() {
             "LID {lid}"
         );
     }
+    let table = get(fabric, wire::FORWARDING_TABLE, 0, &[1]).unwrap();
+    assert_eq!(table[64..74], [255, 4, 0, 3, 1, 2, 3, 3, 3, 255]);
     fabric.move_cable(S2.port(2), S2.port(7));
     assert_eq!(guid_at_lid(fabric, 6), None);
     fabric.settle();

@@ -202,6 +202,8 @@ pub const NODE_INFO: u16 = 0x11;
 pub const SWITCH_INFO: u16 = 0x12;
 /// The SMP attribute PortInfo.
 pub const PORT_INFO: u16 = 0x15;
+/// The SMP attribute LinearForwardingTable.
+pub const FORWARDING_TABLE: u16 = 0x19;
 /// Mellanox's ExtendedPortInfo.
 pub const VENDOR_PORT_INFO: u16 = 0xff90;
 /// The SA attribute NodeRecord.
