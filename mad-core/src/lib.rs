@@ -16,3 +16,4 @@ pub mod smp;
 pub mod types;
 
 pub use decode::{DecodeError, Mad, Payload, decode};
+pub mod walk;

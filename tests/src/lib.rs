@@ -3,3 +3,5 @@
 pub mod ibsim;
 
 pub mod model;
+
+pub mod topology;

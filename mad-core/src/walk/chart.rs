@@ -1,0 +1,226 @@
+//! The map while it is drawn: adding nodes, finding them by GUID, and moving cables.
+
+use super::map::{Gap, Map, Node, NodeId, Port, PortId};
+use super::{MAX_NODES, Table};
+use crate::smp::{NodeDescription, NodeInfo};
+use crate::types::Guid;
+
+/// How many ports one walk may visit again. A cable that flaps would otherwise never let it end.
+const MAX_REVISITS: u8 = 64;
+
+pub(super) struct Chart<'s> {
+    nodes: &'s mut dyn Table<Node>,
+    ports: &'s mut dyn Table<Port>,
+    /// No port before this one is waiting for a visit.
+    pub(super) cursor: PortId,
+    pub(super) start_gap: Option<Gap>,
+    revisits: u8,
+}
+
+impl<'s> Chart<'s> {
+    pub(super) fn new(nodes: &'s mut dyn Table<Node>, ports: &'s mut dyn Table<Port>) -> Self {
+        let mut chart = Self {
+            nodes,
+            ports,
+            cursor: PortId(0),
+            start_gap: None,
+            revisits: 0,
+        };
+        chart.clear();
+        chart
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.nodes.keep_rows(0);
+        self.ports.keep_rows(0);
+        self.cursor = PortId(0);
+        self.start_gap = None;
+        self.revisits = 0;
+    }
+
+    pub(super) fn map(&self) -> Map<'_> {
+        Map {
+            nodes: self.nodes.rows(),
+            ports: self.ports.rows(),
+            start_gap: self.start_gap,
+        }
+    }
+
+    pub(super) fn node(&self, id: NodeId) -> Option<&Node> {
+        self.nodes.rows().get(usize::from(id.0))
+    }
+
+    pub(super) fn node_mut(&mut self, id: NodeId) -> Option<&mut Node> {
+        self.nodes.rows_mut().get_mut(usize::from(id.0))
+    }
+
+    pub(super) fn port(&self, id: PortId) -> Option<&Port> {
+        self.ports.rows().get(id.0 as usize)
+    }
+
+    pub(super) fn port_mut(&mut self, id: PortId) -> Option<&mut Port> {
+        self.ports.rows_mut().get_mut(id.0 as usize)
+    }
+
+    /// The node that has this port.
+    pub(super) fn owner(&self, id: PortId) -> Option<&Node> {
+        self.node(self.port(id)?.node)
+    }
+
+    /// What NodeInfo says to a request that enters by this port.
+    pub(super) fn label(&self, id: PortId) -> Option<(Guid, u8)> {
+        Some((self.owner(id)?.info.node_guid(), self.port(id)?.number))
+    }
+
+    /// With no such port, the gap is at the start.
+    pub(super) fn note_gap(&mut self, id: PortId, gap: Gap) {
+        match self.port_mut(id) {
+            Some(port) => port.gap = Some(gap),
+            None => self.start_gap = Some(gap),
+        }
+    }
+
+    /// Gives up on the node that has this port.
+    pub(super) fn abandon(&mut self, id: PortId) {
+        let owner = self.port(id).map_or(NodeId::NONE, |port| port.node);
+        if let Some(node) = self.node_mut(owner) {
+            node.gap = Some(Gap::Unsettled);
+        }
+    }
+
+    /// Adds a node and its ports, or nothing if they do not all fit.
+    pub(super) fn add(
+        &mut self,
+        info: &NodeInfo,
+        entry: u8,
+        hops: u8,
+        rival: PortId,
+    ) -> Option<NodeId> {
+        let (node_count, port_count) = (self.nodes.rows().len(), self.ports.rows().len());
+        let id = NodeId(node_count as u16);
+        let node = Node {
+            info: *info,
+            description: NodeDescription::new(),
+            first_port: PortId(port_count as u32),
+            rival,
+            children: [NodeId::NONE; 2],
+            capabilities: None,
+            entry,
+            hops,
+            gap: None,
+            has_enhanced_port0: false,
+            is_being_described: false,
+        };
+        let mut fits = node_count < MAX_NODES;
+        for number in u16::from(node.lowest_port())..u16::from(info.num_ports()).wrapping_add(1) {
+            fits = fits && self.ports.push_row(Port::unread(id, number as u8));
+        }
+        if fits && self.nodes.push_row(node) {
+            return Some(id);
+        }
+        self.ports.keep_rows(port_count);
+        None
+    }
+
+    /// Descends the search tree for the first node with this GUID from row `first` on.
+    ///
+    /// It is a digital search tree: a GUID's bits choose the branches, so it needs no table of its
+    /// own and no balancing. Nodes that share a GUID lie on one branch, in the order of their rows.
+    /// If there is no such node, the error is the free branch at which one would hang.
+    pub(super) fn search(&self, guid: Guid, first: u16) -> Result<NodeId, (NodeId, bool)> {
+        // A vendor's GUIDs differ in their low bits. The product spreads those over the high ones.
+        let mut bits = guid.0.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let mut branch = (NodeId::NONE, false);
+        let mut id = NodeId(0);
+        while let Some(node) = self.node(id) {
+            if id.0 >= first && node.info.node_guid() == guid {
+                return Ok(id);
+            }
+            bits = bits.rotate_left(1);
+            branch = (id, bits & 1 != 0);
+            id = node.children[usize::from(branch.1)];
+        }
+        Err(branch)
+    }
+
+    /// Lets [`search`](Self::search) find a node that was just added. The first is the tree's root.
+    pub(super) fn index(&mut self, id: NodeId, guid: Guid) {
+        if let Err((parent, side)) = self.search(guid, id.0)
+            && let Some(parent) = self.node_mut(parent)
+        {
+            parent.children[usize::from(side)] = id;
+        }
+    }
+
+    /// Records a cable, in place of any other at either end. Fails if a route used that one.
+    pub(super) fn link(&mut self, one: PortId, other: PortId) -> Option<()> {
+        let ends = [(one, other), (other, one)];
+        for &(end, peer) in &ends {
+            let former = self.port(end)?.peer;
+            if former != PortId::NONE
+                && former != peer
+                && (self.is_entry(end) || self.is_entry(former))
+            {
+                return None;
+            }
+        }
+        for &(end, peer) in &ends {
+            let port = self.port_mut(end)?;
+            port.gap.take_if(|gap| *gap == Gap::Silent);
+            let former = core::mem::replace(&mut port.peer, peer);
+            if former != peer {
+                self.forget(former);
+            }
+        }
+        Some(())
+    }
+
+    fn is_entry(&self, id: PortId) -> bool {
+        self.owner(id).is_some_and(|node| node.entry_id() == id)
+    }
+
+    /// Forgets all about a port, and has it visited again. Its peer is the caller's to mend.
+    pub(super) fn forget(&mut self, id: PortId) {
+        if let Some(port) = self.port_mut(id) {
+            *port = Port::unread(port.node, port.number);
+            self.revisit(id);
+        }
+    }
+
+    /// Has a port visited again, or leaves a gap there if that has happened too often.
+    pub(super) fn revisit(&mut self, id: PortId) {
+        let is_worn_out = self.is_worn_out();
+        self.revisits = self.revisits.saturating_add(1);
+        self.cursor.0 = self.cursor.0.min(id.0);
+        if let Some(port) = self.port_mut(id) {
+            port.is_visited = is_worn_out;
+            port.gap = is_worn_out.then_some(Gap::Unsettled);
+        }
+    }
+
+    pub(super) fn is_worn_out(&self) -> bool {
+        self.revisits >= MAX_REVISITS
+    }
+
+    /// Gives each node this far away the lowest of its shortest paths, whichever answered first.
+    ///
+    /// No request may be in flight, since those expect to enter by the old port.
+    pub(super) fn choose_routes(&mut self, hops: u8) {
+        for row in 0..self.ports.rows().len() {
+            self.prefer_entry(PortId(row as u32), hops);
+        }
+    }
+
+    fn prefer_entry(&mut self, id: PortId, hops: u8) -> Option<()> {
+        let map = self.map();
+        let (node, port) = map.end(id)?;
+        if node.hops == hops
+            && map.peer(port)?.0.hops < hops
+            && map.arrival(id)?.hops() < map.path(node)?.hops()
+        {
+            let (owner, number) = (port.node, port.number);
+            self.node_mut(owner)?.entry = number;
+        }
+        Some(())
+    }
+}

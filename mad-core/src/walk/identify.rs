@@ -1,0 +1,251 @@
+//! A GUID met again: the same node by another cable, a cable that moved, or a duplicate?
+//!
+//! The known node is asked, by its own route, about the port that was just entered. That port must
+//! be up and, on a switch, lead back to where the walk came from. Both requests were needed anyway.
+//!
+//! If the test fails, or an adapter's port is seen from two places, a round of doubt follows: ask the
+//! old place, both neighbours and the new place who they are, and test again. Only after five rounds
+//! with the GUID in both places is it a duplicate. The neighbours are asked because a moved cable
+//! nearer the start can make two routes end at one port.
+
+use super::map::PortId;
+use super::task::{Step, Task, Then};
+use super::{Detail, MAX_WALKS, Walker};
+use crate::exchange::Reply;
+use crate::smp::{NodeDescription, NodeInfo};
+use crate::types::{NodeType, PhysicalState};
+
+/// As many as OpenSM makes, to catch a cable that moves back and forth.
+const ROUNDS: u8 = 5;
+
+/// How many nodes with one GUID are told apart. Each costs the next a full examination.
+pub(super) const MAX_TWINS: u8 = 8;
+
+impl Walker<'_> {
+    /// Compares what was seen with the next node that has its GUID, from row `first` on.
+    pub(super) fn identify(&mut self, task: &mut Task, first: u16) -> Option<()> {
+        let Ok(id) = self.chart.search(task.seen.node_guid(), first) else {
+            return self.add_node(task);
+        };
+        task.node = id;
+        task.rounds = 0;
+        self.examine(task)
+    }
+
+    /// Begins the test of whether what was seen is `task.node`.
+    pub(super) fn examine(&mut self, task: &mut Task) -> Option<()> {
+        let node = self.chart.node(task.node)?;
+        if node.is_being_described {
+            task.step = Step::Waiting;
+            return Some(());
+        }
+        if !is_same_model(&node.info, &task.seen) {
+            return self.doubt(task);
+        }
+        let to = self.seen_port(task)?;
+        let holder = self.chart.port(to)?.peer;
+        if holder == task.from {
+            return task.end();
+        }
+        if self.is_taken(task)? {
+            return self.doubt(task);
+        }
+        if self.is_loop(task)? {
+            task.modifier = node.entry;
+            task.ask(Step::Far, &self.beyond(task.from)?);
+            return Some(());
+        }
+        self.ask_about(task, Step::Far, node.entry_id(), to)
+    }
+
+    /// Whether the port has another cable, which no test from its own side could tell from this one.
+    fn is_taken(&self, task: &Task) -> Option<bool> {
+        let holder = self.chart.port(self.seen_port(task)?)?.peer;
+        let leads_back = self.chart.node(task.node)?.is_switch();
+        Some(
+            holder != PortId::NONE
+                && holder != task.from
+                && (!leads_back || self.chart.label(holder) == self.chart.label(task.from)),
+        )
+    }
+
+    /// Whether a remote switch seems cabled to itself. Two twins cabled crosswise pass the usual
+    /// test, so it is turned round: from the new place, the way in must lead back to the parent.
+    fn is_loop(&self, task: &Task) -> Option<bool> {
+        Some(self.chart.port(task.from)?.node == task.node && self.chart.node(task.node)?.hops != 0)
+    }
+
+    pub(super) fn on_far(&mut self, task: &mut Task, reply: Option<Reply<'_>>) -> Option<()> {
+        let Some(reply) = reply else {
+            // Once the node is known to be in its place, its silence about a port proves nothing.
+            return if task.rounds == 0 {
+                self.doubt(task)
+            } else {
+                self.look_back(task)
+            };
+        };
+        task.info = reply.attribute();
+        if task.info.port_physical_state() != PhysicalState::LINK_UP {
+            return self.doubt(task);
+        }
+        if self.is_loop(task)? {
+            return self.look_back(task);
+        }
+        task.then = Then::LookBack;
+        self.record_port(task)
+    }
+
+    /// Asks where the far port leads, if it is a switch's and not past the hop limit.
+    pub(super) fn look_back(&mut self, task: &mut Task) -> Option<()> {
+        let node = self.chart.node(task.node)?;
+        match task.path.then(task.modifier) {
+            Some(path) if node.is_switch() => {
+                task.via = if self.is_loop(task)? {
+                    self.chart.port(node.entry_id())?.peer
+                } else {
+                    task.from
+                };
+                task.ask(Step::Back, &path);
+                Some(())
+            }
+            _ if self.compares_names && !node.is_switch() && node.gap.is_none() => {
+                task.ask(Step::Name, &self.beyond(task.from)?);
+                Some(())
+            }
+            _ => self.accept(task),
+        }
+    }
+
+    pub(super) fn on_name(&mut self, task: &mut Task, reply: Option<Reply<'_>>) -> Option<()> {
+        let known = &self.chart.node(task.node)?.description;
+        let differs = reply.is_some_and(|reply| reply.attribute::<NodeDescription>() != *known);
+        if differs {
+            self.doubt(task)
+        } else {
+            self.accept(task)
+        }
+    }
+
+    pub(super) fn on_back(&mut self, task: &mut Task, reply: Option<Reply<'_>>) -> Option<()> {
+        if self.is_expected(task, reply) {
+            self.accept(task)
+        } else {
+            self.doubt(task)
+        }
+    }
+
+    fn accept(&mut self, task: &mut Task) -> Option<()> {
+        // Another task may have claimed the port during the test.
+        if self.is_taken(task)? {
+            return self.doubt(task);
+        }
+        self.attach(task)?;
+        let is_read = self.chart.port(self.seen_port(task)?)?.is_read;
+        if is_read
+            || self.chart.node(task.node)?.is_switch()
+            || self.options.detail == Detail::Routes
+        {
+            return task.end();
+        }
+        self.read_own_port(task)
+    }
+
+    /// Begins another round, or after the last concludes that this is another node.
+    fn doubt(&mut self, task: &mut Task) -> Option<()> {
+        let old_place = self.old_place(task)?;
+        if task.rounds < ROUNDS {
+            task.rounds = task.rounds.wrapping_add(1);
+            return self.ask_by(task, Step::OldPlace, old_place);
+        }
+        let has_several_ports =
+            task.seen.node_type() != NodeType::SWITCH && task.seen.num_ports() > 1;
+        if has_several_ports
+            && !self.compares_names
+            && self.options.detail != Detail::Routes
+            && self.walks < MAX_WALKS
+        {
+            // One twin's port may have been taken for the other's. Only their descriptions can
+            // tell, and asking for those on a healthy fabric would be a waste.
+            self.compares_names = true;
+            return None;
+        }
+        task.rival = old_place;
+        task.others = task.others.saturating_add(1);
+        self.identify(task, task.node.0.wrapping_add(1))
+    }
+
+    /// The port by which the known node is asked: an adapter's disputed one, or else its way in.
+    fn old_place(&self, task: &Task) -> Option<PortId> {
+        let node = self.chart.node(task.node)?;
+        let to = self.seen_port(task)?;
+        let is_disputed = !node.is_switch()
+            && is_same_model(&node.info, &task.seen)
+            && self.chart.port(to)?.peer != PortId::NONE;
+        Some(if is_disputed { to } else { node.entry_id() })
+    }
+
+    pub(super) fn on_round(&mut self, task: &mut Task, reply: Option<Reply<'_>>) -> Option<()> {
+        if task.step == Step::NewPlace {
+            if reply.is_some_and(|reply| is_same_port(&reply.attribute(), &task.seen)) {
+                return self.examine(task);
+            }
+            // The cable has gone again, so the port starts afresh.
+            (self.chart.port(task.from)?.peer == PortId::NONE).then_some(())?;
+            self.chart.forget(task.from);
+            return task.end();
+        }
+        if !self.is_expected(task, reply) {
+            return if task.step == Step::OldPlace {
+                self.follow_move(task)
+            } else {
+                None
+            };
+        }
+        let old_neighbour = self.chart.owner(self.chart.port(task.via)?.peer);
+        match (task.step, old_neighbour) {
+            (Step::OldPlace, Some(neighbour)) => {
+                self.ask_by(task, Step::OldNeighbour, neighbour.entry_id())
+            }
+            (Step::NewNeighbour, _) => {
+                task.ask(Step::NewPlace, &self.beyond(task.from)?);
+                Some(())
+            }
+            _ => self.ask_by(
+                task,
+                Step::NewNeighbour,
+                self.chart.owner(task.from)?.entry_id(),
+            ),
+        }
+    }
+
+    /// The node has left its old place. An adapter is simply moved; routes went through a switch.
+    fn follow_move(&mut self, task: &mut Task) -> Option<()> {
+        let id = task.node;
+        let node = self.chart.node(id)?;
+        let was_entry = node.entry_id() == task.via;
+        if node.is_switch()
+            || !is_same_model(&node.info, &task.seen)
+            || (was_entry && node.hops == 0)
+        {
+            return None;
+        }
+        self.chart.forget(self.chart.port(task.via)?.peer);
+        self.chart.forget(task.via);
+        if was_entry {
+            self.chart.node_mut(id)?.entry = task.seen.local_port_num();
+        }
+        self.attach(task)?;
+        // What was read at the old place may have come from whatever took that place.
+        self.describe(task)
+    }
+}
+
+fn is_same_model(one: &NodeInfo, other: &NodeInfo) -> bool {
+    one.node_type() == other.node_type()
+        && one.num_ports() == other.num_ports()
+        && one.device_id() == other.device_id()
+}
+
+fn is_same_port(one: &NodeInfo, other: &NodeInfo) -> bool {
+    one.node_guid() == other.node_guid() && one.local_port_num() == other.local_port_num()
+}

@@ -1,0 +1,343 @@
+//! Discovery by directed route, which needs no subnet manager and writes nothing.
+//!
+//! A [`Walk`] is driven by an [`Exchange`](crate::exchange::Exchange), and fills two [`Table`]s of
+//! the caller's. Its [`Map`] has the nodes, the cables, each [`Gap`] and each duplicated GUID.
+//!
+//! ```
+//! use mad_core::exchange::{Exchange, Instant, Slot};
+//! use mad_core::walk::{Gap, Node, Options, Port, Task, Walk};
+//!
+//! let mut nodes = heapless::Vec::<Node, 32>::new();
+//! let mut ports = heapless::Vec::<Port, 256>::new();
+//! let mut tasks = [Task::IDLE; 16];
+//! let mut walk = Walk::new(Options::new(), &mut nodes, &mut ports, &mut tasks);
+//!
+//! let mut exchange = Exchange::new([Slot::EMPTY; 8], 1000);
+//! let mut now = Instant(0);
+//! while !exchange.is_finished(&walk) {
+//!     while let Some(_request) = exchange.next_packet(now, &mut walk) {
+//!         // Send it. Replies go to `exchange.on_packet`; here none comes.
+//!     }
+//!     now = exchange.wake_at(&walk).unwrap_or(now);
+//!     exchange.on_wake(now, &mut walk);
+//! }
+//! assert_eq!(walk.map().start_gap(), Some(Gap::Silent));
+//! ```
+
+mod chart;
+mod identify;
+mod map;
+mod table;
+mod task;
+mod visit;
+
+pub use map::{Found, Gap, Map, Node, Place, Port};
+pub use table::Table;
+pub use task::Task;
+
+use crate::exchange::{Answer, Instant, Machine, Request};
+use crate::route::Path;
+use crate::types::{Guid, Key};
+use chart::Chart;
+use map::PortId;
+use task::{Step, Then};
+
+/// The most nodes that a map holds, however large its tables. A subnet has 49,151 LIDs.
+pub const MAX_NODES: usize = 65_535;
+
+/// How often the walk begins, if the fabric keeps changing under it.
+const MAX_WALKS: u8 = 3;
+
+/// How much a walk reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Detail {
+    /// Nodes, cables and duplicates only: enough to [find](Map::find) a GUID.
+    Routes,
+    /// Also descriptions, LIDs, and the state and rates of switch ports and cabled ports.
+    Links,
+    /// Also the adapter ports that no cable of this fabric leads to, which may be disabled.
+    AllPorts,
+}
+
+/// What a walk is asked to do.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// The M_Key of every request.
+    pub key: Key,
+    /// How much is read.
+    pub detail: Detail,
+    /// Whether to ask the devices that have Mellanox's ExtendedPortInfo if QDR is really FDR10.
+    pub vendor_port_info: bool,
+    /// Stop at the first node or port with this GUID. A duplicate of it then goes unseen.
+    pub stop_at: Option<Guid>,
+    /// Leave out the cable on this node's port, so that no route uses it in either direction.
+    pub avoid: Option<(Guid, u8)>,
+}
+
+impl Options {
+    /// The whole fabric at [`Detail::Links`], with no M_Key.
+    pub const fn new() -> Self {
+        Self {
+            key: Key(0),
+            detail: Detail::Links,
+            vendor_port_info: true,
+            stop_at: None,
+            avoid: None,
+        }
+    }
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    /// Waiting for stale requests to end before (re)starting from the local node.
+    Starting,
+    /// Following cables, one level of switches at a time.
+    Exploring,
+    /// Checking that every switch is still where it was found.
+    Confirming,
+    Done,
+}
+
+/// A breadth-first walk from the local port.
+///
+/// It always ends, whatever the replies: each port is visited once, and corrections and restarts
+/// are counted.
+pub struct Walk<'s> {
+    walker: Walker<'s>,
+    tasks: &'s mut [Task],
+}
+
+/// All of a walk but its tasks, so that it can work on one of them.
+///
+/// Its steps return `None` when the fabric contradicts the map beyond local repair.
+struct Walker<'s> {
+    chart: Chart<'s>,
+    options: Options,
+    phase: Phase,
+    /// Switches with fewer hops than this may be explored.
+    open_levels: u8,
+    walks: u8,
+    /// Whether an adapter's further ports must also give its description.
+    compares_names: bool,
+}
+
+impl<'s> Walk<'s> {
+    /// A walk that empties and then fills `nodes` and `ports`.
+    ///
+    /// Each task has at most one request in flight, and some wait for others: twice the exchange's
+    /// window keeps it full. With no task at all, the walk ends at once with [`Gap::Full`].
+    pub fn new(
+        options: Options,
+        nodes: &'s mut dyn Table<Node>,
+        ports: &'s mut dyn Table<Port>,
+        tasks: &'s mut [Task],
+    ) -> Self {
+        let mut chart = Chart::new(nodes, ports);
+        let mut phase = Phase::Starting;
+        if tasks.is_empty() {
+            chart.start_gap = Some(Gap::Full);
+            phase = Phase::Done;
+        }
+        for task in tasks.iter_mut() {
+            task.clear();
+        }
+        Self {
+            walker: Walker {
+                chart,
+                options,
+                phase,
+                open_levels: 0,
+                walks: 0,
+                compares_names: false,
+            },
+            tasks,
+        }
+    }
+
+    /// What is known so far. It is final once the walk [is done](Machine::is_done).
+    pub fn map(&self) -> Map<'_> {
+        self.walker.chart.map()
+    }
+
+    /// How often the walk has begun: more than once if the fabric changed under it.
+    pub fn walks(&self) -> u8 {
+        self.walker.walks
+    }
+}
+
+impl Machine for Walk<'_> {
+    fn next_request(&mut self, _now: Instant) -> Option<Request> {
+        let walker = &mut self.walker;
+        'scan: loop {
+            let phase = walker.phase;
+            if phase == Phase::Done {
+                return None;
+            }
+            let mut all_idle = true;
+            for (tag, task) in self.tasks.iter_mut().enumerate() {
+                if !task.in_flight {
+                    if phase == Phase::Starting {
+                        task.clear();
+                    } else if task.step == Step::Waiting {
+                        let outcome = walker.examine(task);
+                        walker.settle(task, outcome);
+                        if walker.phase != phase {
+                            continue 'scan;
+                        }
+                    }
+                    if let Some(request) = task.request(tag as u32, walker.options.key) {
+                        return Some(request);
+                    }
+                }
+                all_idle &= task.step == Step::Idle;
+            }
+            let task = self.tasks.iter_mut().find(|task| task.step == Step::Idle)?;
+            if !walker.assign(task, all_idle) {
+                return None;
+            }
+        }
+    }
+
+    fn on_answer(&mut self, _now: Instant, tag: u32, answer: Answer<'_>) {
+        let Some(task) = self
+            .tasks
+            .get_mut(tag as usize)
+            .filter(|task| task.in_flight)
+        else {
+            return;
+        };
+        task.in_flight = false;
+        if matches!(self.walker.phase, Phase::Exploring | Phase::Confirming) {
+            let outcome = self.walker.on_answer(task, answer);
+            self.walker.settle(task, outcome);
+        }
+    }
+
+    fn is_done(&self) -> bool {
+        self.walker.phase == Phase::Done
+    }
+}
+
+impl Walker<'_> {
+    /// Moves the walk on, usually by giving `task` work. False if it must wait for other tasks.
+    fn assign(&mut self, task: &mut Task, all_idle: bool) -> bool {
+        if self.phase == Phase::Starting {
+            if all_idle {
+                self.chart.clear();
+                self.phase = Phase::Exploring;
+                self.open_levels = 0;
+                self.walks = self.walks.wrapping_add(1);
+                task.ask(Step::Start, &Path::LOCAL);
+            }
+            return all_idle;
+        }
+        // The port table is the work list.
+        loop {
+            let id = self.chart.cursor;
+            let Some((node, port)) = self.chart.map().end(id) else {
+                if all_idle {
+                    self.chart.choose_routes(self.open_levels);
+                    self.chart.cursor = PortId(0);
+                    self.phase = if self.phase == Phase::Exploring {
+                        Phase::Confirming
+                    } else {
+                        Phase::Done
+                    };
+                }
+                return all_idle;
+            };
+            let is_wanted = match self.phase {
+                _ if node.is_abandoned() => false,
+                Phase::Exploring => !port.is_visited && node.is_exit(port.number),
+                _ if node.is_switch() => port.number == 0 && node.hops != 0,
+                _ => self.options.detail == Detail::AllPorts && !port.is_read && port.gap.is_none(),
+            };
+            let hops = node.hops;
+            if is_wanted && self.phase == Phase::Exploring && hops >= self.open_levels {
+                // A level that began before the last had ended would miss the shortest routes.
+                if all_idle {
+                    self.open_levels = hops.wrapping_add(1);
+                    self.chart.choose_routes(hops);
+                }
+                return all_idle;
+            }
+            self.chart.cursor = PortId(id.0.wrapping_add(1));
+            if is_wanted {
+                task.from = id;
+                let outcome = self.visit(task);
+                self.settle(task, outcome);
+                return true;
+            }
+        }
+    }
+
+    /// Follows every step: walks again after a contradiction, and frees a task that has ended.
+    fn settle(&mut self, task: &mut Task, outcome: Option<()>) {
+        if (outcome.is_none() || self.chart.is_worn_out()) && self.phase != Phase::Done {
+            if self.walks < MAX_WALKS {
+                self.phase = Phase::Starting;
+            } else if outcome.is_none() {
+                match task.step {
+                    Step::Recheck => self.chart.abandon(task.via),
+                    _ => self.chart.note_gap(task.from, Gap::Unsettled),
+                }
+            }
+        }
+        if outcome.is_none() || task.step == Step::Idle {
+            if task.is_describing
+                && let Some(node) = self.chart.node_mut(task.node)
+            {
+                node.is_being_described = false;
+            }
+            task.clear();
+        }
+    }
+
+    fn on_answer(&mut self, task: &mut Task, answer: Answer<'_>) -> Option<()> {
+        let reply = match answer {
+            Answer::Reply(reply) => Some(reply),
+            _ => None,
+        };
+        match task.step {
+            Step::Start | Step::Probe => self.on_probe(task, reply),
+            Step::NearAgain => self.on_near_again(task, reply),
+            Step::Port => self.on_port(task, reply),
+            Step::Vendor => self.on_vendor(task, answer),
+            Step::Description | Step::SwitchInfo => self.on_node_attribute(task, reply),
+            Step::Recheck => {
+                self.is_expected(task, reply).then_some(())?;
+                self.resume(task)
+            }
+            Step::Far => self.on_far(task, reply),
+            Step::Name => self.on_name(task, reply),
+            Step::Back => self.on_back(task, reply),
+            Step::OldPlace | Step::OldNeighbour | Step::NewNeighbour | Step::NewPlace => {
+                self.on_round(task, reply)
+            }
+            Step::Idle | Step::Waiting => None,
+        }
+    }
+
+    /// Goes on after a step that several sequences share.
+    fn resume(&mut self, task: &mut Task) -> Option<()> {
+        match task.then {
+            Then::End => task.end(),
+            Then::Cross => self.cross(task),
+            Then::SwitchInfo => {
+                task.then = Then::OwnPort;
+                task.step = Step::SwitchInfo;
+                Some(())
+            }
+            Then::OwnPort => self.read_own_port(task),
+            Then::LookBack => self.look_back(task),
+        }
+    }
+}

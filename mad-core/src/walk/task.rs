@@ -1,0 +1,139 @@
+//! The work on one port, which has at most one request in flight.
+
+use super::map::{NodeId, PortId};
+use crate::exchange::Request;
+use crate::route::{Path, Route};
+use crate::smp::{
+    MlnxExtendedPortInfo, NodeDescription, NodeInfo, PortInfo, SmpAttribute, SwitchInfo,
+};
+use crate::types::Key;
+
+/// What a task is asking.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Step {
+    Idle,
+    /// Nothing yet: another task is still describing the node that this one must examine.
+    Waiting,
+    /// Who is the local node?
+    Start,
+    /// Who is beyond the port?
+    Probe,
+    /// Nobody answered there: is the link still up?
+    NearAgain,
+    /// The state of `subject`.
+    Port,
+    /// Is its QDR really FDR10?
+    Vendor,
+    Description,
+    SwitchInfo,
+    /// Does the path still enter by `via`?
+    Recheck,
+    /// Asked at the known node: is its end of the supposed cable up?
+    Far,
+    /// Does that end lead back to `via`?
+    Back,
+    /// Asked at the new place: does this adapter have the known one's description?
+    Name,
+    /// The four questions of a round of doubt. The first three expect to enter by `via`.
+    OldPlace,
+    OldNeighbour,
+    NewNeighbour,
+    NewPlace,
+}
+
+/// What follows a step that several sequences share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Then {
+    End,
+    Cross,
+    SwitchInfo,
+    OwnPort,
+    LookBack,
+}
+
+/// Storage for the work on one port.
+#[derive(Clone, Debug)]
+pub struct Task {
+    pub(super) step: Step,
+    pub(super) then: Then,
+    pub(super) in_flight: bool,
+    pub(super) is_describing: bool,
+    /// The port being visited.
+    pub(super) from: PortId,
+    /// What answered beyond it.
+    pub(super) seen: NodeInfo,
+    /// The node that this is taken to be, or is being compared with.
+    pub(super) node: NodeId,
+    /// Where the request goes, the port by which it should enter, and the port that it is about.
+    pub(super) path: Path,
+    pub(super) via: PortId,
+    pub(super) subject: PortId,
+    pub(super) modifier: u8,
+    /// The subject's PortInfo, kept until the vendor's attribute has come.
+    pub(super) info: PortInfo,
+    /// Rounds of doubt begun about this node.
+    pub(super) rounds: u8,
+    /// How many nodes with this GUID proved to be others, and where the last one answered.
+    pub(super) others: u8,
+    pub(super) rival: PortId,
+}
+
+impl Task {
+    /// An unused task.
+    pub const IDLE: Self = Self {
+        step: Step::Idle,
+        then: Then::End,
+        in_flight: false,
+        is_describing: false,
+        from: PortId::NONE,
+        seen: NodeInfo::new(),
+        node: NodeId::NONE,
+        path: Path::LOCAL,
+        via: PortId::NONE,
+        subject: PortId::NONE,
+        modifier: 0,
+        info: PortInfo::new(),
+        rounds: 0,
+        others: 0,
+        rival: PortId::NONE,
+    };
+
+    /// Resets the fields that new work does not set before it reads them.
+    pub(super) fn clear(&mut self) {
+        self.step = Step::Idle;
+        self.in_flight = false;
+        self.is_describing = false;
+        self.from = PortId::NONE;
+        self.others = 0;
+        self.rival = PortId::NONE;
+    }
+
+    pub(super) fn ask(&mut self, step: Step, path: &Path) {
+        self.step = step;
+        self.path = *path;
+    }
+
+    pub(super) fn end(&mut self) -> Option<()> {
+        self.step = Step::Idle;
+        Some(())
+    }
+
+    pub(super) fn request(&mut self, tag: u32, key: Key) -> Option<Request> {
+        let (attribute, modifier) = match self.step {
+            Step::Idle | Step::Waiting => return None,
+            Step::Port | Step::NearAgain | Step::Far => (PortInfo::ID, self.modifier),
+            Step::Vendor => (MlnxExtendedPortInfo::ID, self.modifier),
+            Step::Description | Step::Name => (NodeDescription::ID, 0),
+            Step::SwitchInfo => (SwitchInfo::ID, 0),
+            _ => (NodeInfo::ID, 0),
+        };
+        self.in_flight = true;
+        Some(Request::get(
+            tag,
+            &Route::Directed(self.path),
+            attribute,
+            modifier.into(),
+            key,
+        ))
+    }
+}

@@ -1,0 +1,319 @@
+//! Visiting a port: read it, cross its cable, and describe a node that is new.
+//!
+//! Only NodeInfo says who answered. So when another attribute goes unanswered, the node is asked
+//! who it is: that tells a loss, which is a gap, from a change, which calls for another walk.
+
+use super::identify::MAX_TWINS;
+use super::map::{Gap, PortId};
+use super::task::{Step, Task, Then};
+use super::{Detail, Phase, Walker};
+use crate::exchange::{Answer, Reply};
+use crate::port::{Capabilities, Rates, Speed, has_vendor_port_info};
+use crate::route::Path;
+use crate::smp::{MlnxExtendedPortInfo, NodeInfo, SwitchInfo};
+use crate::types::{NodeType, PhysicalState};
+
+impl Walker<'_> {
+    /// Begins the work on `task.from`.
+    pub(super) fn visit(&mut self, task: &mut Task) -> Option<()> {
+        let port = self.chart.port_mut(task.from)?;
+        port.is_visited = true;
+        let (number, is_read) = (port.number, port.is_read);
+        let entry = self.chart.owner(task.from)?.entry_id();
+        task.then = if self.phase == Phase::Exploring {
+            Then::Cross
+        } else {
+            Then::End
+        };
+        if number == 0 {
+            self.ask_by(task, Step::Recheck, entry)
+        } else if is_read {
+            self.resume(task)
+        } else {
+            self.ask_about(task, Step::Port, entry, task.from)
+        }
+    }
+
+    /// Sends the next request so that it enters by `via`.
+    pub(super) fn ask_by(&self, task: &mut Task, step: Step, via: PortId) -> Option<()> {
+        task.via = via;
+        task.ask(step, &self.chart.map().arrival(via)?);
+        Some(())
+    }
+
+    /// The same, for a request about the port `subject`.
+    pub(super) fn ask_about(
+        &self,
+        task: &mut Task,
+        step: Step,
+        via: PortId,
+        subject: PortId,
+    ) -> Option<()> {
+        task.subject = subject;
+        task.modifier = self.chart.port(subject)?.number;
+        self.ask_by(task, step, via)
+    }
+
+    /// The path that leaves by this port, unless it is too long.
+    pub(super) fn beyond(&self, exit: PortId) -> Option<Path> {
+        let map = self.chart.map();
+        let (node, port) = map.end(exit)?;
+        map.path(node)?.then(port.number)
+    }
+
+    /// Whether a NodeInfo came from the port `task.via`.
+    pub(super) fn is_expected(&self, task: &Task, reply: Option<Reply<'_>>) -> bool {
+        let (Some(reply), Some((guid, number))) = (reply, self.chart.label(task.via)) else {
+            return false;
+        };
+        let info: NodeInfo = reply.attribute();
+        info.node_guid() == guid && (info.local_port_num() == number || task.path.hops().is_empty())
+    }
+
+    pub(super) fn on_port(&mut self, task: &mut Task, reply: Option<Reply<'_>>) -> Option<()> {
+        let Some(reply) = reply else {
+            return self.recheck_after_unread_port(task);
+        };
+        task.info = reply.attribute();
+        self.record_port(task)
+    }
+
+    fn recheck_after_unread_port(&mut self, task: &mut Task) -> Option<()> {
+        self.chart.note_gap(task.subject, Gap::Unread);
+        task.step = Step::Recheck;
+        Some(())
+    }
+
+    /// Puts `task.info` in the map, and asks for the vendor's attribute if the speed depends on it.
+    pub(super) fn record_port(&mut self, task: &mut Task) -> Option<()> {
+        let rates = self.rates(task, None);
+        let info = &task.info;
+        let port = self.chart.port_mut(task.subject)?;
+        let was_passed_over = port.is_visited && port.is_read && !port.is_up();
+        port.is_read = true;
+        port.gap.take_if(|gap| *gap == Gap::Unread);
+        port.states = info.port_physical_state().bits() << 4 | info.port_state().bits();
+        port.lid = info.lid();
+        port.lmc = info.lmc().to_u8();
+        port.rates = rates;
+        if port.number == 0 || !port.is_up() {
+            // A cable that was crossed has been pulled.
+            (port.peer == PortId::NONE).then_some(())?;
+            return self.resume(task);
+        }
+        if was_passed_over {
+            self.chart.revisit(task.subject);
+        }
+        if rates.is_some_and(|rates| rates.speed == Some(Speed::Qdr))
+            && self.options.vendor_port_info
+            && self.options.detail != Detail::Routes
+            && has_vendor_port_info(&self.chart.owner(task.subject)?.info)
+        {
+            task.step = Step::Vendor;
+            return Some(());
+        }
+        self.resume(task)
+    }
+
+    /// A switch's port 0 holds the capabilities of its other ports, and is read before them.
+    fn rates(&mut self, task: &Task, vendor: Option<&MlnxExtendedPortInfo>) -> Option<Rates> {
+        let node = self.chart.node_mut(self.chart.port(task.subject)?.node)?;
+        if task.modifier == 0 || !node.is_switch() {
+            node.capabilities = Some(Capabilities::of(&task.info));
+        }
+        Some(Rates::new(&task.info, node.capabilities?, vendor))
+    }
+
+    pub(super) fn on_vendor(&mut self, task: &mut Task, answer: Answer<'_>) -> Option<()> {
+        match answer {
+            Answer::Reply(reply) => {
+                self.chart.port_mut(task.subject)?.rates =
+                    self.rates(task, Some(&reply.attribute()));
+            }
+            // A device without the attribute has no FDR10.
+            Answer::Refused(_) => {}
+            Answer::Silence => return self.recheck_after_unread_port(task),
+        }
+        self.resume(task)
+    }
+
+    /// Asks who is beyond the port, if someone is and that is not yet known.
+    pub(super) fn cross(&mut self, task: &mut Task) -> Option<()> {
+        let port = self.chart.port(task.from)?;
+        if !port.is_up()
+            || port.peer != PortId::NONE
+            || self.chart.label(task.from) == self.options.avoid
+        {
+            return task.end();
+        }
+        match self.beyond(task.from) {
+            Some(path) => task.ask(Step::Probe, &path),
+            None => return self.end_with_gap(task, Gap::HopLimit),
+        }
+        Some(())
+    }
+
+    fn end_with_gap(&mut self, task: &mut Task, gap: Gap) -> Option<()> {
+        self.chart.note_gap(task.from, gap);
+        task.end()
+    }
+
+    pub(super) fn on_probe(&mut self, task: &mut Task, reply: Option<Reply<'_>>) -> Option<()> {
+        let is_start = task.step == Step::Start;
+        let Some(reply) = reply else {
+            if is_start {
+                return self.end_with_gap(task, Gap::Silent);
+            }
+            if self.chart.port(task.from)?.peer != PortId::NONE {
+                // Meanwhile the cable was crossed from its other end.
+                return task.end();
+            }
+            self.chart.note_gap(task.from, Gap::Silent);
+            return self.ask_about(
+                task,
+                Step::NearAgain,
+                self.chart.owner(task.from)?.entry_id(),
+                task.from,
+            );
+        };
+        task.seen = reply.attribute();
+        let (kind, count) = (task.seen.node_type(), task.seen.num_ports());
+        let is_local_switch = is_start && kind == NodeType::SWITCH;
+        if is_local_switch {
+            task.seen.set_local_port_num(0);
+        }
+        let number = task.seen.local_port_num();
+        let is_known_kind = matches!(kind, NodeType::CA | NodeType::SWITCH | NodeType::ROUTER);
+        if !is_known_kind || count == u8::MAX || number > count || (number == 0 && !is_local_switch)
+        {
+            return self.end_with_gap(task, Gap::Malformed);
+        }
+        if !is_start && self.options.avoid == Some((task.seen.node_guid(), number)) {
+            return task.end();
+        }
+        self.identify(task, 0)
+    }
+
+    pub(super) fn on_near_again(
+        &mut self,
+        task: &mut Task,
+        reply: Option<Reply<'_>>,
+    ) -> Option<()> {
+        if let Some(reply) = reply {
+            task.info = reply.attribute();
+            // A cable that was pulled just now may be back in a port that has had its visit.
+            (task.info.port_physical_state() == PhysicalState::LINK_UP).then_some(())?;
+            return task.end();
+        }
+        task.then = Then::End;
+        task.step = Step::Recheck;
+        Some(())
+    }
+
+    /// Adds what was seen as a node of its own.
+    pub(super) fn add_node(&mut self, task: &mut Task) -> Option<()> {
+        let hops = self
+            .chart
+            .owner(task.from)
+            .map_or(0, |parent| parent.hops.wrapping_add(1));
+        if self
+            .chart
+            .port(task.from)
+            .is_some_and(|port| port.peer != PortId::NONE)
+        {
+            return None;
+        }
+        let Some(id) = self
+            .chart
+            .add(&task.seen, task.seen.local_port_num(), hops, task.rival)
+        else {
+            return self.end_with_gap(task, Gap::Full);
+        };
+        task.node = id;
+        if task.others < MAX_TWINS {
+            self.chart.index(id, task.seen.node_guid());
+        } else if task.seen.node_type() == NodeType::SWITCH {
+            // It will not be known when met again, so going through it could go round for ever.
+            self.chart.node_mut(id)?.gap = Some(Gap::Indistinct);
+        }
+        self.attach(task)?;
+        self.describe(task)
+    }
+
+    /// The port of `task.node` that was seen.
+    pub(super) fn seen_port(&self, task: &Task) -> Option<PortId> {
+        Some(
+            self.chart
+                .node(task.node)?
+                .port_id(task.seen.local_port_num()),
+        )
+    }
+
+    /// Records that what was seen is `task.node`.
+    pub(super) fn attach(&mut self, task: &Task) -> Option<()> {
+        let to = self.seen_port(task)?;
+        if task.from != PortId::NONE {
+            self.chart.link(task.from, to)?;
+        }
+        self.chart.port_mut(to)?.guid = task.seen.port_guid();
+        if self
+            .options
+            .stop_at
+            .is_some_and(|guid| guid == task.seen.node_guid() || guid == task.seen.port_guid())
+        {
+            self.phase = Phase::Done;
+        }
+        Some(())
+    }
+
+    pub(super) fn describe(&mut self, task: &mut Task) -> Option<()> {
+        if self.options.detail == Detail::Routes {
+            return task.end();
+        }
+        let node = self.chart.node_mut(task.node)?;
+        node.is_being_described = true;
+        task.is_describing = true;
+        task.then = if node.is_switch() {
+            Then::SwitchInfo
+        } else {
+            Then::OwnPort
+        };
+        self.ask_by(task, Step::Description, self.seen_port(task)?)
+    }
+
+    pub(super) fn on_node_attribute(
+        &mut self,
+        task: &mut Task,
+        reply: Option<Reply<'_>>,
+    ) -> Option<()> {
+        let node = self.chart.node_mut(task.node)?;
+        let Some(reply) = reply else {
+            node.gap.get_or_insert(Gap::Unread);
+            task.step = Step::Recheck;
+            return Some(());
+        };
+        if task.step == Step::Description {
+            node.description = reply.attribute();
+        } else {
+            node.has_enhanced_port0 = reply.attribute::<SwitchInfo>().enhanced_port0();
+        }
+        self.resume(task)
+    }
+
+    /// Reads the port that holds the node's LID.
+    pub(super) fn read_own_port(&mut self, task: &mut Task) -> Option<()> {
+        let via = self.seen_port(task)?;
+        let node = self.chart.node(task.node)?;
+        task.then = Then::End;
+        self.ask_about(
+            task,
+            Step::Port,
+            via,
+            if node.is_switch() {
+                node.first_port
+            } else {
+                via
+            },
+        )
+    }
+}

@@ -1,0 +1,7 @@
+//! Discovery: the walk on the model fabric, the command on the model host, and both under ibsim.
+
+mod drive;
+mod duplicates;
+mod gaps;
+mod moves;
+mod shapes;
