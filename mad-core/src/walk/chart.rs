@@ -168,7 +168,8 @@ impl<'s> Chart<'s> {
             let port = self.port_mut(end)?;
             port.gap.take_if(|gap| *gap == Gap::Silent);
             let former = core::mem::replace(&mut port.peer, peer);
-            if former != peer {
+            // A loopback plug makes a port its own peer.
+            if former != peer && former != end {
                 self.forget(former);
             }
         }
