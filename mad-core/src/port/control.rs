@@ -108,9 +108,11 @@ impl Control {
         &self.plan
     }
 
-    /// The last reading of the port. After [`Outcome::OtherNode`], its node is that other one.
-    pub fn latest(&self) -> &End {
-        &self.latest.end
+    /// The last reading of the port, unless that got no answer or a Set has been sent since.
+    ///
+    /// After [`Outcome::OtherNode`], its node is that other one.
+    pub fn latest(&self) -> Option<&End> {
+        (self.round == Some(Round::Read)).then_some(&self.latest.end)
     }
 
     /// The port's good reply to the last Set of PortInfo. It may show the state before the Set.
@@ -290,6 +292,7 @@ impl Control {
     fn on_round(&mut self, now: Instant) {
         let (latest, before) = (&self.latest, &self.survey.near.end);
         if latest.has(part::NODE) && latest.end.node.node_guid() != before.node.node_guid() {
+            self.round = Some(Round::Read);
             return self.end(Outcome::OtherNode);
         }
         let lacks_vendor =

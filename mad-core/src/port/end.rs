@@ -4,7 +4,7 @@ use super::rate::{Capabilities, Rates};
 use crate::exchange::{Answer, Request};
 use crate::route::Route;
 use crate::smp::{MlnxExtendedPortInfo, NodeDescription, NodeInfo, PortInfo, SmpAttribute};
-use crate::types::{Key, NodeType, PhysicalState, Status};
+use crate::types::{Guid, Key, NodeType, PhysicalState, Status};
 
 /// A port, as it was read.
 #[derive(Clone, Debug)]
@@ -50,6 +50,11 @@ impl End {
         } else {
             &self.info
         }
+    }
+
+    /// The port's GUID. It is unknown for an adapter's port that was read through another.
+    pub fn port_guid(&self) -> Option<Guid> {
+        (self.is_switch() || self.node.local_port_num() == self.port).then(|| self.node.port_guid())
     }
 
     /// Which speed and width fields are valid.

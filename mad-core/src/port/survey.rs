@@ -171,6 +171,11 @@ impl Survey {
         &self.target
     }
 
+    /// How much is being surveyed.
+    pub fn scope(&self) -> Scope {
+        self.scope
+    }
+
     /// The node that answered, even if its port could not be read.
     pub fn node(&self) -> Option<&NodeInfo> {
         self.near.has(part::NODE).then_some(&self.near.end.node)

@@ -1,0 +1,218 @@
+//! From the words of a command line to a typed command. Nothing is sent until all of it is read.
+
+pub(crate) mod address;
+pub(crate) mod config;
+pub(crate) mod operations;
+pub(crate) mod options;
+pub(crate) mod scan;
+pub(crate) mod words;
+
+use mad_core::port::{Action, Change, Options, Until};
+
+pub(crate) use address::{Address, Node};
+pub(crate) use options::Settings;
+
+use crate::failure::{Outcome, fail};
+use crate::session::Session;
+use crate::text::Escaped;
+use options::Gathered;
+use scan::{Fault, Item, Opt, Scanner};
+use words::bad;
+
+pub(crate) enum Command {
+    Help,
+    Version,
+    List,
+    Port(Box<PortCommand>),
+}
+
+pub(crate) struct PortCommand {
+    pub(crate) address: Address,
+    pub(crate) change: Change,
+    pub(crate) options: Options,
+}
+
+/// The command line, scanned but with no value read yet.
+struct Line<'a> {
+    scanner: Scanner<'a>,
+    operands: Vec<&'a [u8]>,
+    given: u32,
+    address_kind: Option<Opt>,
+    fault: Option<(Fault, &'a [u8])>,
+}
+
+impl<'a> Line<'a> {
+    fn scan(scanner: Scanner<'a>, settings: &mut Settings) -> Self {
+        let mut line = Self {
+            scanner: scanner.clone(),
+            operands: Vec::new(),
+            given: 0,
+            address_kind: None,
+            fault: None,
+        };
+        for item in scanner {
+            match item {
+                Item::Operand(word) => line.operands.push(word),
+                Item::Bad(fault, word) => line.fault = line.fault.or(Some((fault, word))),
+                Item::Option(option, _) => {
+                    line.given |= 1 << option as u32;
+                    match option {
+                        Opt::Lid | Opt::Direct | Opt::Guid => line.address_kind = Some(option),
+                        Opt::Debug => settings.trace_level = settings.trace_level.saturating_add(1),
+                        _ => {}
+                    }
+                }
+            }
+        }
+        settings.json = line.has(Opt::Json);
+        settings.show_keys = line.has(Opt::ShowKeys);
+        settings.show_errors = line.has(Opt::Errors);
+        line
+    }
+
+    fn has(&self, option: Opt) -> bool {
+        self.given >> option as u32 & 1 != 0
+    }
+
+    fn refuse(&self, options: &[Opt], advice: &str) -> Outcome {
+        match options.iter().find(|&&option| self.has(option)) {
+            Some(option) => Err(bad("option", option.long().as_bytes(), advice)),
+            None => Ok(()),
+        }
+    }
+
+    /// Reads the values in order, with each `-z` file at its place among them.
+    fn read_values(&self, session: &mut Session<'_>, gathered: &mut Gathered) -> Outcome {
+        for item in self.scanner.clone() {
+            match item {
+                Item::Option(Opt::Config, Some(path)) => {
+                    config::read(session.system, path.trim_ascii(), gathered)?
+                }
+                Item::Option(Opt::MKey, Some(word)) => {
+                    let key = operations::key(session.system, "M_Key: ", word)?;
+                    gathered.add(Opt::MKey, Some(format!("{key}").as_bytes()))?;
+                }
+                Item::Option(option, value) => gathered.add(option, value)?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Reads a command, and leaves its settings in the session.
+pub(crate) fn parse(session: &mut Session<'_>, words: &[&[u8]]) -> Outcome<Command> {
+    let in_order = session.system.variable(c"POSIXLY_CORRECT").is_some();
+    if let Some(level) = session.system.variable(c"LIBIBMAD_DEBUG_LEVEL") {
+        session.settings.trace_level = words::number("", &level, 0, 255).unwrap_or(0) as u8;
+    }
+    let line = Line::scan(
+        Scanner::new(Opt::ALL, words, in_order),
+        &mut session.settings,
+    );
+    if let Some((fault, word)) = line.fault {
+        let advice = match fault {
+            Fault::UnknownLetter(_) | Fault::UnknownName => "see ibps --help",
+            Fault::AmbiguousName => "several options begin so",
+            Fault::MissingValue(_) => "it needs a value",
+            Fault::UnexpectedValue(_) => "it takes no value",
+        };
+        return Err(bad("option", word, advice));
+    }
+    let first = line
+        .operands
+        .first()
+        .map_or(&b"list"[..], |word| word.trim_ascii());
+    if line.has(Opt::Help) || first.eq_ignore_ascii_case(b"help") {
+        return Ok(Command::Help);
+    }
+    if line.has(Opt::Version) {
+        return Ok(Command::Version);
+    }
+    let is_list = first.eq_ignore_ascii_case(b"list");
+    let mut gathered = Gathered::new();
+    // Listing must work, and show every port, whatever the file says.
+    if !is_list {
+        config::read(session.system, config::DEFAULT_PATH, &mut gathered)?;
+    }
+    line.read_values(session, &mut gathered)?;
+    let (until, seconds) = gathered.extract(&mut session.settings);
+    session.settings.key_is_typed =
+        session.settings.key.is_some() && (line.has(Opt::MKey) || line.has(Opt::Config));
+    line.refuse(&[Opt::Links, Opt::Problems], "it goes with discover")?;
+    if !is_list {
+        let mut options = Options::DEFAULT;
+        options.force = line.has(Opt::Force);
+        options.dry_run = line.has(Opt::DryRun);
+        options.until = until.or(line.has(Opt::Wait).then_some(Until::LinkUp));
+        options.wait_ms = seconds.map_or(options.wait_ms, |seconds| seconds * 1000);
+        return port_command(session, &line, options)
+            .map(|command| Command::Port(Box::new(command)));
+    }
+    let for_ports = [
+        Opt::Lid,
+        Opt::Direct,
+        Opt::Guid,
+        Opt::Wait,
+        Opt::Until,
+        Opt::DryRun,
+        Opt::Force,
+    ];
+    line.refuse(&for_ports, "it needs a destination and a port number")?;
+    match line.operands.get(1) {
+        Some(extra) => Err(bad("word", extra, "this command takes only options")),
+        None => Ok(Command::List),
+    }
+}
+
+fn port_command(
+    session: &mut Session<'_>,
+    line: &Line<'_>,
+    options: Options,
+) -> Outcome<PortCommand> {
+    let mut words = line.operands.as_slice();
+    let first = words.split_off_first().copied().unwrap_or_default();
+    let settings = &mut session.settings;
+    // The target outranks the configuration file, but not an option beside it.
+    let named_port = settings.port.filter(|_| line.has(Opt::Port));
+    let address = match address::split_device(first).filter(|_| line.address_kind.is_none()) {
+        Some((device, port)) => {
+            let port = words::port(port)?;
+            let device = options::device_name(device)?;
+            let other_device = line.has(Opt::Device) && settings.device.as_ref() != Some(&device);
+            if other_device || named_port.is_some_and(|named| named != port) {
+                return Err(bad("port", first, "-C or -P names another"));
+            }
+            (settings.device, settings.port) = (Some(device), None);
+            Address {
+                node: Node::Device,
+                port,
+            }
+        }
+        None => address::parse(line.address_kind, first, words.split_off_first().copied())?,
+    };
+    if let Node::Path(path) = &address.node
+        && let Some(&hop) = path.hops().first()
+    {
+        if named_port.is_some_and(|named| named != hop) {
+            fail!(
+                Usage,
+                "path '{}' leaves by local port {hop}, but -P names another",
+                Escaped(first)
+            );
+        }
+        settings.port = None;
+    }
+    let change = operations::parse(session.system, words)?;
+    if change.action == Some(Action::Disable) {
+        line.refuse(
+            &[Opt::Wait, Opt::Until],
+            "a disabled port has no link to wait for",
+        )?;
+    }
+    Ok(PortCommand {
+        address,
+        change,
+        options,
+    })
+}

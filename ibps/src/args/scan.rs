@@ -1,0 +1,219 @@
+//! getopt_long's grammar: clusters, attached values, unique prefixes, and options after operands.
+
+use crate::text::split_once;
+
+/// Declares each option with its long name, its letter (a space for none), and its argument.
+macro_rules! options {
+    ($($option:ident $long:literal $letter:literal $argument:ident,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Opt {
+            $($option,)*
+        }
+
+        impl Opt {
+            pub(crate) const ALL: &'static [Self] = &[$(Self::$option),*];
+
+            /// With its two dashes.
+            pub(crate) fn long(self) -> &'static str {
+                crate::text::nth_word(concat!($("--", $long, " "),*), self as usize)
+            }
+
+            pub(crate) fn letter(self) -> Option<u8> {
+                [$($letter),*].get(self as usize).copied().filter(|&letter| letter != b' ')
+            }
+
+            fn argument(self) -> Argument {
+                match self {
+                    $(Self::$option => Argument::$argument,)*
+                }
+            }
+        }
+    };
+}
+
+options! {
+    Config "config" b'z' Required,
+    Device "Ca" b'C' Required,
+    Port "Port" b'P' Required,
+    Direct "Direct" b'D' None,
+    Lid "Lid" b'L' None,
+    Guid "Guid" b'G' None,
+    Timeout "timeout" b't' Required,
+    SmPort "sm_port" b's' Required,
+    ShowKeys "show_keys" b'K' None,
+    MKey "m_key" b'y' Required,
+    Errors "errors" b'e' None,
+    Verbose "verbose" b'v' None,
+    Debug "debug" b'd' None,
+    Help "help" b'h' None,
+    Version "version" b'V' None,
+    Window "outstanding_smps" b'o' Required,
+    Wait "wait" b' ' Optional,
+    Until "until" b' ' Required,
+    DryRun "dry-run" b' ' None,
+    Force "force" b' ' None,
+    Json "json" b' ' None,
+    Links "links" b' ' None,
+    Problems "problems" b' ' None,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Argument {
+    None,
+    Required,
+    /// Only after `=`.
+    Optional,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Item<'a> {
+    Operand(&'a [u8]),
+    Option(Opt, Option<&'a [u8]>),
+    /// A fault, and the whole word that holds it.
+    Bad(Fault, &'a [u8]),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fault {
+    UnknownLetter(u8),
+    UnknownName,
+    AmbiguousName,
+    MissingValue(Opt),
+    UnexpectedValue(Opt),
+}
+
+/// Reads the words from left to right.
+#[derive(Clone)]
+pub(crate) struct Scanner<'a> {
+    known: &'static [Opt],
+    words: &'a [&'a [u8]],
+    word: &'a [u8],
+    /// What is left of a cluster of letters.
+    letters: &'a [u8],
+    only_operands: bool,
+    /// Whether the first operand ends the options, as POSIX has it.
+    in_order: bool,
+}
+
+impl<'a> Scanner<'a> {
+    pub(crate) fn new(known: &'static [Opt], words: &'a [&'a [u8]], in_order: bool) -> Self {
+        Self {
+            known,
+            words,
+            word: b"",
+            letters: b"",
+            only_operands: false,
+            in_order,
+        }
+    }
+
+    fn with_value(&mut self, option: Opt, attached: Option<&'a [u8]>) -> Item<'a> {
+        match (option.argument(), attached) {
+            (Argument::None, Some(_)) => Item::Bad(Fault::UnexpectedValue(option), self.word),
+            (Argument::Required, None) => match self.words.split_off_first() {
+                Some(value) => Item::Option(option, Some(value)),
+                None => Item::Bad(Fault::MissingValue(option), self.word),
+            },
+            _ => Item::Option(option, attached),
+        }
+    }
+
+    fn short(&mut self, letter: u8) -> Item<'a> {
+        let Some(&option) = self
+            .known
+            .iter()
+            .find(|option| option.letter() == Some(letter))
+        else {
+            return Item::Bad(Fault::UnknownLetter(letter), self.word);
+        };
+        let takes_rest = option.argument() == Argument::Required && !self.letters.is_empty();
+        let attached = takes_rest.then(|| std::mem::take(&mut self.letters));
+        self.with_value(option, attached)
+    }
+
+    /// No name is a prefix of another, so an exact match is also a unique one.
+    fn long(&mut self, word: &'a [u8]) -> Item<'a> {
+        let (name, attached) =
+            split_once(word, b'=').map_or((word, None), |(name, value)| (name, Some(value)));
+        let mut matches = self
+            .known
+            .iter()
+            .filter(|option| option.long().as_bytes().starts_with(name));
+        match (matches.next(), matches.next()) {
+            (Some(&option), None) => self.with_value(option, attached),
+            (Some(_), Some(_)) => Item::Bad(Fault::AmbiguousName, word),
+            (None, _) => Item::Bad(Fault::UnknownName, word),
+        }
+    }
+}
+
+impl<'a> Iterator for Scanner<'a> {
+    type Item = Item<'a>;
+
+    fn next(&mut self) -> Option<Item<'a>> {
+        loop {
+            if let Some(&letter) = self.letters.split_off_first() {
+                return Some(self.short(letter));
+            }
+            let typed = *self.words.split_off_first()?;
+            self.word = typed.trim_ascii();
+            match self.word {
+                _ if self.only_operands => return Some(Item::Operand(typed)),
+                b"--" => self.only_operands = true,
+                [b'-', b'-', ..] => return Some(self.long(self.word)),
+                [b'-', letters @ ..] if !letters.is_empty() => self.letters = letters,
+                _ => {
+                    self.only_operands = self.in_order;
+                    return Some(Item::Operand(typed));
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_long_name_is_a_prefix_of_another() {
+        for a in Opt::ALL {
+            assert_eq!(
+                Opt::ALL
+                    .iter()
+                    .filter(|b| b.long().starts_with(a.long()))
+                    .count(),
+                1
+            );
+        }
+    }
+
+    #[test]
+    fn words_are_read_as_getopt_reads_them() {
+        let words: &[&[u8]] = &[
+            b"-Ky0xdead",
+            b"1",
+            b"--Dir",
+            b"-C",
+            b"-G",
+            b"--wait",
+            b"--d",
+            b"--",
+            b"-1",
+        ];
+        let expected = [
+            Item::Option(Opt::ShowKeys, None),
+            Item::Option(Opt::MKey, Some(b"0xdead")),
+            Item::Operand(b"1"),
+            Item::Option(Opt::Direct, None),
+            Item::Option(Opt::Device, Some(b"-G")),
+            Item::Option(Opt::Wait, None),
+            Item::Bad(Fault::AmbiguousName, b"--d"),
+            Item::Operand(b"-1"),
+        ];
+        assert_eq!(
+            Scanner::new(Opt::ALL, words, false).collect::<Vec<_>>(),
+            expected
+        );
+    }
+}

@@ -1,0 +1,162 @@
+//! Choosing among the answers, or refusing to.
+
+use mad_core::port::End;
+
+use super::{Attempt, Locator};
+use crate::args::Node;
+use crate::failure::{Cause, Failure, Kind, Outcome, fail};
+use crate::render::title;
+use crate::session::note;
+use crate::text::put;
+
+/// Whether two readings are of one port. Nodes that share a GUID differ in description or LID.
+pub(super) fn is_same_port(a: &End, b: &End) -> bool {
+    (a.node.node_guid(), a.port, a.management().lid())
+        == (b.node.node_guid(), b.port, b.management().lid())
+        && a.description == b.description
+}
+
+impl Attempt {
+    fn reaches_same_port(&self, other: &Self) -> bool {
+        match (self.survey.near(), other.survey.near()) {
+            (Ok(a), Ok(b)) => is_same_port(a, b),
+            _ => {
+                self.survey.node().map(|node| node.node_guid())
+                    == other.survey.node().map(|node| node.node_guid())
+            }
+        }
+    }
+
+    /// Lower is better: a port that was read, then a route that a change cannot cut.
+    fn rank(&self, is_change: bool) -> u8 {
+        match self.survey.near() {
+            _ if !self.has_answer() => 4,
+            Err(_) => 3,
+            Ok(_) if !is_change || self.is_local() => 0,
+            Ok(_) => 1 + u8::from(self.survey.route_needs_port()),
+        }
+    }
+}
+
+impl Locator<'_, '_> {
+    pub(super) fn choose(&mut self) -> Outcome<Attempt> {
+        let ranked = self
+            .attempts
+            .iter()
+            .enumerate()
+            .min_by_key(|(_, attempt)| attempt.rank(self.is_change));
+        let Some((index, best)) = ranked.filter(|(_, best)| best.has_answer()) else {
+            return Err(self.no_answer());
+        };
+        if self.is_change
+            && self
+                .attempts
+                .iter()
+                .any(|other| self.contradicts(best, other))
+        {
+            return self.refuse_ambiguity();
+        }
+        let chosen = self.attempts.swap_remove(index);
+        let session = &mut *self.session;
+        for failure in self
+            .attempts
+            .iter()
+            .filter_map(|attempt| attempt.channel.failure.as_ref())
+        {
+            if self.is_change && !matches!(failure.kind, Kind::Unusable | Kind::NotFound) {
+                note!(session, "Passed over: {}.", failure.message);
+            }
+        }
+        let name = session.host.name(chosen.channel.port);
+        if chosen.channel.via != chosen.channel.port {
+            let via = chosen.channel.via;
+            note!(
+                session,
+                "SMPs for {name} go through {} (plane {}).",
+                session.host.name(via),
+                via.number
+            );
+        } else if chosen.has_rivals && !self.is_change {
+            note!(
+                session,
+                "Asked through {name}; -C and -P choose another local port."
+            );
+        }
+        Ok(chosen)
+    }
+
+    /// Whether `other` shows that the address could mean a port other than `best`'s.
+    fn contradicts(&self, best: &Attempt, other: &Attempt) -> bool {
+        match &other.channel.failure {
+            None => !best.reaches_same_port(other),
+            // A local port is known to be there, answer or not, unless it could never be managed.
+            // Even then its LID is taken, and a remote node with that LID is on another fabric.
+            Some(failure) => {
+                let is_claim = failure.kind != Kind::Unusable || !best.is_local();
+                other.is_local() && is_claim && !matches!(self.address.node, Node::Guid(_))
+            }
+        }
+    }
+
+    fn refuse_ambiguity(&self) -> Outcome<Attempt> {
+        let mut choices = String::new();
+        for attempt in &self.attempts {
+            let selection = self.session.host.selection(attempt.channel.port);
+            match (
+                &attempt.channel.failure,
+                attempt.survey.near(),
+                attempt.survey.node(),
+            ) {
+                (None, Ok(end), _) => put!(
+                    choices,
+                    "\n  {selection}  {}, {}",
+                    title(end),
+                    end.node.node_guid()
+                ),
+                (None, _, Some(node)) => put!(choices, "\n  {selection}  {}", node.node_guid()),
+                (Some(failure), ..) if attempt.is_local() => {
+                    put!(choices, "\n  {selection}  {}", failure.message)
+                }
+                _ => {}
+            }
+        }
+        fail!(
+            Ambiguous,
+            "the target is ambiguous: it means different ports from here. Add one of:{choices}"
+        )
+    }
+
+    /// Says why each port was passed over, or why the only one gave nothing.
+    fn no_answer(&mut self) -> Failure {
+        self.explain_dead_path();
+        let mut failures = self
+            .attempts
+            .iter()
+            .filter_map(|attempt| attempt.channel.failure.as_deref());
+        // The kind is that of the port that came nearest to working.
+        let nearness = |failure: &&Cause| match failure.kind {
+            Kind::Unusable => 2,
+            Kind::NoLink => 1,
+            _ => 0,
+        };
+        let kind = failures
+            .clone()
+            .min_by_key(nearness)
+            .map_or(Kind::NotFound, |failure| failure.kind);
+        let first = failures
+            .clone()
+            .next()
+            .map_or("", |failure| &failure.message);
+        if failures.clone().all(|failure| failure.message == first) {
+            return Cause::new(kind, format_args!("{first}"));
+        }
+        let mut reasons = String::new();
+        for failure in &mut failures {
+            put!(reasons, "\n  {}", failure.message);
+        }
+        Cause::new(
+            kind,
+            format_args!("no local port reaches the target:{reasons}"),
+        )
+    }
+}

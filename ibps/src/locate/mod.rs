@@ -1,0 +1,151 @@
+//! From an address to a local port and a route: never the wrong fabric, and no need for an SM.
+
+mod attempt;
+mod choice;
+mod guid;
+mod silence;
+
+use mad_core::port::{Scope, Survey, Target, Vendor};
+use mad_core::route::Route;
+use mad_core::types::Lid;
+
+pub(crate) use attempt::Attempt;
+pub(crate) use silence::{read_failure, status_words};
+
+use crate::args::{Address, Node};
+use crate::failure::Outcome;
+use crate::host::{Channel, Port};
+use crate::session::Session;
+
+/// A search for one port among the routes that could lead to it.
+pub(crate) struct Locator<'s, 'a> {
+    session: &'s mut Session<'a>,
+    address: Address,
+    scope: Scope,
+    /// Whether every candidate must be heard, because a wrong choice would be written to.
+    is_change: bool,
+    attempts: Vec<Attempt>,
+}
+
+/// Surveys the port through the right local port. The node has answered; its port may not have.
+pub(crate) fn locate(
+    session: &mut Session<'_>,
+    address: Address,
+    scope: Scope,
+    is_change: bool,
+) -> Outcome<Attempt> {
+    session.find_devices()?;
+    let mut locator = Locator::new(session, address, scope, is_change);
+    match address.node {
+        Node::Device => locator.add_own_ports()?,
+        Node::Path(path) => match path.hops().first() {
+            None => locator.add_own_ports()?,
+            Some(&hop) => {
+                for port in locator.session.allowed_ports(Some(hop))? {
+                    locator.add(port, Route::Directed(path));
+                }
+            }
+        },
+        Node::Lid(lid) => locator.add_for_lid(lid)?,
+        Node::Guid(guid) => return locator.find_guid(guid),
+    }
+    locator.ask()?;
+    locator.choose()
+}
+
+impl<'s, 'a> Locator<'s, 'a> {
+    fn new(
+        session: &'s mut Session<'a>,
+        address: Address,
+        mut scope: Scope,
+        is_change: bool,
+    ) -> Self {
+        if scope.vendor == Vendor::IfKnown && !session.settings.vendor_attribute {
+            scope.vendor = Vendor::Never;
+        }
+        Self {
+            session,
+            address,
+            scope,
+            is_change,
+            attempts: Vec::new(),
+        }
+    }
+
+    fn add(&mut self, port: Port, route: Route) {
+        let mut target = Target::new(route, self.address.port);
+        target.key = self.session.settings.key;
+        self.attempts.push(Attempt {
+            channel: Channel::new(port),
+            survey: Survey::new(target, self.scope),
+            has_rivals: false,
+        });
+    }
+
+    /// Adds the addressed port of `beside`'s device, by a route of no hops.
+    ///
+    /// Its own umad device is used if it has one: a Set through another port may pass for a Get.
+    fn add_local(&mut self, beside: Port) {
+        let own = Port {
+            number: self.address.port,
+            ..beside
+        };
+        let is_listed = own != beside && self.session.ports_of(own.device).contains(&own);
+        let port = if is_listed { own } else { beside };
+        if self
+            .attempts
+            .iter()
+            .rev()
+            .take(2)
+            .all(|other| other.channel.port != port || !other.is_local())
+        {
+            self.add(port, Route::LOCAL);
+        }
+    }
+
+    fn add_own_ports(&mut self) -> Outcome {
+        let number = Some(self.address.port)
+            .filter(|&number| number != 0)
+            .or(self.session.settings.port);
+        let ports = match self.session.allowed_ports(number) {
+            // A port that sysfs does not list may still answer through one that it does.
+            Err(_) if self.address.port != 0 => self.session.allowed_ports(None)?,
+            ports => ports?,
+        };
+        for port in ports {
+            self.add(port, Route::LOCAL);
+        }
+        Ok(())
+    }
+
+    fn add_for_lid(&mut self, lid: Lid) -> Outcome {
+        let mut others = self.session.allowed_ports(self.session.settings.port)?;
+        others.retain(|&port| {
+            let above_base = self
+                .session
+                .lid(port, "lid")
+                .and_then(|base| lid.0.checked_sub(base.0));
+            let holds = match above_base {
+                Some(0) => true,
+                Some(offset @ ..128) => {
+                    offset
+                        >> (self
+                            .session
+                            .port_number(port, "lid_mask_count")
+                            .unwrap_or(0)
+                            & 7)
+                        == 0
+                }
+                _ => false,
+            };
+            if holds {
+                self.add_local(port);
+            }
+            !holds
+        });
+        for port in others {
+            self.add(port, Route::Lid(lid));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,142 @@
+//! Explaining why a port could not be read.
+
+use mad_core::port::{ReadError, Scope, Survey};
+use mad_core::route::{Path, Route};
+use mad_core::types::{PhysicalState, Status, StatusCode};
+
+use super::{Attempt, Locator};
+use crate::failure::{Failure, Kind, Outcome, fail, failure};
+use crate::host::Port;
+use crate::render::{physical_name, title};
+use crate::session::Session;
+use crate::text::put;
+
+pub(crate) fn status_words(status: Status) -> String {
+    let words = match status.code() {
+        StatusCode::BAD_VERSION => "unsupported version",
+        StatusCode::METHOD_UNSUPPORTED => "method not supported",
+        StatusCode::ATTRIBUTE_UNSUPPORTED => "attribute not supported",
+        StatusCode::INVALID_VALUE => "invalid field or modifier",
+        _ if status.busy() => "busy",
+        _ if status.redirect() => "redirected",
+        _ => "unknown error",
+    };
+    format!("{words} (status 0x{:04x})", u32::from(status.into_bits()))
+}
+
+pub(crate) fn read_failure(session: &Session<'_>, attempt: &Attempt, error: ReadError) -> Failure {
+    let target = attempt.survey.target();
+    let mut node = match target.route {
+        Route::Lid(lid) => format!("LID {lid} through "),
+        Route::Directed(path) if !attempt.is_local() => format!("path {path} through "),
+        _ => String::new(),
+    };
+    node.push_str(&session.host.name(attempt.channel.port));
+    match error {
+        ReadError::NoSuchPort(count) => failure!(
+            NotFound,
+            "{node} has no port {}: its last is {count}",
+            target.port
+        ),
+        ReadError::Refused(status) => failure!(
+            Rejected,
+            "{node} refused the query: {}",
+            status_words(status)
+        ),
+        _ => failure!(
+            NoAnswer,
+            "no answer from {node} (if it has an M_Key, give that with -y)"
+        ),
+    }
+}
+
+impl Locator<'_, '_> {
+    /// Fails if sysfs shows that nothing can come back by this route.
+    pub(super) fn hindrance(&mut self, port: Port, route: &Route) -> Outcome {
+        if route.is_local() {
+            return Ok(());
+        }
+        let session = &mut *self.session;
+        let state = session
+            .physical_state(port)
+            .filter(|&state| state != PhysicalState::LINK_UP && port.number != 0);
+        let lacks_lid = state.is_none()
+            && matches!(route, Route::Lid(_))
+            && matches!(session.port_number(port, "lid"), Some(0 | 0xffff));
+        // Opening the port will give the better reason.
+        if (state.is_none() && !lacks_lid) || session.foreign_kind(port).is_some() {
+            return Ok(());
+        }
+        let name = session.host.name(port);
+        match state {
+            Some(PhysicalState::DISABLED) => fail!(
+                NoLink,
+                "{name} is Disabled (to enable it: ibps {name} enable)"
+            ),
+            Some(state) => fail!(
+                NoLink,
+                "{name} has no link: it is {}",
+                physical_name(Some(state))
+            ),
+            None => fail!(
+                NoLink,
+                "{name} has no LID, so no subnet manager has run: use -D or -G instead of a LID"
+            ),
+        }
+    }
+
+    /// Follows the first silent path hop by hop, and adds where it ends to that attempt's failure.
+    pub(super) fn explain_dead_path(&mut self) {
+        for attempt in &mut self.attempts {
+            if let Route::Directed(path) = *attempt.route()
+                && let Some(mut failure) = attempt
+                    .channel
+                    .failure
+                    .take_if(|failure| failure.kind == Kind::NoAnswer)
+            {
+                if let Some((hop, reason)) = dead_hop(self.session, attempt, &path) {
+                    put!(failure.message, ". Hop {hop} is dead: {reason}");
+                }
+                attempt.channel.failure = Some(failure);
+                return;
+            }
+        }
+    }
+}
+
+/// The first hop, counting from 1, that leads nowhere.
+fn dead_hop(
+    session: &mut Session<'_>,
+    attempt: &mut Attempt,
+    path: &Path,
+) -> Option<(usize, String)> {
+    let mut target = *attempt.survey.target();
+    let mut silent_beyond = None;
+    for (count, &exit) in path.hops().iter().enumerate() {
+        let so_far = path.prefix(count);
+        (target.route, target.port) = (Route::Directed(so_far), exit);
+        let mut survey = Survey::new(target, Scope::PORT);
+        session.drive(&mut attempt.channel, &mut survey).ok()?;
+        let (reason, goes_on) = match survey.near() {
+            Err(ReadError::NoSuchPort(_)) => {
+                (format!("the node at {so_far} has no port {exit}"), false)
+            }
+            Err(_) => break,
+            Ok(end) => {
+                let (state, goes_on) = match end.is_up() {
+                    _ if count != 0 && !end.is_switch() => {
+                        ("not on a switch, and only switches forward", false)
+                    }
+                    true => ("up, but nothing answers beyond it", true),
+                    false => (physical_name(Some(end.info.port_physical_state())), false),
+                };
+                (format!("{} at {so_far} is {state}", title(end)), goes_on)
+            }
+        };
+        silent_beyond = Some((count + 1, reason));
+        if !goes_on {
+            break;
+        }
+    }
+    silent_beyond
+}

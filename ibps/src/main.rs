@@ -1,0 +1,17 @@
+//! The entry point. It bypasses Rust's runtime, which would add code and system calls.
+
+#![no_main]
+
+use std::ffi::{CStr, c_char, c_int};
+
+/// # Safety
+///
+/// `argv` must hold `argc` C strings that outlive the call, as it does when libc calls this.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn main(argc: c_int, argv: *const *const c_char) -> c_int {
+    let arguments: Vec<&[u8]> = (0..argc as usize)
+        // SAFETY: the index is below `argc`.
+        .map(|index| unsafe { CStr::from_ptr(*argv.add(index)) }.to_bytes())
+        .collect();
+    ibps::run(&mut ibps::Linux::new(), &arguments).into()
+}

@@ -1,0 +1,133 @@
+//! Querying, waiting for and changing one port.
+
+use mad_core::port::{Change, Control, Options, Outcome as Ending, Scope, Survey, Vendor};
+
+use crate::args::PortCommand;
+use crate::failure::{Kind, Outcome};
+use crate::host::Task;
+use crate::locate::{Attempt, locate, read_failure};
+use crate::render::{self, states};
+use crate::session::Session;
+use crate::text::put;
+
+impl Task for Control {
+    fn progress(&self) -> Option<String> {
+        let state = self
+            .latest()
+            .map_or_else(|| "no answer".into(), |end| states(&end.info));
+        self.is_waiting()
+            .then(|| format!("Waiting for the link: {state}"))
+    }
+}
+
+pub(crate) fn run(session: &mut Session<'_>, command: &PortCommand) -> Outcome {
+    let is_change = !command.change.is_empty();
+    if session.settings.json {
+        session
+            .json()
+            .string("command", if is_change { "change" } else { "query" });
+    }
+    let waits = command.options.until.is_some();
+    let mut scope = if is_change {
+        Scope::for_change(&command.change)
+    } else {
+        Scope::LINK
+    };
+    if waits && scope.vendor == Vendor::Never {
+        scope.vendor = Vendor::IfKnown;
+    }
+    let mut attempt = locate(session, command.address, scope, is_change)?;
+    if let Err(error) = attempt.survey.near() {
+        return Err(read_failure(session, &attempt, error));
+    }
+    if is_change {
+        return change(session, &mut attempt, &command.change, command.options);
+    }
+    let mut waited = Ok(());
+    if waits && !command.options.dry_run {
+        waited = wait(session, &mut attempt, command.options);
+        if attempt.channel.failure.is_some() {
+            return waited;
+        }
+    }
+    let address = introduce(session, &attempt);
+    let near = attempt
+        .survey
+        .near()
+        .map_err(|error| read_failure(session, &attempt, error))?;
+    render::link::print(session, &attempt.survey, near, &address);
+    waited
+}
+
+/// Gives the port's address, and says in JSON how it was reached.
+fn introduce(session: &mut Session<'_>, attempt: &Attempt) -> String {
+    let address = attempt.address(session);
+    if session.settings.json {
+        let local_port = session.host.name(attempt.channel.via);
+        let mut json = session.json();
+        json.string("local_port", &local_port);
+        json.string("address", &address);
+    }
+    address
+}
+
+/// Waits for the link, and then reads both its ends again.
+fn wait(session: &mut Session<'_>, attempt: &mut Attempt, options: Options) -> Outcome {
+    let mut control = Control::after(attempt.survey.clone(), Change::new(None), options);
+    session.drive(&mut attempt.channel, &mut control)?;
+    let result = judge(session, attempt, &control, "");
+    let mut survey = Survey::new(*attempt.survey.target(), attempt.survey.scope());
+    session.drive(&mut attempt.channel, &mut survey)?;
+    attempt.survey = survey;
+    result
+}
+
+fn judge(session: &Session<'_>, attempt: &Attempt, control: &Control, address: &str) -> Outcome {
+    let read = match control.outcome() {
+        Some(Ending::Unread(error)) => Err(error),
+        _ => control.survey().near(),
+    };
+    render::outcome::judge(
+        session,
+        control,
+        read.map_err(|error| read_failure(session, attempt, error))?,
+        address,
+    )
+}
+
+fn change(
+    session: &mut Session<'_>,
+    attempt: &mut Attempt,
+    change: &Change,
+    options: Options,
+) -> Outcome {
+    let mut control = Control::after(attempt.survey.clone(), change.clone(), options);
+    session.system.catch_interrupts();
+    let driven = session.drive(&mut attempt.channel, &mut control);
+    let address = introduce(session, attempt);
+    let mut result = driven.and_then(|()| judge(session, attempt, &control, &address));
+    let Ok(before) = control.survey().near() else {
+        return result;
+    };
+    render::change::print(session, &control, before, options, &address);
+    if let Err(failure) = &mut result
+        && control.has_written()
+    {
+        let cut_short = control.outcome().is_none();
+        if cut_short && !control.is_waiting() && failure.kind != Kind::Interrupted {
+            failure.kind = Kind::Unknown;
+            failure.message.push_str("; the outcome is unknown");
+        }
+        let undo = control.plan().undo(before);
+        if (cut_short || matches!(failure.kind, Kind::RollbackFailed | Kind::WaitExpired))
+            && !undo.is_empty()
+        {
+            put!(
+                failure.message,
+                ". Undo the change with: ibps {address}{}",
+                render::change::operation_words(session, &undo)
+            );
+        }
+    }
+    result
+}

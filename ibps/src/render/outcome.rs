@@ -1,0 +1,150 @@
+//! How a change ended, as an error that names the cause and the next step.
+
+use mad_core::port::{Control, End, Outcome as Ending, Refusal, Setting};
+
+use super::change::{field_name, value_text};
+use super::{speed_list, states, title, width_list};
+use crate::args::operations::setting_word;
+use crate::failure::{Cause, Failure, Kind, Outcome, fail};
+use crate::locate::status_words;
+use crate::session::Session;
+use crate::text::Escaped;
+
+/// What the last reading shows in place of what was asked.
+fn discrepancy(session: &Session<'_>, control: &Control) -> String {
+    let Some(latest) = control.latest() else {
+        return "the port does not answer".into();
+    };
+    let plan = control.plan();
+    match plan.first_unmet(latest) {
+        Some(setting) => format!(
+            "{} is {}, not {}",
+            field_name(setting),
+            value_text(session, setting, setting.read(latest)),
+            value_text(session, setting, plan.values().get(setting).unwrap_or(0))
+        ),
+        None => format!("the port is {}", states(&latest.info)),
+    }
+}
+
+pub(crate) fn judge(
+    session: &Session<'_>,
+    control: &Control,
+    before: &End,
+    address: &str,
+) -> Outcome {
+    let seen = discrepancy(session, control);
+    match control.outcome() {
+        Some(ending) if ending.is_success() => Ok(()),
+        Some(Ending::Refused(refusal)) => Err(refused(control, before, refusal)),
+        Some(Ending::Rejected(status)) => fail!(
+            Rejected,
+            "the port rejected the Set: {}; {seen}",
+            status_words(status)
+        ),
+        Some(Ending::NotTaken) => fail!(NotTaken, "the change did not take: {seen}"),
+        Some(Ending::Reverted) => fail!(
+            Reverted,
+            "the change was put back, probably by the subnet manager (SM): {seen}. In OpenSM, set \
+             force_link_speed, force_link_speed_ext, force_link_width and fdr10 to 0"
+        ),
+        Some(Ending::OtherNode) => fail!(
+            OtherNode,
+            "another node, {}, now answers on the route to '{}'; {}",
+            control.latest().unwrap_or(before).node.node_guid(),
+            Escaped(before.description.text()),
+            if control.has_written() {
+                "the Set may have gone to it, so check both"
+            } else {
+                "no Set was sent"
+            }
+        ),
+        Some(Ending::WaitExpired) => fail!(WaitExpired, "the wait ran out: {seen}"),
+        Some(Ending::RolledBack { link_up }) => fail!(
+            RolledBack,
+            "the link did not come up, so the old speed and width were restored (rolled back); it is {}",
+            if link_up { "up again" } else { "still down" }
+        ),
+        Some(Ending::RollbackFailed) => fail!(
+            RollbackFailed,
+            "the link did not come up, and the rollback failed"
+        ),
+        _ => fail!(
+            Unknown,
+            "outcome unknown: the Set was sent, but nothing shows what it did ({seen}). Check with: ibps {address}"
+        ),
+    }
+}
+
+fn refused(control: &Control, end: &End, refusal: Refusal) -> Failure {
+    let rates = end.rates();
+    let supported = format!(
+        "{}, {}",
+        width_list(rates.widths_supported),
+        speed_list(rates.speeds_supported, rates.speeds_supported)
+    );
+    let unsupported = |what: &str| format!("does not support {what}; it supports {supported}");
+    let peer = control.survey().far().unwrap_or(end).rates();
+    let reason = match refusal {
+        Refusal::DisablesOwnRoute => {
+            "carries the only known route to its node, so nothing could enable it again. \
+            Disable the other end of the cable instead"
+                .into()
+        }
+        Refusal::RetrainsOwnRoute => {
+            "carries the only known route to its node, so no rollback could reach it. \
+            Change the near end of the cable instead"
+                .into()
+        }
+        Refusal::UnsupportedSpeed(speed) | Refusal::NoSpeedUpTo(speed) => unsupported(speed.name()),
+        Refusal::UnsupportedWidth(width) | Refusal::NoWidthUpTo(width) => unsupported(width.name()),
+        Refusal::Unsupported(setting @ (Setting::Mtu | Setting::VirtualLanes)) => {
+            format!(
+                "does not support so high a value of {}",
+                setting_word(setting)
+            )
+        }
+        Refusal::Unsupported(setting) => unsupported(&format!(
+            "that {} (a number is a bit mask)",
+            setting_word(setting)
+        )),
+        Refusal::NoCommonSpeed => {
+            format!(
+                "would have no speed in common with its peer, which enables {}",
+                speed_list(peer.speeds_enabled, peer.speeds_supported)
+            )
+        }
+        Refusal::NoCommonWidth => {
+            format!(
+                "would have no width in common with its peer, which enables {}",
+                width_list(peer.widths_enabled)
+            )
+        }
+        Refusal::WrongKey => {
+            "is protected by an M_Key. Give it with -y (-y 0 if there is none)".into()
+        }
+        Refusal::CannotDisableXdr => {
+            "has XDR enabled, and the code that disables XDR is unconfirmed. \
+            Limit the other end, or write a code with espeed2"
+                .into()
+        }
+        Refusal::NoVendorAttribute => {
+            "does not give the vendor's ExtendedPortInfo, which holds FDR10".into()
+        }
+        _ => "has no M_Key fields: a switch keeps them in port 0".into(),
+    };
+    let kind = if refusal == Refusal::WrongKey {
+        Kind::WrongKey
+    } else {
+        Kind::Refused
+    };
+    let force = if refusal.can_be_forced() {
+        " (--force overrides)"
+    } else {
+        ""
+    };
+    Cause::new(
+        kind,
+        format_args!("refused: {} {reason}{force}", title(end)),
+    )
+}
