@@ -1,6 +1,7 @@
 //! The model fabric, and harnesses for the tests against other implementations.
 
 pub mod ibsim;
+pub mod kernel;
 
 pub mod model;
 

@@ -23,7 +23,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-use process::Running;
+pub(crate) use process::Running;
 pub use process::{Output, ibps_binary, output_within};
 
 /// Two switches and four adapters. Node names are for [`Simulator::run`] and the console.

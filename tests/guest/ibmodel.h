@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: MIT OR Apache-2.0 */
+/* What the two halves of the test module share. */
+
+#include <rdma/ib_verbs.h>
+
+#define MAX_PORTS 4
+#define MAD_SIZE 256
+
+/* The relay carries frames of one size, little-endian. tests/src/kernel/frame.rs is its far end. */
+enum frame_kind {
+	FRAME_ADD = 1,	/* in: register an adapter whose ports have been described */
+	FRAME_REMOVE,	/* in: unregister it */
+	FRAME_PORT,	/* in: a port's attributes */
+	FRAME_SYNC,	/* in: echoed once all earlier frames have taken effect */
+	FRAME_LOCAL,	/* out: an SMP of no hops. in: process_mad's result, and the reply */
+	FRAME_WIRE,	/* out: a packet for the link. in: a packet from it */
+};
+
+struct port_state {
+	u8 gid[16];
+	u32 capabilities;
+	u16 lid, sm_lid, capabilities2, speed;
+	u8 state, phys_state, width, lmc, sm_sl, has_smi;
+} __packed;
+
+struct identity {
+	char name[64];
+	char description[64];
+	__be64 guid;
+	u16 device_id;
+	u8 ports;
+} __packed;
+
+struct frame {
+	u8 kind, adapter, port;
+	u8 detail; /* the queue pair of a packet, or the result for a local SMP */
+	u16 lid;   /* the far end of a packet */
+	u16 unused;
+	union {
+		u8 mad[MAD_SIZE];
+		struct port_state state;
+		struct identity identity;
+	};
+} __packed;
+
+struct adapter {
+	struct ib_device ib;
+	u8 index;
+	u16 device_id;
+	/* Indexed by port number and queue pair number. */
+	struct model_qp *qps[MAX_PORTS + 1][2];
+};
+
+/* relay.c */
+void relay_send(const struct frame *frame);
+int relay_local(struct frame *frame);
+struct port_state relay_port(u8 adapter, u8 port);
+
+/* verbs.c */
+struct adapter *adapter_add(u8 index, const struct identity *identity);
+void adapter_receive(struct adapter *adapter, const struct frame *frame);

@@ -1,0 +1,102 @@
+//! The frames that pass between the model and the guest's driver: see `tests/guest/ibmodel.h`.
+
+use crate::model::wire::port_info;
+use crate::model::{Device, DevicePort, Fabric, Smi, Speed};
+
+pub(super) const SIZE: usize = 264;
+
+pub(super) const ADD: u8 = 1;
+pub(super) const REMOVE: u8 = 2;
+pub(super) const PORT: u8 = 3;
+pub(super) const SYNC: u8 = 4;
+pub(super) const LOCAL: u8 = 5;
+pub(super) const WIRE: u8 = 6;
+
+/// The results of a driver's `process_mad`.
+pub(super) const FAILED: u8 = 0;
+pub(super) const REPLIED: u8 = 3;
+pub(super) const CONSUMED: u8 = 5;
+
+#[derive(Clone, PartialEq, Eq)]
+pub(super) struct Frame {
+    pub(super) kind: u8,
+    pub(super) adapter: u8,
+    pub(super) port: u8,
+    /// The queue pair of a packet, or the result for a local SMP.
+    pub(super) detail: u8,
+    pub(super) lid: u16,
+    pub(super) body: [u8; 256],
+}
+
+fn padded<const N: usize>(bytes: &[u8]) -> [u8; N] {
+    std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0))
+}
+
+impl Frame {
+    pub(super) fn new(kind: u8, adapter: usize, body: &[u8]) -> Self {
+        Self {
+            kind,
+            adapter: adapter.try_into().expect("at most 256 adapters"),
+            port: 0,
+            detail: 0,
+            lid: 0,
+            body: padded(body),
+        }
+    }
+
+    pub(super) fn add(adapter: usize, device: &Device, fabric: &Fabric) -> Self {
+        let node = &fabric[device.node];
+        assert!(!node.is_switch(), "the guest's driver has no switches");
+        let identity = [
+            &padded::<64>(device.name.as_bytes())[..],
+            &padded::<64>(&node.description),
+            &node.guid.to_be_bytes(),
+            &node.device_id.to_le_bytes(),
+            &[device.ports.len() as u8],
+        ];
+        Self::new(ADD, adapter, &identity.concat())
+    }
+
+    pub(super) fn port(adapter: usize, local: &DevicePort, fabric: &Fabric) -> Self {
+        assert!(!local.ethernet, "use the guest's own rdma_rxe for RoCE");
+        let port = &fabric[local.port];
+        let capabilities = fabric.capability_mask(local.port) as u32 | local.extra_capabilities;
+        let word = |field| (port.get(field) as u16).to_le_bytes();
+        let state = [
+            &port.get(port_info::GID_PREFIX).to_be_bytes()[..],
+            &port.guid.to_be_bytes(),
+            &capabilities.to_le_bytes(),
+            &word(port_info::LID),
+            &word(port_info::MASTER_SM_LID),
+            &word(port_info::CAPABILITY_MASK2),
+            // The kernel numbers speeds as the model does, but has no XDR.
+            &port.speed().min(Speed::Ndr).bit().to_le_bytes(),
+            &[
+                port.state() as u8,
+                port.phys() as u8,
+                port.get(port_info::LINK_WIDTH_ACTIVE) as u8,
+                port.get(port_info::LMC) as u8,
+                port.get(port_info::MASTER_SM_SL) as u8,
+                u8::from(local.smi != Smi::Absent),
+            ],
+        ];
+        Self {
+            port: local.port.number,
+            ..Self::new(PORT, adapter, &state.concat())
+        }
+    }
+
+    pub(super) fn decode(bytes: &[u8]) -> Self {
+        Self {
+            port: bytes[2],
+            detail: bytes[3],
+            lid: u16::from_le_bytes([bytes[4], bytes[5]]),
+            ..Self::new(bytes[0], bytes[1].into(), &bytes[8..])
+        }
+    }
+
+    pub(super) fn encode(&self) -> Vec<u8> {
+        let head = [self.kind, self.adapter, self.port, self.detail];
+        [&head[..], &self.lid.to_le_bytes(), &[0; 2], &self.body].concat()
+    }
+}

@@ -1,0 +1,259 @@
+//! Debian's kernel under QEMU, with its own `ib_core` and `ib_umad`, cabled to the model fabric.
+//!
+//! The model stays in the test's process. A test-only driver in the guest (`tests/guest/`) shows
+//! the model host's devices as adapters, and relays their packets. One boot serves every test of a
+//! process, one at a time.
+//!
+//! ```no_run
+//! use ibps_tests::kernel::Guest;
+//! use ibps_tests::model::{Phys, scenes::incumbent};
+//!
+//! let mut guest = Guest::new(incumbent::managed());
+//! let outcome = guest.run("ibps -D 0,1 3 disable");
+//! assert_eq!(outcome.code, 0, "{outcome:?}");
+//! assert_eq!(guest.host.fabric[incumbent::S1.port(3)].phys(), Phys::Disabled);
+//! ```
+//!
+//! | In the guest | Is |
+//! |---|---|
+//! | `ibps` | The static binary |
+//! | `/opt/ibps/ibportstate`, `/opt/ibps/ibstat` | Links to it |
+//! | `ibportstate`, `ibstat`, `smpquery`, `strace`, `rdma` | Debian's |
+//! | `peak-memory COMMAND...` | Prints the command's peak KiB on stderr |
+//! | The rest | busybox |
+//!
+//! Of the [`Host`], the guest follows the fabric, the devices and their [`Smi`](crate::model::Smi)
+//! behaviour. Files, modules and signals are the real kernel's: use the shell. The model's clock
+//! keeps real time during a command, and stands still between two.
+
+mod frame;
+mod machine;
+mod relay;
+
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
+
+use frame::Frame;
+use machine::{Channel, Image, Machine};
+pub use relay::Administrator;
+use relay::Relay;
+
+use crate::model::{Host, Outcome};
+
+/// Generous, since it is there to end hangs and not to judge speed.
+const TIME_LIMIT: Duration = Duration::from_secs(240);
+
+/// Undoes what a test may have done, while the guest has no adapters.
+const TIDY: &str = "rm -rf /tmp/* /dev/infiniband /etc/infiniband-diags
+    ! test -d /sys/module/rdma_rxe || rmmod rdma_rxe dummy
+    test -d /sys/module/ib_umad || modprobe ib_umad";
+
+/// The machine between two tests. Its lock also keeps guests from competing for processors.
+static IDLE: Mutex<Option<Machine>> = Mutex::new(None);
+
+/// A running kernel whose adapters are a model host's.
+pub struct Guest {
+    /// The model. What a test changes here reaches the guest before the next command.
+    pub host: Host,
+    relay: Relay,
+    /// Present until the guest is dropped.
+    machine: Option<Machine>,
+    idle: MutexGuard<'static, Option<Machine>>,
+    is_shared: bool,
+    synced: bool,
+    /// The model's time when the running command began.
+    started_ms: Option<u64>,
+}
+
+impl Guest {
+    /// Waits for the shared guest, booting it if need be, and plugs in the host's devices.
+    ///
+    /// A thread must drop one guest before it asks for another.
+    pub fn new(host: Host) -> Self {
+        static IMAGE: OnceLock<Image> = OnceLock::new();
+        let mut guest = Self::with_machine(host, true, |idle| {
+            idle.take().unwrap_or_else(|| {
+                let image = IMAGE.get_or_init(|| Image::build("build", &[]));
+                Machine::boot(image, "panic=-1 panic_on_warn=1")
+            })
+        });
+        let tidied = guest.run_aside(TIDY);
+        assert_eq!(tidied.code, 0, "{tidied:?}");
+        guest
+    }
+
+    /// Boots an image made by `dracut` or `initramfs-tools`, to be driven by its console alone.
+    pub fn rescue(tool: &str, kernel_arguments: &str, host: Host) -> Self {
+        let image = Image::build("build-rescue", &[tool]);
+        Self::with_machine(host, false, |_| Machine::boot(&image, kernel_arguments))
+    }
+
+    fn with_machine(
+        host: Host,
+        is_shared: bool,
+        machine: impl FnOnce(&mut Option<Machine>) -> Machine,
+    ) -> Self {
+        let mut idle = IDLE.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut relay = Relay::default();
+        relay.unplugged = true;
+        Self {
+            host,
+            relay,
+            machine: Some(machine(&mut idle)),
+            idle,
+            is_shared,
+            synced: false,
+            started_ms: None,
+        }
+    }
+
+    /// Runs a shell script to its end. The outcome has its code, output, MADs and time.
+    pub fn run(&mut self, script: &str) -> Outcome {
+        self.start(script);
+        self.finish()
+    }
+
+    /// Starts a shell script, which makes progress while the guest is being served.
+    pub fn start(&mut self, script: &str) {
+        self.plug_in();
+        self.host.fabric.log.clear();
+        self.started_ms = Some(self.host.fabric.now_ms());
+        self.send_script(Channel::Shell, script);
+    }
+
+    /// Serves the guest until the model fits a condition.
+    pub fn serve_until(&mut self, mut condition: impl FnMut(&Host) -> bool) {
+        self.serve(|guest| {
+            let ended = guest.take_outcome(Channel::Shell);
+            assert!(ended.is_none(), "the script ended first: {ended:?}");
+            condition(&guest.host).then_some(())
+        });
+    }
+
+    /// Serves the guest until the script that was started ends.
+    pub fn finish(&mut self) -> Outcome {
+        let outcome = self.serve(|guest| guest.take_outcome(Channel::Shell));
+        // The script's last packets may be behind its outcome.
+        self.sync();
+        let started_ms = self.started_ms.take().expect("a script was started");
+        Outcome {
+            mads: std::mem::take(&mut self.host.fabric.log),
+            elapsed_ms: self.host.fabric.now_ms() - started_ms,
+            ..outcome
+        }
+    }
+
+    /// Runs a script in a second shell: beside one that was started, or before the first, when
+    /// the adapters have yet to be plugged in.
+    pub fn run_aside(&mut self, script: &str) -> Outcome {
+        self.send_script(Channel::SideShell, script);
+        self.serve(|guest| guest.take_outcome(Channel::SideShell))
+    }
+
+    /// Replaces the model's SA.
+    pub fn set_administrator(&mut self, administrator: Administrator) {
+        self.relay.administrator = Some(administrator);
+    }
+
+    /// Brings the guest's adapters up to date with the model. Starting a script does this.
+    pub fn plug_in(&mut self) {
+        self.relay.unplugged = false;
+        self.sync();
+    }
+
+    /// Types on the console, and returns what it shows up to and including `end`.
+    pub fn converse(&mut self, keys: &str, end: &str) -> String {
+        self.machine().send(Channel::Console, keys.as_bytes());
+        self.serve(|guest| {
+            let screen = guest.machine().received(Channel::Console);
+            let at = screen
+                .windows(end.len())
+                .position(|text| text == end.as_bytes())?;
+            let shown: Vec<u8> = screen.drain(..at + end.len()).collect();
+            Some(String::from_utf8_lossy(&shown).into())
+        })
+    }
+
+    fn machine(&mut self) -> &mut Machine {
+        self.machine.as_mut().expect("the guest is alive")
+    }
+
+    fn send_script(&mut self, shell: Channel, script: &str) {
+        let line = script.replace('\\', r"\\").replace('\n', r"\n") + "\n";
+        self.machine().send(shell, line.as_bytes());
+    }
+
+    fn take_outcome(&mut self, shell: Channel) -> Option<Outcome> {
+        let received = self.machine().received(shell);
+        let text = String::from_utf8_lossy(received).into_owned();
+        let [code, stdout, stderr, ""] = text.split('\0').collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        received.clear();
+        Some(Outcome {
+            code: code.parse().expect("an exit status"),
+            stdout: stdout.into(),
+            stderr: stderr.into(),
+            ..Outcome::default()
+        })
+    }
+
+    fn send_news(&mut self) {
+        let news = self.relay.news(&self.host);
+        let bytes: Vec<u8> = news.iter().flat_map(Frame::encode).collect();
+        if !bytes.is_empty() {
+            self.machine().send(Channel::Relay, &bytes);
+        }
+    }
+
+    /// Waits until the guest has acted on all that the model has done.
+    fn sync(&mut self) {
+        self.send_news();
+        let request = Frame::new(frame::SYNC, 0, &[]).encode();
+        self.machine().send(Channel::Relay, &request);
+        self.serve(|guest| std::mem::take(&mut guest.synced).then_some(()));
+    }
+
+    /// Relays packets until `result` has one.
+    fn serve<T>(&mut self, mut result: impl FnMut(&mut Self) -> Option<T>) -> T {
+        let (began, began_ms) = (Instant::now(), self.host.fabric.now_ms());
+        loop {
+            self.send_news();
+            if let Some(result) = result(self) {
+                return result;
+            }
+            let (is_hung, machine) = (began.elapsed() > TIME_LIMIT, self.machine());
+            assert!(!is_hung, "the guest hangs:\n{}", machine.console());
+
+            let now_ms = self.host.fabric.now_ms();
+            let wait_ms = self.relay.next_reply_ms().map_or(20, |due| due - now_ms);
+            self.machine()
+                .listen(Duration::from_millis(wait_ms.min(20)));
+            if self.started_ms.is_some() || !self.is_shared {
+                let elapsed_ms = began.elapsed().as_millis() as u64;
+                self.host.fabric.advance_to(began_ms + elapsed_ms);
+            }
+            let received = self.machine().received(Channel::Relay);
+            let whole = received.len() - received.len() % frame::SIZE;
+            let bytes: Vec<u8> = received.drain(..whole).collect();
+            for frame in bytes.chunks(frame::SIZE).map(Frame::decode) {
+                match frame.kind {
+                    frame::SYNC => self.synced = true,
+                    frame::LOCAL | frame::WIRE => self.relay.transmit(&mut self.host, frame),
+                    kind => panic!("the guest sent a frame of kind {kind}"),
+                }
+            }
+        }
+    }
+}
+
+impl Drop for Guest {
+    /// Leaves the machine for the next test, unless it may be in the middle of something.
+    fn drop(&mut self) {
+        if self.is_shared && self.started_ms.is_none() && !std::thread::panicking() {
+            self.relay.unplugged = true;
+            self.sync();
+            *self.idle = self.machine.take();
+        }
+    }
+}
