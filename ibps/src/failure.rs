@@ -49,6 +49,8 @@ kinds! {
     Unknown "unknown_outcome" 4,
     WaitExpired "wait_expired" 4,
     Interrupted "interrupted" 4,
+    Incomplete "incomplete" 4,
+    DuplicateGuid "duplicate_guid" 5,
 }
 
 /// Boxed, so that a `Result` fits in registers.

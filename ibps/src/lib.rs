@@ -10,6 +10,7 @@
 #![forbid(unsafe_code)]
 
 mod args;
+mod discover;
 mod failure;
 mod host;
 mod json;
@@ -47,6 +48,7 @@ fn run_command(session: &mut Session<'_>, words: &[&[u8]]) -> Outcome {
         Command::Help => say!(session, "{}", include_str!("help.txt")),
         Command::Version => say!(session, concat!("ibps ", env!("CARGO_PKG_VERSION"), "\n")),
         Command::List => list::run(session)?,
+        Command::Discover(view) => discover::run(session, view)?,
         Command::Port(command) => port_command::run(session, &command)?,
     }
     Ok(())

@@ -12,6 +12,7 @@ use mad_core::port::{Action, Change, Options, Until};
 pub(crate) use address::{Address, Node};
 pub(crate) use options::Settings;
 
+use crate::discover::View;
 use crate::failure::{Outcome, fail};
 use crate::session::Session;
 use crate::text::Escaped;
@@ -23,6 +24,7 @@ pub(crate) enum Command {
     Help,
     Version,
     List,
+    Discover(View),
     Port(Box<PortCommand>),
 }
 
@@ -139,8 +141,11 @@ pub(crate) fn parse(session: &mut Session<'_>, words: &[&[u8]]) -> Outcome<Comma
     let (until, seconds) = gathered.extract(&mut session.settings);
     session.settings.key_is_typed =
         session.settings.key.is_some() && (line.has(Opt::MKey) || line.has(Opt::Config));
-    line.refuse(&[Opt::Links, Opt::Problems], "it goes with discover")?;
-    if !is_list {
+    let is_discover = first.eq_ignore_ascii_case(b"discover");
+    if !is_discover {
+        line.refuse(&[Opt::Links, Opt::Problems], "it goes with discover")?;
+    }
+    if !is_list && !is_discover {
         let mut options = Options::DEFAULT;
         options.force = line.has(Opt::Force);
         options.dry_run = line.has(Opt::DryRun);
@@ -161,7 +166,10 @@ pub(crate) fn parse(session: &mut Session<'_>, words: &[&[u8]]) -> Outcome<Comma
     line.refuse(&for_ports, "it needs a destination and a port number")?;
     match line.operands.get(1) {
         Some(extra) => Err(bad("word", extra, "this command takes only options")),
-        None => Ok(Command::List),
+        None if is_list => Ok(Command::List),
+        None if line.has(Opt::Problems) => Ok(Command::Discover(View::Problems)),
+        None if line.has(Opt::Links) => Ok(Command::Discover(View::Links)),
+        None => Ok(Command::Discover(View::Topology)),
     }
 }
 

@@ -1,0 +1,107 @@
+//! Gaps and duplicates: on standard error, in JSON, and as the exit code.
+
+use mad_core::route::Path;
+use mad_core::walk::{Gap, Map, Node};
+
+use crate::failure::{Outcome, fail};
+use crate::session::Session;
+
+/// Reports each gap and duplicate, and fails if there is any.
+pub(super) fn report(session: &mut Session<'_>, map: &Map<'_>, nodes: &[&Node]) -> Outcome {
+    in_json(session, |session| session.json().open("gaps", '['));
+    report_gap(session, map.start_gap(), &Path::LOCAL, None);
+    for node in nodes {
+        // A node has no path only if the port that led to it has a gap.
+        let Some(path) = map.path(node) else { continue };
+        report_gap(session, node.gap(), &path, None);
+        for port in map.ports(node) {
+            report_gap(session, port.gap(), &path, Some(port.number()));
+        }
+    }
+    in_json(session, |session| {
+        session.json().close(']');
+        session.json().open("duplicates", '[');
+    });
+    let mut has_duplicate = false;
+    for node in nodes {
+        if let Some(paths) = map.duplicate(node) {
+            has_duplicate = true;
+            report_duplicate(session, node, &paths);
+        }
+    }
+    in_json(session, |session| session.json().close(']'));
+
+    if has_duplicate {
+        fail!(
+            DuplicateGuid,
+            "a GUID is duplicated. A 12X link with misconfigured lane reversal looks the same"
+        );
+    }
+    if !map.is_complete() {
+        fail!(Incomplete, "the map is incomplete");
+    }
+    Ok(())
+}
+
+fn in_json(session: &mut Session<'_>, write: impl FnOnce(&mut Session<'_>)) {
+    if session.settings.json {
+        write(session);
+    }
+}
+
+/// A gap's name in JSON, and its meaning.
+fn explain(gap: Gap) -> (&'static str, &'static str) {
+    match gap {
+        Gap::Silent => (
+            "silent",
+            "no answer: the node is hung, or wants another M_Key (-y)",
+        ),
+        Gap::Unread => ("unread", "some of its attributes could not be read"),
+        Gap::HopLimit => ("hop_limit", "the next node is past the limit of 63 hops"),
+        Gap::Full => ("full", "no room for another node"),
+        Gap::Malformed => ("malformed", "its NodeInfo is impossible"),
+        Gap::Indistinct => (
+            "indistinct",
+            "not explored: too many switches share its GUID",
+        ),
+        _ => (
+            "unsettled",
+            "it changed or fell silent during the last of three walks",
+        ),
+    }
+}
+
+fn report_gap(session: &mut Session<'_>, gap: Option<Gap>, path: &Path, port: Option<u8>) {
+    let Some(gap) = gap else { return };
+    let (kind, meaning) = explain(gap);
+    // These are about the next node, which has a path of its own.
+    let beyond = port
+        .filter(|_| matches!(gap, Gap::Silent | Gap::Full | Gap::Malformed))
+        .and_then(|port| path.then(port));
+    let (path, port) = beyond
+        .as_ref()
+        .map_or((path, port), |beyond| (beyond, None));
+    match port {
+        Some(port) => session.warn(format_args!("ibps: gap at {path} port {port}: {meaning}\n")),
+        None => session.warn(format_args!("ibps: gap at {path}: {meaning}\n")),
+    }
+    if session.settings.json {
+        let mut json = session.json();
+        json.open("", '{');
+        json.string("kind", kind);
+        json.raw("path", format_args!("\"{path}\""));
+        json.number_or_null("port", port.map(u32::from));
+        json.close('}');
+    }
+}
+
+fn report_duplicate(session: &mut Session<'_>, node: &Node, [first, second]: &[Path; 2]) {
+    let guid = node.info().node_guid();
+    session.warn(format_args!(
+        "ibps: GUID {guid} answers at both {first} and {second}\n"
+    ));
+    if session.settings.json {
+        let duplicate = format_args!(r#"{{"guid":"{guid}","paths":["{first}","{second}"]}}"#);
+        session.json().raw("", duplicate);
+    }
+}
