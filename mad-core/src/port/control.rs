@@ -334,7 +334,7 @@ impl Control {
             }
             Some(round) => {
                 if round_is_new {
-                    self.write.observe(&case, round);
+                    self.write.observe(&case, round, now);
                 }
                 match self.write.sending {
                     Sending::InFlight => Verdict::KeepReading,

@@ -87,6 +87,11 @@ fn check_support(end: &End, change: &Change, plan: &Plan) -> Result<(), Refusal>
         }
         _ => {}
     }
+    check_values(end, plan)
+}
+
+/// Whether the port supports each value that is to be written.
+pub(super) fn check_values(end: &End, plan: &Plan) -> Result<(), Refusal> {
     for (setting, value) in plan.values.iter() {
         let value = setting.spelled_out(end, value) as u8;
         let supported = match setting {

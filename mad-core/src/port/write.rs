@@ -2,6 +2,7 @@
 
 use super::change::Action;
 use super::end::End;
+use super::guard::check_values;
 use super::outcome::Outcome;
 use super::plan::{PLACEHOLDER_LID, Plan, is_stopped};
 use super::setting::Setting;
@@ -11,6 +12,9 @@ use crate::types::{Lid, PhysicalState, PortState, Status};
 
 /// Adapters go on showing the old state for a while after a Set.
 const SETTLE_MS: u64 = 2_000;
+
+/// A whole retrain could hide between two readings that are further apart than this.
+const BLIND_MS: u64 = 250;
 
 const MAX_SENDS: u8 = 3;
 
@@ -60,6 +64,9 @@ pub(super) struct Write {
     pub(super) reply: Option<PortInfo>,
     sends: u8,
     sent_at: Instant,
+    /// When the port was last read, or else when the Set was sent.
+    seen_at: Instant,
+    was_blind: bool,
     silent_rounds: u8,
     retrained: bool,
     met: bool,
@@ -74,6 +81,8 @@ impl Write {
             reply: None,
             sends: 0,
             sent_at: Instant(0),
+            seen_at: Instant(0),
+            was_blind: false,
             silent_rounds: 0,
             retrained: false,
             met: false,
@@ -89,6 +98,7 @@ impl Write {
         self.sending = Sending::InFlight;
         self.sends = self.sends.saturating_add(1);
         self.sent_at = now;
+        self.seen_at = now;
     }
 
     pub(super) fn on_answer(&mut self, answer: Answer<'_>) {
@@ -112,11 +122,13 @@ impl Write {
     }
 
     /// Takes the evidence of a round that has just ended.
-    pub(super) fn observe(&mut self, case: &Case<'_>, round: Round) {
+    pub(super) fn observe(&mut self, case: &Case<'_>, round: Round, now: Instant) {
         match round {
             Round::Silent => self.silent_rounds = self.silent_rounds.saturating_add(1),
             Round::Partial => {}
             Round::Read => {
+                self.was_blind |= now.since(self.seen_at) > BLIND_MS;
+                self.seen_at = now;
                 let came_back = case.cuts_route && self.silent_rounds != 0;
                 self.retrained |= came_back || shows_retrain(case.before, &case.latest.info);
                 self.met = self.values_met(case) && (self.is_vendor || self.state_met(case));
@@ -162,6 +174,10 @@ impl Write {
         let only_retrain_unseen = retrains && case.before.is_up() && self.values_met(case);
         let resend = !retrains && self.sends < MAX_SENDS;
         let outcome = match self.sending {
+            // Some ports reject the LID and retrain all the same.
+            Sending::Rejected(INVALID_FIELD) if only_retrain_unseen && self.was_blind => {
+                Some(Outcome::Unknown)
+            }
             Sending::Rejected(INVALID_FIELD) if self.may_want_lid(case) => {
                 self.uses_placeholder = true;
                 None
@@ -204,7 +220,8 @@ impl Write {
             |setting, lid: Lid| !lid.is_unicast() && case.plan.values.get(setting).is_none();
         // These are rejected for reasons of their own, and a rejected Set can still store the LID.
         let has_other_cause = matches!(case.plan.action, Some(Action::Arm | Action::Activate))
-            || (!end.is_switch() && end.node.local_port_num() != end.port);
+            || (!end.is_switch() && end.node.local_port_num() != end.port)
+            || check_values(end, case.plan).is_err();
         let already_tried = self.uses_placeholder || (self.retrained && case.plan.retrains());
         (lacks(Setting::Lid, end.info.lid()) || lacks(Setting::SmLid, end.info.master_smlid()))
             && !(self.is_vendor || has_other_cause || already_tried)
