@@ -13,6 +13,9 @@ use crate::{Destination, Errno, Event, Handle, Queue, Stream};
 /// A command that ends sooner than this shows no progress, and never asks about the terminal.
 const PROGRESS_INTERVAL_MS: u32 = 500;
 
+/// A driver may hold a local SMP's write past its deadline, and queue the reply just afterwards.
+const GRACE_MS: u32 = 5;
+
 /// A machine that may have something to show while it runs.
 pub(crate) trait Task: Machine {
     /// One short line for a terminal.
@@ -83,6 +86,7 @@ impl Session<'_> {
         loop {
             let mut running = 0_usize;
             let mut deadline = progress.due;
+            let mut may_extend = true;
             for job in jobs.iter_mut() {
                 job.channel.exchange.on_wake(now, job.task);
                 self.transmit(job, now);
@@ -95,6 +99,10 @@ impl Session<'_> {
                 let event = self.system.receive(deadline.0, &mut mad);
                 now = Instant(self.system.now_ms());
                 let handle = match event {
+                    Event::Idle if may_extend && now > deadline.after(GRACE_MS) => {
+                        (deadline, may_extend) = (now.after(GRACE_MS), false);
+                        continue;
+                    }
                     Event::Idle => break,
                     Event::Interrupted => fail!(Interrupted, "interrupted"),
                     Event::Received(handle)
