@@ -83,7 +83,9 @@ fn note_next_step(
 ) {
     let plan = control.plan();
     match (control.outcome(), control.latest()) {
-        (Some(Outcome::Planned), _) => return note!(session, "Dry run: no Set was sent."),
+        (Some(Outcome::Planned), _) => {
+            return note!(session, "Dry run of {address}: no Set was sent.");
+        }
         (Some(Outcome::Accepted), _) => {
             return note!(
                 session,
