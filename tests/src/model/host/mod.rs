@@ -159,6 +159,18 @@ impl Host {
         self.interrupts.make_contiguous().sort_unstable();
     }
 
+    /// Runs `ibps` with these space-separated arguments.
+    pub fn run(&mut self, command: &str) -> Outcome {
+        self.run_words(&command.split_whitespace().collect::<Vec<_>>())
+    }
+
+    /// Runs `ibps` with exactly these arguments.
+    pub fn run_words(&mut self, words: &[impl AsRef<[u8]>]) -> Outcome {
+        let mut arguments = vec![&b"ibps"[..]];
+        arguments.extend(words.iter().map(AsRef::as_ref));
+        self.run_with(|system| ibps::run(system, &arguments))
+    }
+
     /// Runs a program as one process: its descriptors, output and counts start afresh.
     pub fn run_with(&mut self, program: impl FnOnce(&mut dyn System) -> u8) -> Outcome {
         self.process = Process::default();

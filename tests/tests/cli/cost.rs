@@ -1,0 +1,107 @@
+//! Round trips, requests in flight, and calls to the system.
+
+use crate::support::*;
+
+#[track_caller]
+fn round_trips(host: &mut Host, command: &str, limit: u32) {
+    host.run(command)
+        .exits(0)
+        .that(&format!("at most {limit} round trips"), |outcome| {
+            outcome.round_trips <= limit
+        });
+}
+
+#[test]
+fn a_switch_port_with_its_peer_takes_three_round_trips() {
+    for target in ["3 2", "-D 0,1,3 2", "2 3", "-D 0,1 3", "-D 0,1,3 1"] {
+        round_trips(&mut managed(), target, 3);
+    }
+}
+
+#[test]
+fn a_verified_change_takes_four_round_trips() {
+    for target in ["3 2", "-D 0,1,3 2", "mlx5_0/1"] {
+        for operation in ["disable", "reset", "mtu 2"] {
+            round_trips(&mut managed(), &format!("{target} {operation}"), 4);
+        }
+    }
+}
+
+#[test]
+fn a_local_port_has_no_more_in_flight_than_the_window() {
+    for window in [1, 2, 3] {
+        for command in [
+            "3 2",
+            "3 2 speed qdr reset --wait",
+            "-G 0x0002c9030000b000 2 disable",
+        ] {
+            let outcome = managed()
+                .run(&format!("-P 1 -o {window} {command}"))
+                .exits(0);
+            assert!(
+                outcome.peak_in_flight <= window,
+                "{}: {outcome:?}",
+                outcome.peak_in_flight
+            );
+        }
+    }
+}
+
+/// A host whose adapters all hang on two joined switches. The last port of the second is free.
+fn crowded(devices: u16) -> (Host, PortId) {
+    let mut host = Host::new(Fabric::new());
+    let switches =
+        [0xa000, 0xb000].map(|guid| host.fabric.add_switch("switch", guid, 200, Speed::Edr));
+    host.fabric
+        .connect(switches[0].port(199), switches[1].port(199));
+    for index in 0..devices {
+        let node =
+            host.fabric
+                .add_adapter("adapter", 0x10_0000 + 16 * u64::from(index), 1, Speed::Edr);
+        host.fabric.connect(
+            node.port(1),
+            switches[usize::from(index % 2)].port(1 + (index / 2) as u8),
+        );
+        host.attach(&format!("mlx5_{index}"), node);
+    }
+    host.fabric[switches[1].port(0)].set(LID, 1000);
+    host.fabric.start_manager(switches[0].port(0));
+    (host, switches[1].port(200))
+}
+
+#[test]
+fn work_grows_no_faster_than_the_number_of_devices() {
+    let calls = |devices: u16| {
+        let (mut host, free) = crowded(devices);
+        let last = format!("mlx5_{}/1", devices - 1);
+        let local = host.devices.last().unwrap().ports[0].port;
+        let by_guid = format!("-G {:#x} 1 enable", host.fabric[local].guid);
+        let enabled = ["DISABLED", "RETRAINED"];
+        [
+            host.run("list").exits(0).prints(&["mlx5_0/1", &last]),
+            host.run("1000 200").exits(0),
+            changes(&mut host, "1000 200 disable", free, &["DISABLED"]),
+            changes(&mut host, "-G 0xb000 200 enable", free, &enabled),
+            changes(&mut host, &format!("{last} disable"), local, &["DISABLED"]),
+            changes(&mut host, &by_guid, local, &enabled),
+        ]
+        .map(|outcome| outcome.calls)
+    };
+    let (few, many) = (calls(32), calls(256));
+    assert!(
+        few.iter().zip(many).all(|(few, many)| many <= few * 8),
+        "{few:?} {many:?}"
+    );
+}
+
+#[test]
+fn devices_are_listed_in_numerical_order() {
+    let outcome = crowded(256).0.run("list");
+    let names = outcome
+        .stdout
+        .lines()
+        .filter_map(|line| line.split_once('/'))
+        .map(|(name, _)| name);
+    let numbers = names.filter_map(|name| name.strip_prefix("mlx5_")?.parse::<u16>().ok());
+    assert!(numbers.eq(0..256), "{outcome:?}");
+}

@@ -1,0 +1,17 @@
+//! The whole command line, in-process, against the model host and fabric.
+
+mod choice;
+mod config;
+mod cost;
+mod guards;
+mod initramfs;
+mod input;
+mod json;
+mod judging;
+mod keys;
+mod list;
+mod operations;
+mod output;
+mod rates;
+mod support;
+mod waiting;
