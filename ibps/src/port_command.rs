@@ -1,13 +1,15 @@
 //! Querying, waiting for and changing one port.
 
-use mad_core::port::{Change, Control, Options, Outcome as Ending, Scope, Survey, Vendor};
+use mad_core::port::{
+    Change, Control, Options, Outcome as Ending, Plan, Refusal, Scope, Survey, Vendor, check,
+};
 
 use crate::args::PortCommand;
 use crate::failure::{Kind, Outcome};
 use crate::host::Task;
-use crate::locate::{Attempt, locate, read_failure};
+use crate::locate::{Attempt, locate, read_failure, second_route};
 use crate::render::{self, states};
-use crate::session::Session;
+use crate::session::{Session, note};
 use crate::text::put;
 
 impl Task for Control {
@@ -101,6 +103,20 @@ fn change(
     change: &Change,
     options: Options,
 ) -> Outcome {
+    if !options.force
+        && let Ok(end) = attempt.survey.near()
+        && let Ok(plan) = Plan::new(end, change)
+        && let Err(Refusal::DisablesOwnRoute | Refusal::RetrainsOwnRoute) =
+            check(&attempt.survey, change, &plan)
+        && let Some(second) = second_route(session, attempt)?
+    {
+        *attempt = second;
+        let address = attempt.address(session);
+        note!(
+            session,
+            "The route needs this port, so a second route was used: {address}"
+        );
+    }
     let mut control = Control::after(attempt.survey.clone(), change.clone(), options);
     session.system.catch_interrupts();
     let driven = session.drive(&mut attempt.channel, &mut control);

@@ -209,7 +209,7 @@ fn port_command(
                 Escaped(first)
             );
         }
-        settings.port = None;
+        settings.port = named_port;
     }
     let change = operations::parse(session.system, words)?;
     if change.action == Some(Action::Disable) {

@@ -5,11 +5,14 @@ mod findings;
 mod json;
 mod links;
 mod order;
+mod search;
 mod storage;
 mod topology;
 
 use mad_core::types::{Key, PhysicalState};
 use mad_core::walk::{self, Detail, Map, Options, Walk};
+
+pub(crate) use search::{Found, search};
 
 use crate::failure::{Kind, Outcome, fail};
 use crate::host::{Channel, Port, Task};

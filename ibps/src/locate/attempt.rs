@@ -25,6 +25,12 @@ impl Attempt {
         &self.survey.target().route
     }
 
+    pub(super) fn set_route(&mut self, route: Route) {
+        let mut target = *self.survey.target();
+        target.route = route;
+        self.survey = Survey::new(target, self.survey.scope());
+    }
+
     pub(super) fn is_local(&self) -> bool {
         self.route().is_local()
     }

@@ -1,63 +1,12 @@
-//! Finding a GUID: among the local ports, then through the SA.
+//! Finding a GUID: among the local ports, then through the SA, then by a walk.
 
-use mad_core::exchange::{Answer, Instant, Machine, Request};
-use mad_core::route::Route;
-use mad_core::sa::{NodeRecord, Query};
-use mad_core::smp::NodeInfo;
-use mad_core::types::{Guid, Lid, NodeType, PortState};
+use mad_core::route::{Path, Route};
+use mad_core::types::{Guid, NodeType};
 
 use super::{Attempt, Locator};
-use crate::failure::{Cause, Failure, Kind, Outcome, failure};
-use crate::host::{Channel, Job, Port, Task};
-
-const BY_PORT_GUID: u32 = 0;
-const BY_NODE_GUID: u32 = 1;
-
-/// Asks one SA for the GUID as a port's and as a node's, both at once.
-struct Lookup {
-    guid: Guid,
-    port: u8,
-    sa: Option<Lid>,
-    sent: u32,
-    answers: u32,
-    sa_answered: bool,
-    found: Option<Lid>,
-}
-
-impl Machine for Lookup {
-    fn next_request(&mut self, _: Instant) -> Option<Request> {
-        let node_info = NodeRecord::NODE_INFO;
-        let tag = self.sent;
-        let query = match tag {
-            BY_PORT_GUID => Query::new().with(node_info.then(NodeInfo::PORT_GUID), self.guid),
-            // An adapter has a record for each port, and a Get must match only one.
-            BY_NODE_GUID => Query::new()
-                .with(node_info.then(NodeInfo::NODE_GUID), self.guid)
-                .with(node_info.then(NodeInfo::LOCAL_PORT_NUM), self.port),
-            _ => return None,
-        };
-        self.sent += 1;
-        Some(Request::new(tag, self.sa?, query.get(0)))
-    }
-
-    fn on_answer(&mut self, _: Instant, tag: u32, answer: Answer<'_>) {
-        self.answers += 1;
-        self.sa_answered |= !matches!(answer, Answer::Silence);
-        if let Answer::Reply(reply) = answer
-            && (tag == BY_NODE_GUID || self.found.is_none())
-        {
-            self.found = Some(reply.attribute::<NodeRecord>().lid())
-                .filter(|lid| lid.is_unicast())
-                .or(self.found);
-        }
-    }
-
-    fn is_done(&self) -> bool {
-        self.sa.is_none() || self.answers > BY_NODE_GUID
-    }
-}
-
-impl Task for Lookup {}
+use crate::discover::{Found, search};
+use crate::failure::{Cause, Failure, Kind, Outcome, fail, failure};
+use crate::session::note;
 
 fn wrong_port(kind: Kind, guid: Guid, owner: u8, named: u8) -> Failure {
     Cause::new(
@@ -71,10 +20,14 @@ fn wrong_port(kind: Kind, guid: Guid, owner: u8, named: u8) -> Failure {
 impl Locator<'_, '_> {
     pub(super) fn find_guid(&mut self, guid: Guid) -> Outcome<Attempt> {
         self.add_local_guid(guid)?;
-        if self.attempts.is_empty() {
+        let is_remote = self.attempts.is_empty();
+        if is_remote {
             self.ask_administrators(guid)?;
         }
         self.ask()?;
+        if is_remote && !self.attempts.iter().any(Attempt::has_answer) {
+            self.walk_to(guid, None)?;
+        }
         let chosen = self.choose()?;
         let named = self.address.port;
         match chosen.survey.node() {
@@ -121,60 +74,69 @@ impl Locator<'_, '_> {
         }
     }
 
-    /// The LID of the SA, unless the port cannot talk to one.
-    fn administrator(&mut self, port: Port) -> Option<Lid> {
-        let session = &mut *self.session;
-        session.settings.sa_lid.or_else(|| {
-            let is_active = session
-                .state(port)
-                .is_none_or(|state| state == PortState::ACTIVE);
-            is_active.then(|| session.lid(port, "sm_lid"))?
-        })
-    }
-
-    /// Leaves an attempt for each local port: by the LID that its SA gave, or failed.
-    fn ask_administrators(&mut self, guid: Guid) -> Outcome {
-        let mut lookups = Vec::new();
-        for port in self.session.allowed_ports(self.session.settings.port)? {
-            let sa = self.administrator(port);
-            let lookup = Lookup {
-                guid,
-                port: self.address.port,
-                sa,
-                sent: 0,
-                answers: 0,
-                sa_answered: false,
-                found: None,
-            };
-            lookups.push((Channel::new(port), lookup));
-        }
-        let mut jobs = Vec::new();
-        for (channel, lookup) in &mut lookups {
-            jobs.push(Job {
-                channel,
-                task: lookup,
+    /// Walks from the port of each attempt that can still be used, and asks by the paths found.
+    pub(super) fn walk_to(&mut self, guid: Guid, avoid: Option<(Guid, u8)>) -> Outcome {
+        let mut attempts = std::mem::take(&mut self.attempts);
+        let mut is_wanted = true;
+        for attempt in &mut attempts {
+            let channel = &mut attempt.channel;
+            channel.failure.take_if(|failure| {
+                matches!(failure.kind, Kind::NotFound | Kind::NoAnswer | Kind::NoLink)
             });
-        }
-        self.session.drive_all(&mut jobs)?;
-        for (mut channel, lookup) in lookups {
-            self.add(channel.port, Route::Lid(lookup.found.unwrap_or(Lid(0))));
+            if channel.failure.is_none() {
+                channel.failure = self.link_hindrance(channel.port, false).err();
+            }
+            if channel.failure.is_some() || !is_wanted {
+                channel
+                    .failure
+                    .get_or_insert_with(|| failure!(NotFound, "not searched"));
+                continue;
+            }
             let name = self.session.host.name(channel.port);
-            if lookup.found.is_none() && channel.failure.is_none() {
-                channel.failure = Some(match lookup.sa_answered {
-                    true => failure!(
-                        NotFound,
-                        "the subnet manager of {name} does not know {guid}"
-                    ),
-                    false => failure!(
-                        NotFound,
-                        "no subnet manager answers {name}, so {guid} is unknown; use -D"
-                    ),
-                });
-            }
-            if let Some(attempt) = self.attempts.last_mut() {
-                attempt.channel = channel;
-            }
+            let path = match search(
+                self.session,
+                channel,
+                guid,
+                self.address.port,
+                self.is_change,
+                avoid,
+            ) {
+                Ok(Found::Duplicated([first, second])) if self.is_change => fail!(
+                    Ambiguous,
+                    "{guid} is a duplicate GUID: from {name} it is at {first} and at {second}. Address one with -D"
+                ),
+                Ok(Found::At {
+                    path,
+                    is_complete: false,
+                }) if self.is_change => {
+                    note!(
+                        self.session,
+                        "The walk from {name} was incomplete, so a duplicate GUID could have been missed."
+                    );
+                    path
+                }
+                Ok(Found::At { path, .. } | Found::Duplicated([path, _])) => path,
+                Ok(Found::Missing { is_complete }) => {
+                    let (kind, walk) = if is_complete {
+                        (Kind::NotFound, "a whole")
+                    } else {
+                        (Kind::Incomplete, "an incomplete")
+                    };
+                    channel.failure = Some(Cause::new(
+                        kind,
+                        format_args!(
+                            "{guid} was not found from {name}, by the SA or by {walk} walk"
+                        ),
+                    ));
+                    Path::LOCAL
+                }
+                Err(failure) if channel.failure.is_none() => return Err(failure),
+                Err(_) => Path::LOCAL,
+            };
+            is_wanted = self.is_change || channel.failure.is_some();
+            attempt.set_route(Route::Directed(path));
         }
-        Ok(())
+        self.attempts = attempts;
+        self.ask()
     }
 }

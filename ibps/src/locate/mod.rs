@@ -2,7 +2,9 @@
 
 mod attempt;
 mod choice;
+mod detour;
 mod guid;
+mod sa;
 mod silence;
 
 use mad_core::port::{Scope, Survey, Target, Vendor};
@@ -10,6 +12,7 @@ use mad_core::route::Route;
 use mad_core::types::Lid;
 
 pub(crate) use attempt::Attempt;
+pub(crate) use detour::second_route;
 pub(crate) use silence::{read_failure, status_words};
 
 use crate::args::{Address, Node};

@@ -53,15 +53,19 @@ pub(crate) fn read_failure(session: &Session<'_>, attempt: &Attempt, error: Read
 impl Locator<'_, '_> {
     /// Fails if sysfs shows that nothing can come back by this route.
     pub(super) fn hindrance(&mut self, port: Port, route: &Route) -> Outcome {
-        if route.is_local() {
-            return Ok(());
+        match route.is_local() {
+            true => Ok(()),
+            false => self.link_hindrance(port, matches!(route, Route::Lid(_))),
         }
+    }
+
+    pub(super) fn link_hindrance(&mut self, port: Port, needs_lid: bool) -> Outcome {
         let session = &mut *self.session;
         let state = session
             .physical_state(port)
             .filter(|&state| state != PhysicalState::LINK_UP && port.number != 0);
-        let lacks_lid = state.is_none()
-            && matches!(route, Route::Lid(_))
+        let lacks_lid = needs_lid
+            && state.is_none()
             && matches!(session.port_number(port, "lid"), Some(0 | 0xffff));
         // Opening the port will give the better reason.
         if (state.is_none() && !lacks_lid) || session.foreign_kind(port).is_some() {

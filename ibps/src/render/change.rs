@@ -136,7 +136,7 @@ fn print_rows(session: &mut Session<'_>, control: &Control, before: &End) {
         session,
         "{verb} {}, {}\n",
         title(before),
-        before.node.node_guid()
+        before.port_guid().unwrap_or(before.node.node_guid())
     );
     let mut row = |label: &str, old: &str, new: &str| {
         let (arrow, new) = if old == new { ("", "") } else { (" -> ", new) };
