@@ -1,0 +1,153 @@
+//! Decodes MADs into named fields. Run it with `--help`.
+
+mod hex;
+mod packets;
+mod print;
+
+use std::{
+    env,
+    ffi::OsString,
+    fs::File,
+    io::{self, BufWriter, Read, Write},
+    process::ExitCode,
+};
+
+use mad_core::layout::{LAYOUTS, LayoutInfo};
+use print::Printer;
+
+const USAGE: &str = "\
+Usage: madump [--show-keys] [--as LAYOUT] [FILE]
+       madump layouts
+
+Decodes the MADs in FILE, or on standard input, into named fields. It takes raw
+bytes, plain hex, xxd, hexdump -C, Wireshark's hex dumps, and the output of
+`ibportstate -dd`. Link and umad headers are skipped.
+
+  --show-keys   print keys, which are hidden otherwise
+  --as LAYOUT   the bytes are one bare layout, such as PortInfo
+  layouts       list each field: layout, name, bit offset, width, count
+
+Exit status: 0 decoded, 1 unreadable or malformed input, 2 bad arguments.
+";
+
+const INPUT_LIMIT: u64 = 64 << 20;
+
+enum Command {
+    Help,
+    Layouts,
+    Dump {
+        file: Option<OsString>,
+        layout: Option<&'static LayoutInfo>,
+        show_keys: bool,
+    },
+}
+
+fn parse_arguments(mut arguments: impl Iterator<Item = OsString>) -> Result<Command, String> {
+    let (mut file, mut layout, mut show_keys) = (None, None, false);
+    while let Some(argument) = arguments.next() {
+        match argument.to_str() {
+            Some("-h" | "--help") => return Ok(Command::Help),
+            Some("--show-keys") => show_keys = true,
+            Some("--as") => {
+                layout = Some(find_layout(
+                    &arguments.next().ok_or("--as needs a layout")?,
+                )?)
+            }
+            Some(option) if option.starts_with('-') && option != "-" => {
+                return Err(format!("unknown option {option:?}"));
+            }
+            _ if file.is_some() => return Err(format!("unexpected argument {argument:?}")),
+            _ => file = Some(argument),
+        }
+    }
+    Ok(match file {
+        Some(word) if word == "layouts" => Command::Layouts,
+        _ => Command::Dump {
+            file: file.filter(|name| name != "-"),
+            layout,
+            show_keys,
+        },
+    })
+}
+
+/// Accepts the specification's spelling and Rust's.
+fn find_layout(name: &OsString) -> Result<&'static LayoutInfo, String> {
+    let plain = |name: &str| name.replace('_', "").to_ascii_lowercase();
+    let wanted = plain(&name.to_string_lossy());
+    let found = LAYOUTS
+        .iter()
+        .copied()
+        .find(|layout| plain(layout.name()) == wanted);
+    found.ok_or_else(|| format!("no layout is called {name:?}; `madump layouts` lists them"))
+}
+
+fn read_input(file: Option<&OsString>) -> io::Result<Vec<u8>> {
+    let source: Box<dyn Read> = match file {
+        Some(path) => Box::new(File::open(path)?),
+        None => Box::new(io::stdin()),
+    };
+    let mut input = Vec::new();
+    source.take(INPUT_LIMIT + 1).read_to_end(&mut input)?;
+    if input.len() as u64 > INPUT_LIMIT {
+        return Err(io::Error::other("longer than 64 MiB"));
+    }
+    Ok(input)
+}
+
+/// Returns whether all of the input was well formed.
+fn run(command: Command, out: &mut impl Write) -> io::Result<bool> {
+    let (file, layout, show_keys) = match command {
+        Command::Help => return out.write_all(USAGE.as_bytes()).map(|()| true),
+        Command::Layouts => return print::layouts(out).map(|()| true),
+        Command::Dump {
+            file,
+            layout,
+            show_keys,
+        } => (file, layout, show_keys),
+    };
+    let source = file
+        .as_ref()
+        .map_or("standard input".into(), |path| path.to_string_lossy());
+    let blocks = read_input(file.as_ref())
+        .and_then(|input| hex::blocks(input).map_err(io::Error::other))
+        .map_err(|error| io::Error::other(format!("{source}: {error}")))?;
+    let mut printer = Printer { out, show_keys };
+    if let Some(layout) = layout {
+        return blocks
+            .iter()
+            .try_for_each(|block| printer.bare(layout, block))
+            .map(|()| true);
+    }
+    let mut all_good = true;
+    for (number, bytes) in (1..).zip(blocks.iter().flat_map(|block| packets::mads(block))) {
+        match mad_core::decode(bytes) {
+            Ok(mad) => printer.mad(number, &mad)?,
+            Err(error) => {
+                printer.out.flush()?;
+                eprintln!("madump: MAD {number}: {error}");
+                all_good = false;
+            }
+        }
+    }
+    Ok(all_good)
+}
+
+fn main() -> ExitCode {
+    let command = match parse_arguments(env::args_os().skip(1)) {
+        Ok(command) => command,
+        Err(message) => {
+            eprintln!("madump: {message}\nTry `madump --help`.");
+            return ExitCode::from(2);
+        }
+    };
+    let mut out = BufWriter::new(io::stdout().lock());
+    match run(command, &mut out).and_then(|all_good| out.flush().map(|()| all_good)) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("madump: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}

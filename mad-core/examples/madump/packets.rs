@@ -1,0 +1,51 @@
+//! From a block of bytes to the MADs in it.
+
+use mad_core::{
+    Mad, decode,
+    mad::{BASE_VERSION, MAD_SIZE},
+};
+
+const LOCAL_ROUTE_HEADER: usize = 8;
+const GLOBAL_ROUTE_HEADER: usize = 40;
+const TRANSPORT_HEADERS: usize = 12 + 8;
+const DATAGRAM_SEND: u8 = 0x64;
+const CHECKSUMS: usize = 4 + 2;
+const UMAD_HEADERS: [usize; 2] = [64, 56];
+
+/// The block without its link or umad header, or cut into MADs if it holds several.
+pub(crate) fn mads(block: &[u8]) -> Vec<&[u8]> {
+    if let Some(mad) = in_link_packet(block).or_else(|| after_umad_header(block)) {
+        return vec![mad];
+    }
+    let fills_block =
+        |message: mad_core::sa::Message<'_>| block.len() - message.data().len() < MAD_SIZE;
+    let is_one_table = matches!(decode(block), Ok(Mad::Sa(message)) if message.header().rmpp_flags().last() && fills_block(message));
+    let starts_mads = block.len().is_multiple_of(MAD_SIZE)
+        && block.chunks(MAD_SIZE).all(|mad| mad[0] == BASE_VERSION);
+    if starts_mads && !is_one_table {
+        block.chunks(MAD_SIZE).collect()
+    } else {
+        vec![block]
+    }
+}
+
+fn in_link_packet(block: &[u8]) -> Option<&[u8]> {
+    let transport = match block.get(1)? & 3 {
+        2 => LOCAL_ROUTE_HEADER,
+        3 => LOCAL_ROUTE_HEADER + GLOBAL_ROUTE_HEADER,
+        _ => return None,
+    };
+    let (mad, tail) = block
+        .get(transport + TRANSPORT_HEADERS..)?
+        .split_at_checked(MAD_SIZE)?;
+    (block[transport] == DATAGRAM_SEND && mad[0] == BASE_VERSION && tail.len() <= CHECKSUMS)
+        .then_some(mad)
+}
+
+fn after_umad_header(block: &[u8]) -> Option<&[u8]> {
+    // The header starts with a small agent id, so its second byte is 0, which is no management class.
+    let header = UMAD_HEADERS
+        .into_iter()
+        .find(|header| block.len() == header + MAD_SIZE)?;
+    (block[1] == 0 && block[header] == BASE_VERSION).then(|| &block[header..])
+}
