@@ -1,0 +1,8 @@
+//! The codec's own tests. They use no other program, so they also run on other processors.
+
+mod properties;
+mod rmpp;
+mod sa;
+mod samples;
+mod smp;
+mod values;

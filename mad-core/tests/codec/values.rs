@@ -1,0 +1,122 @@
+//! Value types, and how they are shown.
+
+use mad_core::{
+    decode,
+    layout::{LAYOUTS, Layout, LayoutVisitor, visit_layouts},
+    sa::{NodeRecord, Query, ServiceRecord},
+    smp::{NodeDescription, PKeyTable, PortInfo},
+    types::*,
+};
+
+use crate::samples::{self, SECRET};
+
+#[test]
+fn there_are_78_layouts_with_distinct_names_and_true_sizes() {
+    struct Sizes(Vec<usize>);
+    impl LayoutVisitor for Sizes {
+        fn visit<L: Layout>(&mut self) {
+            self.0.push(size_of::<L>());
+        }
+    }
+    let mut sizes = Sizes(Vec::new());
+    visit_layouts(&mut sizes);
+    assert!(LAYOUTS.iter().map(|layout| layout.size()).eq(sizes.0));
+    let names: std::collections::BTreeSet<_> = LAYOUTS.iter().map(|layout| layout.name()).collect();
+    assert_eq!(names.len(), 78);
+}
+
+#[test]
+fn an_unknown_code_survives_and_an_oversized_one_is_cut() {
+    let mut port = PortInfo::new();
+    port.set_port_state(PortState::from_bits(0x1e));
+    port.set_link_speed_supported(LinkSpeeds::from_bits(0xf1));
+    assert_eq!(port.as_bytes()[31..34], [0, 0x1e, 0]);
+    assert_eq!(
+        format!("{:?} {:?}", port.port_state(), PortState::ARMED),
+        "PortState(14) Armed"
+    );
+    assert_eq!(Uint::<32>::new(u32::MAX), Some(Uint::MAX));
+    assert_eq!((Uint::<5>::new(32), Uint::<5>::MAX.to_u8()), (None, 31));
+    assert_eq!(Uint56::truncate(u64::MAX).get(), (1 << 56) - 1);
+    assert_eq!(
+        Status::from(DirectedStatus::from(Status::from_bits(0x801c))).into_bits(),
+        0x1c
+    );
+}
+
+#[test]
+fn addresses_are_classed_and_shown_as_usual() {
+    let classes = [0, 1, 0xbfff, 0xc000, 0xfffe, 0xffff]
+        .map(|lid| (Lid(lid).is_unicast(), Lid(lid).is_multicast()));
+    assert_eq!(
+        classes,
+        [
+            (false, false),
+            (true, false),
+            (true, false),
+            (false, true),
+            (false, true),
+            (false, false)
+        ]
+    );
+    let gid = Gid::new(Gid::DEFAULT_PREFIX, Guid(0x0002_c903_0000_1001));
+    assert_eq!(
+        format!("{gid:?} {:?} {}", gid.guid, Lid(7)),
+        "Gid(fe80::2:c903:0:1001) Guid(0x0002c90300001001) 7"
+    );
+}
+
+#[test]
+fn a_description_ends_at_its_nul_or_its_field() {
+    assert_eq!(NodeDescription::from_text(b"a\0b").unwrap().text(), b"a");
+    assert_eq!(
+        NodeDescription::from_text(&[b'x'; 64])
+            .unwrap()
+            .text()
+            .len(),
+        64
+    );
+    assert_eq!(NodeDescription::from_text(&[b'x'; 65]), None);
+}
+
+#[test]
+fn debug_names_fields_and_escapes_text() {
+    let mut record = NodeRecord::default();
+    record.node_info_mut().set_node_type(NodeType::SWITCH);
+    record.set_node_description(&NodeDescription::from_text(b"a\x1b\"\xff").unwrap());
+    let shown = format!("{record:?}");
+    assert!(
+        shown.starts_with("NodeRecord { LID: 0, NodeInfo: NodeInfo { BaseVersion: 0,"),
+        "{shown}"
+    );
+    assert!(
+        shown.contains("NodeType: Switch (2)") && shown.contains(r#"NodeString: "a\x1b\"\xff""#),
+        "{shown}"
+    );
+    let keys = format!("{:?}", PKeyTable::from_bytes([0x81; 64]));
+    assert_eq!(
+        keys.matches("{ MembershipType: 1, P_KeyBase: 0x0181 }")
+            .count(),
+        32
+    );
+}
+
+#[test]
+fn debug_never_shows_a_key() {
+    let service = Query::new()
+        .with(ServiceRecord::SERVICE_KEY, ServiceKey(SECRET.0.into()))
+        .with_sm_key(SECRET);
+    let mut shown = format!("{service:?} {:?}", service.record().service_key());
+    for sample in samples::all() {
+        shown += &format!("{:?}", decode(&sample).unwrap());
+    }
+    for form in [
+        format!("{:x}", SECRET.0),
+        SECRET.0.to_string(),
+        "94, 194, 231".into(),
+        "0x5e, 0xc2".into(),
+    ] {
+        assert!(!shown.contains(&form), "{shown}");
+    }
+    assert!(shown.contains("M_Key: <hidden>"));
+}
