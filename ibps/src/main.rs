@@ -4,6 +4,9 @@
 
 use std::ffi::{CStr, c_char, c_int};
 
+#[global_allocator]
+static HEAP: umad_sys::Heap = umad_sys::Heap::new();
+
 /// # Safety
 ///
 /// `argv` must hold `argc` C strings that outlive the call, as it does when libc calls this.

@@ -55,11 +55,6 @@ impl Errno {
         Self(unsafe { *libc::__errno_location() })
     }
 
-    pub(crate) fn clear() {
-        // SAFETY: libc returns a valid pointer to this thread's errno.
-        unsafe { *libc::__errno_location() = 0 }
-    }
-
     /// Interprets what a libc call returned.
     pub(crate) fn check(returned: isize) -> Result<usize, Self> {
         match returned {

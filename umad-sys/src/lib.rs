@@ -2,9 +2,11 @@
 #![cfg_attr(not(test), no_std)]
 
 mod device;
+mod directory;
 mod errno;
 mod file;
 mod header;
+mod heap;
 mod poll;
 pub mod process;
 pub mod sysfs;
@@ -12,6 +14,7 @@ pub mod sysfs;
 pub use device::{Address, Device, HEADER_ROOM, MAD_SIZE, MESSAGE_LIMIT, Message};
 pub use errno::Errno;
 pub use file::File;
+pub use heap::Heap;
 pub use poll::{Watch, wait};
 
 /// A management queue pair.

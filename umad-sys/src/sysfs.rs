@@ -4,12 +4,6 @@
 
 use core::ffi::CStr;
 
-// On 32-bit glibc, plain `readdir` fails on a large inode number or offset.
-#[cfg(not(target_env = "gnu"))]
-use libc::readdir;
-#[cfg(target_env = "gnu")]
-use libc::readdir64 as readdir;
-
 use crate::{Errno, File};
 
 /// Reads an attribute with one call that never blocks, and returns its length.
@@ -22,32 +16,11 @@ pub fn read_attribute(path: &CStr, buffer: &mut [u8]) -> Result<usize, Errno> {
 
 /// Visits each name in a directory but `.` and `..`, in any order.
 pub fn list_directory(path: &CStr, visit: &mut dyn FnMut(&[u8])) -> Result<(), Errno> {
-    // SAFETY: the path is a C string.
-    let directory = unsafe { libc::opendir(path.as_ptr()) };
-    if directory.is_null() {
-        return Err(Errno::last());
-    }
-    let error = loop {
-        Errno::clear();
-        // SAFETY: the directory is open.
-        let entry = unsafe { readdir(directory) };
-        if entry.is_null() {
-            break Errno::last();
+    crate::directory::visit_names(path, &mut |name| {
+        if !matches!(name, b"." | b"..") {
+            visit(name);
         }
-        // SAFETY: the name is a C string, valid until the next `readdir`. No reference is made
-        // to the entry, which may be shorter than its type.
-        match unsafe { CStr::from_ptr((&raw const (*entry).d_name).cast()) }.to_bytes() {
-            b"." | b".." => {}
-            name => visit(name),
-        }
-    };
-    // SAFETY: the directory is open, and is not used again.
-    unsafe { libc::closedir(directory) };
-    if error == Errno(0) {
-        Ok(())
-    } else {
-        Err(error)
-    }
+    })
 }
 
 /// The value without the white space around it.
