@@ -212,10 +212,6 @@ impl System for Linux {
         process::now_ms()
     }
 
-    fn unix_time(&mut self) -> u64 {
-        process::unix_time()
-    }
-
     fn catch_interrupts(&mut self) {
         process::catch_interrupts();
     }

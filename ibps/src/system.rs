@@ -75,9 +75,6 @@ pub trait System {
     /// Milliseconds on a clock that never goes back.
     fn now_ms(&mut self) -> u64;
 
-    /// Seconds since 1970, in UTC.
-    fn unix_time(&mut self) -> u64;
-
     /// From now on, SIGINT, SIGTERM and SIGHUP give [`Event::Interrupted`].
     fn catch_interrupts(&mut self);
 

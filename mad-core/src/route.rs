@@ -26,8 +26,11 @@ impl Path {
 
     /// A path of these hops, unless there are too many or one is not from 1 to 254.
     pub fn new(hops: &[u8]) -> Option<Self> {
-        hops.iter()
-            .try_fold(Self::LOCAL, |path, &port| path.then(port))
+        let mut path = Self::LOCAL;
+        for &port in hops {
+            path.push(port)?;
+        }
+        Some(path)
     }
 
     /// The exit port at each node, the local one first.
@@ -39,14 +42,20 @@ impl Path {
     /// This path and one more hop, unless it is full or `port` is not from 1 to 254.
     #[must_use]
     pub fn then(&self, port: u8) -> Option<Self> {
+        let mut longer = *self;
+        longer.push(port)?;
+        Some(longer)
+    }
+
+    /// The same, in place.
+    pub(crate) fn push(&mut self, port: u8) -> Option<()> {
         if port == 0 || port == 255 {
             return None;
         }
-        let mut longer = *self;
         let count = self.bytes[0].wrapping_add(1);
-        *longer.bytes.get_mut(usize::from(count))? = port;
-        longer.bytes[0] = count;
-        Some(longer)
+        *self.bytes.get_mut(usize::from(count))? = port;
+        self.bytes[0] = count;
+        Some(())
     }
 
     /// This path without its last hop, unless it has none.

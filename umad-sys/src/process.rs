@@ -53,24 +53,15 @@ fn write_all(descriptor: c_int, mut bytes: &[u8]) -> Result<(), Errno> {
     Ok(())
 }
 
-fn read_clock(clock: libc::clockid_t) -> libc::timespec {
-    // SAFETY: zeros are a valid `timespec`, which is all that the call writes.
-    unsafe {
-        let mut time = core::mem::zeroed();
-        libc::clock_gettime(clock, &mut time);
-        time
-    }
-}
-
 /// Milliseconds on a clock that never goes back.
 pub fn now_ms() -> u64 {
-    let time = read_clock(libc::CLOCK_MONOTONIC);
+    // SAFETY: zeros are a valid `timespec`, which is all that the call writes.
+    let time: libc::timespec = unsafe {
+        let mut time = core::mem::zeroed();
+        libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time);
+        time
+    };
     time.tv_sec as u64 * 1000 + u64::from(time.tv_nsec as u32 / 1_000_000)
-}
-
-/// Seconds since 1970, in UTC.
-pub fn unix_time() -> u64 {
-    read_clock(libc::CLOCK_REALTIME).tv_sec.max(0) as u64
 }
 
 /// Sets what a signal does, and returns what it did. Blocking calls are not restarted.
@@ -208,9 +199,7 @@ mod tests {
     }
 
     #[test]
-    fn the_clock_and_the_environment_agree_with_std() {
-        let since_1970 = std::time::UNIX_EPOCH.elapsed().unwrap().as_secs();
-        assert!(unix_time().abs_diff(since_1970) < 60);
+    fn the_environment_agrees_with_std() {
         let path = std::env::var("PATH").unwrap().into_bytes();
         assert_eq!(variable(c"PATH", <[u8]>::to_vec), Some(path));
         assert_eq!(variable(c"NO_SUCH_VARIABLE", <[u8]>::len), None);

@@ -8,7 +8,10 @@ use crate::session::Session;
 
 /// Reports each gap and duplicate, and fails if there is any.
 pub(super) fn report(session: &mut Session<'_>, map: &Map<'_>, nodes: &[&Node]) -> Outcome {
-    in_json(session, |session| session.json().open("gaps", '['));
+    let is_json = session.settings.json;
+    if is_json {
+        session.json().open("gaps", '[');
+    }
     report_gap(session, map.start_gap(), &Path::LOCAL, None);
     for node in nodes {
         // A node has no path only if the port that led to it has a gap.
@@ -18,10 +21,10 @@ pub(super) fn report(session: &mut Session<'_>, map: &Map<'_>, nodes: &[&Node]) 
             report_gap(session, port.gap(), &path, Some(port.number()));
         }
     }
-    in_json(session, |session| {
+    if is_json {
         session.json().close(']');
         session.json().open("duplicates", '[');
-    });
+    }
     let mut has_duplicate = false;
     for node in nodes {
         if let Some(paths) = map.duplicate(node) {
@@ -29,7 +32,9 @@ pub(super) fn report(session: &mut Session<'_>, map: &Map<'_>, nodes: &[&Node]) 
             report_duplicate(session, node, &paths);
         }
     }
-    in_json(session, |session| session.json().close(']'));
+    if is_json {
+        session.json().close(']');
+    }
 
     if has_duplicate {
         fail!(
@@ -41,12 +46,6 @@ pub(super) fn report(session: &mut Session<'_>, map: &Map<'_>, nodes: &[&Node]) 
         fail!(Incomplete, "the map is incomplete");
     }
     Ok(())
-}
-
-fn in_json(session: &mut Session<'_>, write: impl FnOnce(&mut Session<'_>)) {
-    if session.settings.json {
-        write(session);
-    }
 }
 
 /// A gap's name in JSON, and its meaning.

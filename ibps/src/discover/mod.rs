@@ -1,13 +1,12 @@
 //! Walking the fabric: the `discover` command, and the search for a GUID.
 
-mod date;
+mod end;
 mod findings;
 mod json;
-mod links;
 mod order;
 mod search;
 mod storage;
-mod topology;
+mod text;
 
 use mad_core::types::{Key, PhysicalState};
 use mad_core::walk::{self, Detail, Map, Options, Walk};
@@ -58,6 +57,7 @@ fn walk(
 }
 
 /// Walks from the first local port that can, trying those with a link before the rest.
+#[inline(never)]
 pub(crate) fn run(session: &mut Session<'_>, view: View) -> Outcome {
     if session.settings.json {
         session.json().string("command", "discover");
@@ -133,12 +133,8 @@ fn print(session: &mut Session<'_>, map: &Map<'_>, start: Port, view: View) -> O
     if session.settings.json {
         session.json().string("local_port", &name);
         json::print(session, map, &nodes, view);
-    } else if view == View::Topology {
-        topology::print(session, map, &nodes);
     } else {
-        links::print(session, map, &nodes, view);
-    }
-    if !session.settings.json {
+        text::print(session, map, &nodes, view);
         // On a terminal the findings follow the map. A failed write is reported at the end.
         let _ = session.flush();
     }

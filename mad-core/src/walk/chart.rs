@@ -2,6 +2,7 @@
 
 use super::map::{Gap, Map, Node, NodeId, Port, PortId};
 use super::{MAX_NODES, Table};
+use crate::route::Path;
 use crate::smp::{NodeDescription, NodeInfo};
 use crate::types::Guid;
 
@@ -38,6 +39,7 @@ impl<'s> Chart<'s> {
         self.revisits = 0;
     }
 
+    #[inline(never)]
     pub(super) fn map(&self) -> Map<'_> {
         Map {
             nodes: self.nodes.rows(),
@@ -46,25 +48,35 @@ impl<'s> Chart<'s> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn node(&self, id: NodeId) -> Option<&Node> {
         self.nodes.rows().get(usize::from(id.0))
     }
 
+    #[inline(never)]
     pub(super) fn node_mut(&mut self, id: NodeId) -> Option<&mut Node> {
         self.nodes.rows_mut().get_mut(usize::from(id.0))
     }
 
+    #[inline(never)]
     pub(super) fn port(&self, id: PortId) -> Option<&Port> {
         self.ports.rows().get(id.0 as usize)
     }
 
+    #[inline(never)]
     pub(super) fn port_mut(&mut self, id: PortId) -> Option<&mut Port> {
         self.ports.rows_mut().get_mut(id.0 as usize)
     }
 
     /// The node that has this port.
+    #[inline(never)]
     pub(super) fn owner(&self, id: PortId) -> Option<&Node> {
         self.node(self.port(id)?.node)
+    }
+
+    /// The port by which the route enters the node that has this port.
+    pub(super) fn entry_of(&self, id: PortId) -> PortId {
+        self.owner(id).map_or(PortId::NONE, Node::entry_id)
     }
 
     /// What NodeInfo says to a request that enters by this port.
@@ -159,7 +171,7 @@ impl<'s> Chart<'s> {
             let former = self.port(end)?.peer;
             if former != PortId::NONE
                 && former != peer
-                && (self.is_entry(end) || self.is_entry(former))
+                && (self.entry_of(end) == end || self.entry_of(former) == former)
             {
                 return None;
             }
@@ -174,10 +186,6 @@ impl<'s> Chart<'s> {
             }
         }
         Some(())
-    }
-
-    fn is_entry(&self, id: PortId) -> bool {
-        self.owner(id).is_some_and(|node| node.entry_id() == id)
     }
 
     /// Forgets all about a port, and has it visited again. Its peer is the caller's to mend.
@@ -215,10 +223,13 @@ impl<'s> Chart<'s> {
     fn prefer_entry(&mut self, id: PortId, hops: u8) -> Option<()> {
         let map = self.map();
         let (node, port) = map.end(id)?;
-        if node.hops == hops
-            && map.peer(port)?.0.hops < hops
-            && map.arrival(id)?.hops() < map.path(node)?.hops()
-        {
+        if node.hops != hops || map.peer(port)?.0.hops >= hops {
+            return None;
+        }
+        let (mut offered, mut current) = (Path::LOCAL, Path::LOCAL);
+        map.trace(id, &mut offered)?;
+        map.trace(node.entry_id(), &mut current)?;
+        if offered.hops() < current.hops() {
             let (owner, number) = (port.node, port.number);
             self.node_mut(owner)?.entry = number;
         }

@@ -12,6 +12,7 @@ use super::map::PortId;
 use super::task::{Step, Task, Then};
 use super::{Detail, MAX_WALKS, Walker};
 use crate::exchange::Reply;
+use crate::route::Path;
 use crate::smp::{NodeDescription, NodeInfo};
 use crate::types::{NodeType, PhysicalState};
 
@@ -47,32 +48,34 @@ impl Walker<'_> {
         if holder == task.from {
             return task.end();
         }
-        if self.is_taken(task)? {
+        if self.is_taken(task, holder) {
             return self.doubt(task);
         }
-        if self.is_loop(task)? {
+        if self.is_loop(task) {
             task.modifier = node.entry;
-            task.ask(Step::Far, &self.beyond(task.from)?);
-            return Some(());
+            return self.ask_beyond(task, Step::Far);
         }
         self.ask_about(task, Step::Far, node.entry_id(), to)
     }
 
     /// Whether the port has another cable, which no test from its own side could tell from this one.
-    fn is_taken(&self, task: &Task) -> Option<bool> {
-        let holder = self.chart.port(self.seen_port(task)?)?.peer;
-        let leads_back = self.chart.node(task.node)?.is_switch();
-        Some(
-            holder != PortId::NONE
-                && holder != task.from
-                && (!leads_back || self.chart.label(holder) == self.chart.label(task.from)),
-        )
+    fn is_taken(&self, task: &Task, holder: PortId) -> bool {
+        holder != PortId::NONE
+            && holder != task.from
+            && (task.seen.node_type() != NodeType::SWITCH
+                || self.chart.label(holder) == self.chart.label(task.from))
     }
 
     /// Whether a remote switch seems cabled to itself. Two twins cabled crosswise pass the usual
     /// test, so it is turned round: from the new place, the way in must lead back to the parent.
-    fn is_loop(&self, task: &Task) -> Option<bool> {
-        Some(self.chart.port(task.from)?.node == task.node && self.chart.node(task.node)?.hops != 0)
+    fn is_loop(&self, task: &Task) -> bool {
+        self.chart
+            .port(task.from)
+            .is_some_and(|port| port.node == task.node)
+            && self
+                .chart
+                .node(task.node)
+                .is_some_and(|node| node.hops != 0)
     }
 
     pub(super) fn on_far(&mut self, task: &mut Task, reply: Option<Reply<'_>>) -> Option<()> {
@@ -88,7 +91,7 @@ impl Walker<'_> {
         if task.info.port_physical_state() != PhysicalState::LINK_UP {
             return self.doubt(task);
         }
-        if self.is_loop(task)? {
+        if self.is_loop(task) {
             return self.look_back(task);
         }
         task.then = Then::LookBack;
@@ -98,22 +101,22 @@ impl Walker<'_> {
     /// Asks where the far port leads, if it is a switch's and not past the hop limit.
     pub(super) fn look_back(&mut self, task: &mut Task) -> Option<()> {
         let node = self.chart.node(task.node)?;
-        match task.path.then(task.modifier) {
-            Some(path) if node.is_switch() => {
-                task.via = if self.is_loop(task)? {
-                    self.chart.port(node.entry_id())?.peer
-                } else {
-                    task.from
-                };
-                task.ask(Step::Back, &path);
-                Some(())
+        let is_loop = self.is_loop(task);
+        if !node.is_switch() {
+            if self.compares_names && node.gap.is_none() {
+                return self.ask_beyond(task, Step::Name);
             }
-            _ if self.compares_names && !node.is_switch() && node.gap.is_none() => {
-                task.ask(Step::Name, &self.beyond(task.from)?);
-                Some(())
-            }
-            _ => self.accept(task),
+        } else if usize::from(node.hops.wrapping_add(is_loop.into())) < Path::MAX_HOPS {
+            task.subject = if is_loop {
+                self.chart.port(node.entry_id())?.peer
+            } else {
+                task.from
+            };
+            task.step = Step::Back;
+            task.onward[1] = task.modifier;
+            return Some(());
         }
+        self.accept(task)
     }
 
     pub(super) fn on_name(&mut self, task: &mut Task, reply: Option<Reply<'_>>) -> Option<()> {
@@ -127,7 +130,7 @@ impl Walker<'_> {
     }
 
     pub(super) fn on_back(&mut self, task: &mut Task, reply: Option<Reply<'_>>) -> Option<()> {
-        if self.is_expected(task, reply) {
+        if self.came_from(task.subject, reply) {
             self.accept(task)
         } else {
             self.doubt(task)
@@ -136,13 +139,14 @@ impl Walker<'_> {
 
     fn accept(&mut self, task: &mut Task) -> Option<()> {
         // Another task may have claimed the port during the test.
-        if self.is_taken(task)? {
+        let port = self.chart.port(self.seen_port(task)?)?;
+        let is_read = port.is_read;
+        if self.is_taken(task, port.peer) {
             return self.doubt(task);
         }
         self.attach(task)?;
-        let is_read = self.chart.port(self.seen_port(task)?)?.is_read;
         if is_read
-            || self.chart.node(task.node)?.is_switch()
+            || task.seen.node_type() == NodeType::SWITCH
             || self.options.detail == Detail::Routes
         {
             return task.end();
@@ -155,7 +159,7 @@ impl Walker<'_> {
         let old_place = self.old_place(task)?;
         if task.rounds < ROUNDS {
             task.rounds = task.rounds.wrapping_add(1);
-            return self.ask_by(task, Step::OldPlace, old_place);
+            return task.ask(Step::OldPlace, old_place);
         }
         let has_several_ports =
             task.seen.node_type() != NodeType::SWITCH && task.seen.num_ports() > 1;
@@ -194,27 +198,21 @@ impl Walker<'_> {
             self.chart.forget(task.from);
             return task.end();
         }
-        if !self.is_expected(task, reply) {
+        if !self.came_from(task.via, reply) {
             return if task.step == Step::OldPlace {
                 self.follow_move(task)
             } else {
                 None
             };
         }
-        let old_neighbour = self.chart.owner(self.chart.port(task.via)?.peer);
-        match (task.step, old_neighbour) {
-            (Step::OldPlace, Some(neighbour)) => {
-                self.ask_by(task, Step::OldNeighbour, neighbour.entry_id())
+        // A local switch has no way in, and so no old neighbour.
+        let old_neighbour = self.chart.entry_of(self.chart.port(task.via)?.peer);
+        match task.step {
+            Step::OldPlace if old_neighbour != PortId::NONE => {
+                task.ask(Step::OldNeighbour, old_neighbour)
             }
-            (Step::NewNeighbour, _) => {
-                task.ask(Step::NewPlace, &self.beyond(task.from)?);
-                Some(())
-            }
-            _ => self.ask_by(
-                task,
-                Step::NewNeighbour,
-                self.chart.owner(task.from)?.entry_id(),
-            ),
+            Step::NewNeighbour => self.ask_beyond(task, Step::NewPlace),
+            _ => task.ask(Step::NewNeighbour, self.chart.entry_of(task.from)),
         }
     }
 

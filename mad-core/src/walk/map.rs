@@ -260,23 +260,28 @@ impl<'m> Map<'m> {
 
     /// The path by which to address a port. A remote adapter is entered by that port, if it can be.
     pub fn path_to_port(&self, node: &Node, port: &Port) -> Option<Path> {
-        if node.is_switch() || node.hops == 0 || port.peer == PortId::NONE {
-            return self.path(node);
-        }
-        self.arrival(node.port_id(port.number))
+        let id = if node.hops == 0 {
+            node.entry_id()
+        } else {
+            node.port_id(port.number)
+        };
+        self.reach(id)
+    }
+
+    /// The path to a port's node: by that port if it is an adapter's and has a cable.
+    fn reach(&self, id: PortId) -> Option<Path> {
+        let (node, port) = self.end(id)?;
+        self.arrival(if node.is_switch() || port.peer == PortId::NONE {
+            node.entry_id()
+        } else {
+            id
+        })
     }
 
     /// If `node` has the GUID of an earlier node: the paths to that one and to this.
     pub fn duplicate(&self, node: &Node) -> Option<[Path; 2]> {
-        // The rival's port has no cable if that has since been moved.
-        let rival = self
-            .arrival(node.rival)
-            .or_else(|| self.path(self.end(node.rival)?.0))?;
-        Some([
-            rival,
-            self.arrival(node.port_id(node.info.local_port_num()))
-                .or_else(|| self.path(node))?,
-        ])
+        let first_met = node.port_id(node.info.local_port_num());
+        Some([self.reach(node.rival)?, self.reach(first_met)?])
     }
 
     /// Why not even the local node is in the map.
@@ -328,14 +333,23 @@ impl<'m> Map<'m> {
         Some((self.nodes.get(usize::from(port.node.0))?, port))
     }
 
-    /// The path that enters a node by this port, from the parent links.
-    pub(super) fn arrival(&self, mut id: PortId) -> Option<Path> {
+    fn arrival(&self, id: PortId) -> Option<Path> {
+        let mut path = Path::LOCAL;
+        self.trace(id, &mut path)?;
+        Some(path)
+    }
+
+    /// Appends the hops that enter a node by this port, from the parent links.
+    pub(super) fn trace(&self, mut id: PortId, path: &mut Path) -> Option<()> {
         let mut hops = [0; Path::MAX_HOPS];
         let mut first = hops.len();
         loop {
             let (node, port) = self.end(id)?;
             if node.hops == 0 && port.number == node.entry {
-                return Path::new(hops.get(first..)?);
+                return hops
+                    .get(first..)?
+                    .iter()
+                    .try_for_each(|&hop| path.push(hop));
             }
             let (parent, exit) = self.end(port.peer)?;
             first = first.checked_sub(1)?;

@@ -36,7 +36,6 @@ pub use table::Table;
 pub use task::Task;
 
 use crate::exchange::{Answer, Instant, Machine, Request};
-use crate::route::Path;
 use crate::types::{Guid, Key};
 use chart::Chart;
 use map::PortId;
@@ -118,6 +117,7 @@ pub struct Walk<'s> {
 /// All of a walk but its tasks, so that it can work on one of them.
 ///
 /// Its steps return `None` when the fabric contradicts the map beyond local repair.
+#[repr(C)] // The chart is used most, and so goes first.
 struct Walker<'s> {
     chart: Chart<'s>,
     options: Options,
@@ -183,19 +183,24 @@ impl Machine for Walk<'_> {
             }
             let mut all_idle = true;
             for (tag, task) in self.tasks.iter_mut().enumerate() {
-                if !task.in_flight {
-                    if phase == Phase::Starting {
-                        task.clear();
-                    } else if task.step == Step::Waiting {
-                        let outcome = walker.examine(task);
-                        walker.settle(task, outcome);
-                        if walker.phase != phase {
-                            continue 'scan;
-                        }
+                if !task.in_flight && phase == Phase::Starting {
+                    task.clear();
+                }
+                if task.step == Step::Waiting {
+                    let outcome = walker.examine(task);
+                    walker.settle(task, outcome);
+                }
+                if !task.in_flight && !matches!(task.step, Step::Idle | Step::Waiting) {
+                    let request = task.request(&walker.chart.map(), tag as u32, walker.options.key);
+                    if request.is_some() {
+                        task.in_flight = true;
+                        return request;
                     }
-                    if let Some(request) = task.request(tag as u32, walker.options.key) {
-                        return Some(request);
-                    }
+                    walker.settle(task, None);
+                    continue 'scan;
+                }
+                if walker.phase != phase {
+                    continue 'scan;
                 }
                 all_idle &= task.step == Step::Idle;
             }
@@ -235,7 +240,7 @@ impl Walker<'_> {
                 self.phase = Phase::Exploring;
                 self.open_levels = 0;
                 self.walks = self.walks.wrapping_add(1);
-                task.ask(Step::Start, &Path::LOCAL);
+                task.ask(Step::Start, PortId::NONE);
             }
             return all_idle;
         }
@@ -313,7 +318,7 @@ impl Walker<'_> {
             Step::Vendor => self.on_vendor(task, answer),
             Step::Description | Step::SwitchInfo => self.on_node_attribute(task, reply),
             Step::Recheck => {
-                self.is_expected(task, reply).then_some(())?;
+                self.came_from(task.via, reply).then_some(())?;
                 self.resume(task)
             }
             Step::Far => self.on_far(task, reply),

@@ -1,6 +1,6 @@
 //! The work on one port, which has at most one request in flight.
 
-use super::map::{NodeId, PortId};
+use super::map::{Map, NodeId, PortId};
 use crate::exchange::Request;
 use crate::route::{Path, Route};
 use crate::smp::{
@@ -30,7 +30,7 @@ pub(super) enum Step {
     Recheck,
     /// Asked at the known node: is its end of the supposed cable up?
     Far,
-    /// Does that end lead back to `via`?
+    /// Does that end lead back to `subject`?
     Back,
     /// Asked at the new place: does this adapter have the known one's description?
     Name,
@@ -52,7 +52,8 @@ pub(super) enum Then {
 }
 
 /// Storage for the work on one port.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
+#[repr(C)] // With the small fields first, the instructions that use them are shorter.
 pub struct Task {
     pub(super) step: Step,
     pub(super) then: Then,
@@ -60,22 +61,23 @@ pub struct Task {
     pub(super) is_describing: bool,
     /// The port being visited.
     pub(super) from: PortId,
-    /// What answered beyond it.
-    pub(super) seen: NodeInfo,
-    /// The node that this is taken to be, or is being compared with.
-    pub(super) node: NodeId,
-    /// Where the request goes, the port by which it should enter, and the port that it is about.
-    pub(super) path: Path,
+    /// The request enters a node by this port, and then leaves by each of these that is not 0.
     pub(super) via: PortId,
+    pub(super) onward: [u8; 2],
+    /// The node that `seen` is taken to be, or is being compared with.
+    pub(super) node: NodeId,
+    /// The port that the request is about, or from which a NodeInfo should come.
     pub(super) subject: PortId,
     pub(super) modifier: u8,
-    /// The subject's PortInfo, kept until the vendor's attribute has come.
-    pub(super) info: PortInfo,
-    /// Rounds of doubt begun about this node.
+    /// Rounds of doubt begun about `node`.
     pub(super) rounds: u8,
     /// How many nodes with this GUID proved to be others, and where the last one answered.
     pub(super) others: u8,
     pub(super) rival: PortId,
+    /// What answered beyond `from`.
+    pub(super) seen: NodeInfo,
+    /// The subject's PortInfo, kept until the vendor's attribute has come.
+    pub(super) info: PortInfo,
 }
 
 impl Task {
@@ -88,7 +90,7 @@ impl Task {
         from: PortId::NONE,
         seen: NodeInfo::new(),
         node: NodeId::NONE,
-        path: Path::LOCAL,
+        onward: [0; 2],
         via: PortId::NONE,
         subject: PortId::NONE,
         modifier: 0,
@@ -108,9 +110,10 @@ impl Task {
         self.rival = PortId::NONE;
     }
 
-    pub(super) fn ask(&mut self, step: Step, path: &Path) {
-        self.step = step;
-        self.path = *path;
+    /// Sends the next request so that it enters by `via`.
+    pub(super) fn ask(&mut self, step: Step, via: PortId) -> Option<()> {
+        (self.step, self.via, self.onward) = (step, via, [0; 2]);
+        Some(())
     }
 
     pub(super) fn end(&mut self) -> Option<()> {
@@ -118,19 +121,27 @@ impl Task {
         Some(())
     }
 
-    pub(super) fn request(&mut self, tag: u32, key: Key) -> Option<Request> {
+    /// The request for a step that has one, unless the map no longer has its path.
+    pub(super) fn request(&self, map: &Map<'_>, tag: u32, key: Key) -> Option<Request> {
+        let mut path = Path::LOCAL;
+        if self.step != Step::Start {
+            map.trace(self.via, &mut path)?;
+        }
+        for &hop in &self.onward {
+            if hop != 0 {
+                path.push(hop)?;
+            }
+        }
         let (attribute, modifier) = match self.step {
-            Step::Idle | Step::Waiting => return None,
             Step::Port | Step::NearAgain | Step::Far => (PortInfo::ID, self.modifier),
             Step::Vendor => (MlnxExtendedPortInfo::ID, self.modifier),
             Step::Description | Step::Name => (NodeDescription::ID, 0),
             Step::SwitchInfo => (SwitchInfo::ID, 0),
             _ => (NodeInfo::ID, 0),
         };
-        self.in_flight = true;
         Some(Request::get(
             tag,
-            &Route::Directed(self.path),
+            &Route::Directed(path),
             attribute,
             modifier.into(),
             key,

@@ -19,14 +19,14 @@ impl Walker<'_> {
         let port = self.chart.port_mut(task.from)?;
         port.is_visited = true;
         let (number, is_read) = (port.number, port.is_read);
-        let entry = self.chart.owner(task.from)?.entry_id();
+        let entry = self.chart.entry_of(task.from);
         task.then = if self.phase == Phase::Exploring {
             Then::Cross
         } else {
             Then::End
         };
         if number == 0 {
-            self.ask_by(task, Step::Recheck, entry)
+            task.ask(Step::Recheck, entry)
         } else if is_read {
             self.resume(task)
         } else {
@@ -34,14 +34,7 @@ impl Walker<'_> {
         }
     }
 
-    /// Sends the next request so that it enters by `via`.
-    pub(super) fn ask_by(&self, task: &mut Task, step: Step, via: PortId) -> Option<()> {
-        task.via = via;
-        task.ask(step, &self.chart.map().arrival(via)?);
-        Some(())
-    }
-
-    /// The same, for a request about the port `subject`.
+    /// Asks about the port `subject`, entering by `via`.
     pub(super) fn ask_about(
         &self,
         task: &mut Task,
@@ -51,23 +44,23 @@ impl Walker<'_> {
     ) -> Option<()> {
         task.subject = subject;
         task.modifier = self.chart.port(subject)?.number;
-        self.ask_by(task, step, via)
+        task.ask(step, via)
     }
 
-    /// The path that leaves by this port, unless it is too long.
-    pub(super) fn beyond(&self, exit: PortId) -> Option<Path> {
-        let map = self.chart.map();
-        let (node, port) = map.end(exit)?;
-        map.path(node)?.then(port.number)
+    /// Sends the next request out of the port that is being visited.
+    pub(super) fn ask_beyond(&self, task: &mut Task, step: Step) -> Option<()> {
+        task.ask(step, self.chart.entry_of(task.from));
+        task.onward[0] = self.chart.port(task.from)?.number;
+        Some(())
     }
 
-    /// Whether a NodeInfo came from the port `task.via`.
-    pub(super) fn is_expected(&self, task: &Task, reply: Option<Reply<'_>>) -> bool {
-        let (Some(reply), Some((guid, number))) = (reply, self.chart.label(task.via)) else {
+    /// Whether a NodeInfo came from this port. A local switch may name any as the way in.
+    pub(super) fn came_from(&self, id: PortId, reply: Option<Reply<'_>>) -> bool {
+        let (Some(reply), Some((guid, number))) = (reply, self.chart.label(id)) else {
             return false;
         };
         let info: NodeInfo = reply.attribute();
-        info.node_guid() == guid && (info.local_port_num() == number || task.path.hops().is_empty())
+        info.node_guid() == guid && (info.local_port_num() == number || number == 0)
     }
 
     pub(super) fn on_port(&mut self, task: &mut Task, reply: Option<Reply<'_>>) -> Option<()> {
@@ -146,11 +139,10 @@ impl Walker<'_> {
         {
             return task.end();
         }
-        match self.beyond(task.from) {
-            Some(path) => task.ask(Step::Probe, &path),
-            None => return self.end_with_gap(task, Gap::HopLimit),
+        if usize::from(self.chart.owner(task.from)?.hops) >= Path::MAX_HOPS {
+            return self.end_with_gap(task, Gap::HopLimit);
         }
-        Some(())
+        self.ask_beyond(task, Step::Probe)
     }
 
     fn end_with_gap(&mut self, task: &mut Task, gap: Gap) -> Option<()> {
@@ -172,7 +164,7 @@ impl Walker<'_> {
             return self.ask_about(
                 task,
                 Step::NearAgain,
-                self.chart.owner(task.from)?.entry_id(),
+                self.chart.entry_of(task.from),
                 task.from,
             );
         };
@@ -278,7 +270,7 @@ impl Walker<'_> {
         } else {
             Then::OwnPort
         };
-        self.ask_by(task, Step::Description, self.seen_port(task)?)
+        task.ask(Step::Description, self.seen_port(task)?)
     }
 
     pub(super) fn on_node_attribute(

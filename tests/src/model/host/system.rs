@@ -7,9 +7,6 @@ use ibps::{Destination, Errno, Event, Handle, Queue, Stream, System};
 use super::Host;
 use super::sysfs::Entry;
 
-/// The date at virtual time 0: the start of 2025.
-const EPOCH: u64 = 1_735_689_600;
-
 impl Host {
     fn count_call(&mut self) {
         self.process.outcome.calls += 1;
@@ -89,10 +86,6 @@ impl System for Host {
     fn now_ms(&mut self) -> u64 {
         self.count_call();
         self.fabric.now_ms()
-    }
-
-    fn unix_time(&mut self) -> u64 {
-        EPOCH + self.now_ms() / 1000
     }
 
     fn catch_interrupts(&mut self) {
