@@ -197,7 +197,7 @@ impl Topology {
 
     /// A topology file for ibsim, in which links run at several rates.
     pub fn to_ibsim(&self) -> String {
-        const RATES: [&str; 5] = ["4xEDR", "4xFDR", "4xQDR", "1xSDR", "12xDDR"];
+        const RATES: [&str; 5] = ["4xEDR", "4xFDR", "4xQDR", "4xSDR", "12xDDR"];
         let mut ports = vec![BTreeSet::new(); self.devices.len()];
         for (&[one, other], rate) in self.cables.iter().zip(RATES.iter().cycle()) {
             ports[one.0].insert((one.1, other, rate));

@@ -1,7 +1,10 @@
 //! Discovery: the walk on the model fabric, the command on the model host, and both under ibsim.
 
+mod by_guid;
+mod command;
 mod drive;
 mod duplicates;
 mod gaps;
 mod moves;
 mod shapes;
+mod simulated;

@@ -1,0 +1,170 @@
+//! The command under ibsim, with ibnetdiscover as the judge.
+
+use std::fs::{self, File};
+use std::process::Stdio;
+
+use ibps_tests::ibsim::{Output, SMALL_FABRIC, Simulator, ibps_binary};
+use ibps_tests::model::Kind;
+use ibps_tests::topology::{IBSIM_LIMITS, Topology, cable_ends, records};
+
+fn discover(fabric: &Simulator, node: &str) -> String {
+    let output = fabric.ibps(node, &["discover"]);
+    assert_eq!((output.code, output.stderr.as_str()), (Some(0), ""));
+    output.stdout
+}
+
+fn assert_same(ours: &str, expected: &str) {
+    let (ours, expected) = (records(ours), records(expected));
+    for (ours, expected) in ours.iter().zip(&expected) {
+        assert_eq!(ours, expected);
+    }
+    assert_eq!(ours.len(), expected.len());
+}
+
+/// Each record is ibnetdiscover's, byte for byte, and ibsim makes the same fabric of our output.
+fn assert_agrees(fabric: &Simulator, node: &str) -> String {
+    let ours = discover(fabric, node);
+    let theirs = fabric.run(node, "ibnetdiscover", &[]).stdout;
+    assert_same(&ours, &theirs);
+    let origin = |text: &str| {
+        text.lines()
+            .find(|line| line.starts_with("# Initiated"))
+            .map(String::from)
+    };
+    assert_eq!(origin(&ours), origin(&theirs));
+
+    let guid = &origin(&ours).expect("a header")["# Initiated from node ".len()..][..16];
+    let local = ["H", "S"]
+        .map(|kind| format!("{kind}-{guid}"))
+        .into_iter()
+        .find(|name| ours.contains(name));
+    let reloaded = Simulator::start_with(&ours, &IBSIM_LIMITS);
+    assert_same(&discover(&reloaded, &local.expect("the local node")), &ours);
+    ours
+}
+
+#[test]
+fn generated_fabrics_are_mapped_as_ibnetdiscover_maps_them() {
+    let mut back_to_back = Topology::default();
+    let ends = [(); 2].map(|()| (back_to_back.add(Kind::Adapter, 2), 1));
+    back_to_back.cables.push(ends);
+    let irregular = (0..12).map(|seed| Topology::random(seed, 2 + 3 * seed as usize, 40));
+    for topology in irregular.chain([back_to_back, Topology::chain(60), Topology::fat_tree(2)]) {
+        let fabric = Simulator::start_with(&topology.to_ibsim(), &IBSIM_LIMITS);
+        let ours = assert_agrees(&fabric, "n0");
+        assert_eq!(
+            (records(&ours).len(), cable_ends(&ours).len()),
+            (topology.devices.len(), 2 * topology.cables.len())
+        );
+    }
+}
+
+#[test]
+fn lids_and_a_start_on_a_switch_agree_too() {
+    let mut fabric = Simulator::start(SMALL_FABRIC);
+    fabric.run_opensm_once("sm");
+    for node in ["h1", "s2"] {
+        assert!(!assert_agrees(&fabric, node).contains("lid 0 "));
+    }
+    assert_eq!(fabric.ibps("h1", &["discover", "--problems"]).stdout, "");
+}
+
+#[test]
+#[ignore = "reads the ibnetdiscover files that IBPS_TOPOLOGIES lists, between colons"]
+fn saved_topologies_are_found_exactly() {
+    for path in
+        std::env::split_paths(&std::env::var_os("IBPS_TOPOLOGIES").expect("IBPS_TOPOLOGIES is set"))
+    {
+        let saved = fs::read_to_string(&path).expect("a topology file");
+        let ends = cable_ends(&saved);
+        let [(adapter, _), _] = ends
+            .iter()
+            .find(|[(name, port), _]| name.starts_with('H') && *port == 1)
+            .expect("an adapter");
+        let ours = assert_agrees(&Simulator::start_with(&saved, &IBSIM_LIMITS), adapter);
+        assert_eq!(cable_ends(&ours), ends);
+        println!(
+            "{}: {} nodes, {} cables",
+            path.display(),
+            records(&ours).len(),
+            ends.len() / 2
+        );
+    }
+}
+
+fn with_console(commands: &[&str]) -> Output {
+    let mut fabric = Simulator::start(SMALL_FABRIC);
+    for command in commands {
+        fabric.console(command);
+    }
+    fabric.ibps("h1", &["discover"])
+}
+
+#[test]
+fn duplicated_adapters_and_switches_are_named_and_nothing_behind_them_is_lost() {
+    for (command, report) in [
+        (
+            r#"Guid "h2" 0x0002c90300004000"#,
+            "GUID 0x0002c90300004000 answers at both 0,1,4 and 0,1,3,2\n",
+        ),
+        (
+            r#"Guid "s2" 0x0002c90300100000"#,
+            "GUID 0x0002c90300100000 answers at both 0,1 and 0,1,3\n",
+        ),
+    ] {
+        let output = with_console(&[command]);
+        assert_eq!(
+            (output.code, records(&output.stdout).len()),
+            (Some(5), 6),
+            "{output:?}"
+        );
+        assert!(output.stderr.contains(report), "{output:?}");
+    }
+}
+
+#[test]
+fn with_loss_on_a_link_exit_0_means_the_whole_map() {
+    let mut fabric = Simulator::start(SMALL_FABRIC);
+    let whole = discover(&fabric, "h1");
+    for percent in [10, 30, 100] {
+        fabric.console(&format!(r#"Error "s2"[1] {percent}"#));
+        for _ in 0..20 {
+            let output = fabric.ibps("h1", &["discover"]);
+            if output.code == Some(0) {
+                assert_eq!(records(&output.stdout), records(&whole));
+            } else {
+                assert!(
+                    output.code == Some(4) && output.stderr.contains("gap at 0,1,3"),
+                    "{output:?}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_chain_of_70_switches_exits_4() {
+    let output = Simulator::start(&Topology::chain(70).to_ibsim()).ibps("n0", &["discover"]);
+    assert_eq!((output.code, records(&output.stdout).len()), (Some(4), 64));
+    assert!(output.stderr.contains("63 hops"), "{}", output.stderr);
+}
+
+#[test]
+fn a_full_disk_is_a_failure() {
+    let fabric = Simulator::start(SMALL_FABRIC);
+    let mut command = fabric.command("h1", ibps_binary());
+    command
+        .arg("discover")
+        .stdout(File::create("/dev/full").unwrap())
+        .stderr(Stdio::null());
+    assert_eq!(command.status().unwrap().code(), Some(1));
+}
+
+#[test]
+fn with_no_subnet_manager_a_guid_is_found_by_walking() {
+    let fabric = Simulator::start(SMALL_FABRIC);
+    let output = fabric.ibps("h1", &["-G", "0x0002c90300200000", "2", "disable"]);
+    assert_eq!(output.code, Some(0), "{output:?}");
+    let port = fabric.run("h1", "smpquery", &["-D", "portinfo", "0,1,3", "2"]);
+    assert!(port.stdout.contains(".Disabled\n"), "{port:?}");
+}
