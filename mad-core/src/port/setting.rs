@@ -109,7 +109,7 @@ impl Setting {
         };
         self.spelled_out(
             end,
-            if self.supported(end) == Some(0) {
+            if self != Self::Fdr10 && self.supported(end) == Some(0) {
                 0
             } else {
                 value
