@@ -10,6 +10,7 @@
 #![forbid(unsafe_code)]
 
 mod args;
+mod compat;
 mod discover;
 mod failure;
 mod host;
@@ -32,9 +33,15 @@ use failure::Outcome;
 use session::{Session, say};
 
 /// Runs one command, and gives its exit code. The first argument is the program's name.
+///
+/// Under the name `ibportstate` or `ibstat`, it stands in for that tool of infiniband-diags.
 pub fn run(system: &mut dyn System, arguments: &[&[u8]]) -> u8 {
     let mut session = Session::new(system);
-    let result = run_command(&mut session, arguments.get(1..).unwrap_or_default());
+    let (&program, words) = arguments.split_first().unwrap_or((&&b""[..], &[]));
+    if let Some(exit_code) = compat::run(&mut session, program, words) {
+        return exit_code;
+    }
+    let result = run_command(&mut session, words);
     session.finish(result)
 }
 

@@ -35,16 +35,27 @@ pub(crate) struct PortCommand {
 }
 
 /// The command line, scanned but with no value read yet.
-struct Line<'a> {
-    scanner: Scanner<'a>,
-    operands: Vec<&'a [u8]>,
+pub(crate) struct Line<'a> {
+    pub(crate) scanner: Scanner<'a>,
+    pub(crate) operands: Vec<&'a [u8]>,
     given: u32,
-    address_kind: Option<Opt>,
+    pub(crate) address_kind: Option<Opt>,
     fault: Option<(Fault, &'a [u8])>,
 }
 
 impl<'a> Line<'a> {
-    fn scan(scanner: Scanner<'a>, settings: &mut Settings) -> Self {
+    /// Also takes the settings that need no value, and those of the environment.
+    pub(crate) fn scan(
+        session: &mut Session<'_>,
+        known: &'static [Opt],
+        words: &'a [&'a [u8]],
+    ) -> Self {
+        let in_order = session.system.variable(c"POSIXLY_CORRECT").is_some();
+        if let Some(level) = session.system.variable(c"LIBIBMAD_DEBUG_LEVEL") {
+            session.settings.trace_level = words::number("", &level, 0, 255).unwrap_or(0) as u8;
+        }
+        let scanner = Scanner::new(known, words, in_order);
+        let settings = &mut session.settings;
         let mut line = Self {
             scanner: scanner.clone(),
             operands: Vec::new(),
@@ -72,7 +83,7 @@ impl<'a> Line<'a> {
         line
     }
 
-    fn has(&self, option: Opt) -> bool {
+    pub(crate) fn has(&self, option: Opt) -> bool {
         self.given >> option as u32 & 1 != 0
     }
 
@@ -86,32 +97,34 @@ impl<'a> Line<'a> {
     /// Reads the values in order, with each `-z` file at its place among them.
     fn read_values(&self, session: &mut Session<'_>, gathered: &mut Gathered) -> Outcome {
         for item in self.scanner.clone() {
-            match item {
-                Item::Option(Opt::Config, Some(path)) => {
-                    config::read(session.system, path.trim_ascii(), gathered)?
-                }
-                Item::Option(Opt::MKey, Some(word)) => {
-                    let key = operations::key(session.system, "M_Key: ", word)?;
-                    gathered.add(Opt::MKey, Some(format!("{key}").as_bytes()))?;
-                }
-                Item::Option(option, value) => gathered.add(option, value)?,
-                _ => {}
+            if let Item::Option(option, Some(value)) = item {
+                read_value(session, gathered, option, value)?;
             }
         }
         Ok(())
     }
 }
 
+/// Takes an option's value, which may name a file to read or ask for a prompt.
+pub(crate) fn read_value(
+    session: &mut Session<'_>,
+    gathered: &mut Gathered,
+    option: Opt,
+    value: &[u8],
+) -> Outcome {
+    match option {
+        Opt::Config => config::read(session.system, value.trim_ascii(), gathered),
+        Opt::MKey => {
+            let key = operations::key(session.system, "M_Key: ", value)?;
+            gathered.add(option, Some(format!("{key}").as_bytes()))
+        }
+        _ => gathered.add(option, Some(value)),
+    }
+}
+
 /// Reads a command, and leaves its settings in the session.
 pub(crate) fn parse(session: &mut Session<'_>, words: &[&[u8]]) -> Outcome<Command> {
-    let in_order = session.system.variable(c"POSIXLY_CORRECT").is_some();
-    if let Some(level) = session.system.variable(c"LIBIBMAD_DEBUG_LEVEL") {
-        session.settings.trace_level = words::number("", &level, 0, 255).unwrap_or(0) as u8;
-    }
-    let line = Line::scan(
-        Scanner::new(Opt::ALL, words, in_order),
-        &mut session.settings,
-    );
+    let line = Line::scan(session, Opt::NATIVE, words);
     if let Some((fault, word)) = line.fault {
         let advice = match fault {
             Fault::UnknownLetter(_) | Fault::UnknownName => "see ibps --help",

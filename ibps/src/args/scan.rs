@@ -55,6 +55,28 @@ options! {
     Json "json" b' ' None,
     Links "links" b' ' None,
     Problems "problems" b' ' None,
+    ListDevices "list_of_cas" b'l' None,
+    Short "short" b's' None,
+    ListPorts "port_list" b'p' None,
+}
+
+impl Opt {
+    /// The options of `ibps`: all but ibstat's own, which come last.
+    pub(crate) const NATIVE: &'static [Self] = Self::ALL.split_at(Self::ListDevices as usize).0;
+
+    /// The options of `ibportstate`, which come first.
+    pub(crate) const IBPORTSTATE: &'static [Self] = Self::ALL.split_at(Self::Window as usize).0;
+
+    pub(crate) const IBSTAT: &'static [Self] = &[
+        Self::ListDevices,
+        Self::Short,
+        Self::ListPorts,
+        Self::Config,
+        Self::Verbose,
+        Self::Debug,
+        Self::Help,
+        Self::Version,
+    ];
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -212,7 +234,7 @@ mod tests {
             Item::Operand(b"-1"),
         ];
         assert_eq!(
-            Scanner::new(Opt::ALL, words, false).collect::<Vec<_>>(),
+            Scanner::new(Opt::NATIVE, words, false).collect::<Vec<_>>(),
             expected
         );
     }

@@ -142,6 +142,20 @@ impl Session<'_> {
             .filter(|lid| lid.is_unicast())
     }
 
+    /// Whether `lid` is one of the port's own, even a stale one.
+    pub(crate) fn holds_lid(&mut self, port: Port, lid: Lid) -> bool {
+        match self
+            .lid(port, "lid")
+            .and_then(|base| lid.0.checked_sub(base.0))
+        {
+            Some(0) => true,
+            Some(offset @ ..128) => {
+                offset >> (self.port_number(port, "lid_mask_count").unwrap_or(0) & 7) == 0
+            }
+            _ => false,
+        }
+    }
+
     fn state_code(&mut self, port: Port, file: &str) -> Option<u8> {
         sysfs::state(&self.port_file(port, file)?).filter(|&code| code < 16)
     }

@@ -124,23 +124,7 @@ impl<'s, 'a> Locator<'s, 'a> {
     fn add_for_lid(&mut self, lid: Lid) -> Outcome {
         let mut others = self.session.allowed_ports(self.session.settings.port)?;
         others.retain(|&port| {
-            let above_base = self
-                .session
-                .lid(port, "lid")
-                .and_then(|base| lid.0.checked_sub(base.0));
-            let holds = match above_base {
-                Some(0) => true,
-                Some(offset @ ..128) => {
-                    offset
-                        >> (self
-                            .session
-                            .port_number(port, "lid_mask_count")
-                            .unwrap_or(0)
-                            & 7)
-                        == 0
-                }
-                _ => false,
-            };
+            let holds = self.session.holds_lid(port, lid);
             if holds {
                 self.add_local(port);
             }

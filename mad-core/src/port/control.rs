@@ -48,6 +48,7 @@ pub struct Control {
     plan: Plan,
     rollback: Option<Plan>,
     write: Write,
+    vendor_reply: Option<MlnxExtendedPortInfo>,
     latest: Reader,
     /// The key for reading, which differs from the target's while the key is being changed.
     read_key: Key,
@@ -80,6 +81,7 @@ impl Control {
             plan: Plan::NOTHING,
             rollback: None,
             write: Write::new(false),
+            vendor_reply: None,
             read_key: Key(0),
             round: None,
             round_began: Instant(0),
@@ -118,6 +120,11 @@ impl Control {
     /// The port's good reply to the last Set of PortInfo. It may show the state before the Set.
     pub fn reply(&self) -> Option<&PortInfo> {
         self.write.reply.as_ref()
+    }
+
+    /// The port's good reply to the last Set of the vendor attribute.
+    pub fn vendor_reply(&self) -> Option<&MlnxExtendedPortInfo> {
+        self.vendor_reply.as_ref()
     }
 
     /// Whether any Set has been sent.
@@ -452,6 +459,9 @@ impl Machine for Control {
             Phase::Surveying => self.survey.on_answer(now, tag, answer),
             Phase::Ended(_) => {}
             _ if tag == SET => {
+                if let (true, Answer::Reply(reply)) = (self.write.is_vendor, answer) {
+                    self.vendor_reply = Some(reply.attribute());
+                }
                 self.write.on_answer(answer);
                 if self.latest.is_idle() {
                     self.judge_write(now, false);

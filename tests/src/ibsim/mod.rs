@@ -129,6 +129,39 @@ impl Simulator {
         self.run(node, ibps_binary(), arguments)
     }
 
+    /// What Debian's `smpquery` reads of a port of [`SMALL_FABRIC`]. It asks on the node itself, so needs no link.
+    pub fn port_info(&self, node: &str, port: u8) -> String {
+        // Unless the local port is named, a disabled one cannot be opened. A switch has only port 0.
+        let own_port = if node.starts_with('s') && node != "sm" {
+            "0"
+        } else {
+            "1"
+        };
+        let output = self.run(
+            node,
+            "smpquery",
+            &[
+                "-KD",
+                "-C",
+                "ibsim0",
+                "-P",
+                own_port,
+                "portinfo",
+                "0",
+                &port.to_string(),
+            ],
+        );
+        assert_eq!(output.code, Some(0), "{output:?}");
+        output.stdout
+    }
+
+    /// The simulator's own account of every port's state, width and speed.
+    pub fn link_states(&mut self) -> Vec<String> {
+        let dump = self.console("Dump");
+        let ports = dump.lines().filter(|line| line.contains('/'));
+        ports.map(String::from).collect()
+    }
+
     /// A command that will run attached to `node`, to adjust and give to [`output_within`].
     pub fn command(&self, node: &str, program: impl AsRef<OsStr>) -> Command {
         // Debian puts the diagnostics in /usr/sbin, which an ordinary user's PATH lacks.
@@ -220,6 +253,14 @@ impl Drop for Simulator {
         self.ibsim.end();
         let _ = fs::remove_dir_all(&self.directory);
     }
+}
+
+/// The value on the first `Name:....value` line of a diagnostic tool's output.
+pub fn field<'a>(text: &'a str, name: &str) -> &'a str {
+    text.lines()
+        .find_map(|line| line.strip_prefix(name)?.strip_prefix(':'))
+        .unwrap_or_else(|| panic!("no {name} in:\n{text}"))
+        .trim_start_matches('.')
 }
 
 /// The library that redirects umad and sysfs calls to the simulator.

@@ -1,0 +1,113 @@
+//! ibportstate's words. What it refuses gets its message; what it would misread gets ours.
+
+use mad_core::port::{Change, Setting};
+
+use super::leading_number;
+use crate::args::operations::{self, Operation, operation, setting_word};
+use crate::args::options::Gathered;
+use crate::args::scan::Opt;
+use crate::args::{self, Address, Node, address, words};
+use crate::failure::{Failure, Outcome, fail, failure};
+use crate::session::Session;
+use crate::text::Escaped;
+
+pub(super) fn read_option(
+    session: &mut Session<'_>,
+    gathered: &mut Gathered,
+    option: Opt,
+    value: &[u8],
+) -> Outcome {
+    const LONGEST_TIMEOUT: u64 = i32::MAX as u64;
+    let word = Escaped(value);
+    args::read_value(session, gathered, option, value).map_err(|failure| match option {
+        Opt::Timeout if words::number("", value, 1, LONGEST_TIMEOUT).is_err() => failure!(
+            Usage,
+            "Invalid timeout \"{word}\".  Timeout requires a positive integer value < 2147483647."
+        ),
+        Opt::SmPort => failure!(Usage, "cannot resolve SM destination port {word}"),
+        Opt::MKey => failure!(Usage, "Bad M_Key"),
+        _ => failure,
+    })
+}
+
+pub(super) fn unresolved(destination: &[u8]) -> Failure {
+    failure!(
+        NotFound,
+        "can't resolve destination port {}",
+        Escaped(destination)
+    )
+}
+
+pub(super) fn read_address(kind: Option<Opt>, destination: &[u8], port: &[u8]) -> Outcome<Address> {
+    let as_read = leading_number(destination);
+    // `ibps` takes more spellings, which ibportstate refuses or reads as another number.
+    let node = match address::parse(kind, destination, Some(b"0")).map(|address| address.node) {
+        Ok(Node::Lid(lid)) if u64::from(lid.0) == as_read => Node::Lid(lid),
+        Ok(Node::Guid(guid)) if guid.0 == as_read => Node::Guid(guid),
+        Ok(path @ Node::Path(_)) if !destination.iter().any(|byte| byte | 0x20 == b'x') => path,
+        _ => return Err(unresolved(destination)),
+    };
+    // No node has a port above 254, which is all that ibportstate finds out about one.
+    let port = match words::number("", port, 255, u16::MAX.into()) {
+        Ok(_) => u8::MAX,
+        Err(_) => address::parse(kind, destination, Some(port))?.port,
+    };
+    Ok(Address { node, port })
+}
+
+pub(super) fn read_operations(session: &mut Session<'_>, all: &[&[u8]]) -> Outcome<Change> {
+    let mut words = all;
+    let mut has_state = false;
+    let mut misread = Ok(());
+    while let Some(&word) = words.split_off_first() {
+        let name = Escaped(word);
+        let is_exact = !word
+            .iter()
+            .any(|byte| byte.is_ascii_uppercase() || byte.is_ascii_whitespace());
+        match operation(word).filter(|_| is_exact) {
+            None | Some(Operation::Value(Setting::ExtSpeed2)) => {
+                fail!(Usage, "invalid operation: {name}")
+            }
+            Some(Operation::State(_)) if has_state => fail!(
+                Usage,
+                "{name} only one of: query, enable, disable, reset, down, arm, active, can be specified"
+            ),
+            Some(Operation::State(_)) => has_state = true,
+            Some(Operation::Value(setting)) => {
+                let Some(value) = words.split_off_first() else {
+                    fail!(Usage, "{name} requires an additional parameter")
+                };
+                if setting != Setting::MKey {
+                    check_range(setting, leading_number(value))?;
+                    // A name is refused too: to ibportstate, `width 4x` means 8X.
+                    if let Err(failure) = words::number(setting_word(setting), value, 0, u64::MAX) {
+                        misread = Err(failure);
+                    }
+                }
+            }
+        }
+    }
+    misread?;
+    operations::parse(session.system, all).map_err(|failure| {
+        match failure.message.starts_with("bad M_Key") {
+            true => failure!(Usage, "Bad new M_Key\n"),
+            false => failure,
+        }
+    })
+}
+
+fn check_range(setting: Setting, value: u64) -> Outcome {
+    if Change::new(None).set(setting, value).is_ok() {
+        return Ok(());
+    }
+    let word = setting_word(setting);
+    let (name, noun) = match setting {
+        Setting::Lid | Setting::SmLid => fail!(Usage, "invalid {word} value 0x{value:x}"),
+        Setting::ExtSpeed => ("extended speed", "value"),
+        Setting::Fdr10 => ("fdr10 speed", "value"),
+        Setting::MKeyLease => ("mkey lease", "time"),
+        Setting::MKeyProtect => ("mkey protection bit", "setting"),
+        _ => (word, "value"),
+    };
+    fail!(Usage, "invalid {name} {noun} {value}")
+}
