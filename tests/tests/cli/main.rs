@@ -12,6 +12,8 @@ mod keys;
 mod list;
 mod operations;
 mod output;
+mod property;
 mod rates;
 mod support;
 mod waiting;
+mod walking;
