@@ -1,8 +1,8 @@
 //! From a block of bytes to the MADs in it.
 
 use mad_core::{
-    Mad, decode,
-    mad::{BASE_VERSION, MAD_SIZE},
+    mad::{BASE_VERSION, MAD_SIZE, RmppHeader},
+    sa::{Message, SaHeader},
 };
 
 const LOCAL_ROUTE_HEADER: usize = 8;
@@ -17,9 +17,10 @@ pub(crate) fn mads(block: &[u8]) -> Vec<&[u8]> {
     if let Some(mad) = in_link_packet(block).or_else(|| after_umad_header(block)) {
         return vec![mad];
     }
-    let fills_block =
-        |message: mad_core::sa::Message<'_>| block.len() - message.data().len() < MAD_SIZE;
-    let is_one_table = matches!(decode(block), Ok(Mad::Sa(message)) if message.header().rmpp_flags().last() && fills_block(message));
+    let counts_block = |header: &SaHeader| {
+        header.rmpp_flags().last() && header.data2() as usize == block.len() - RmppHeader::SIZE
+    };
+    let is_one_table = Message::parse(block).is_ok_and(|message| counts_block(message.header()));
     let starts_mads = block.len().is_multiple_of(MAD_SIZE)
         && block.chunks(MAD_SIZE).all(|mad| mad[0] == BASE_VERSION);
     if starts_mads && !is_one_table {

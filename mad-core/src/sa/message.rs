@@ -51,18 +51,24 @@ impl<'a> Message<'a> {
         let flags = header.rmpp_flags();
         // A single MAD is padded to its full size; any other length was set by whoever reassembled it.
         let is_one_mad = bytes.len() == MAD_SIZE;
-        if flags.active() {
+        // OpenSM sets Active alone and leaves the rest to the kernel, so ibsim and debug logs show that.
+        let is_unsegmented = (
+            header.rmpp_version(),
+            header.rmpp_type().bits(),
+            header.data1(),
+        ) == (0, 0, 0);
+        if flags.active() && !is_unsegmented {
             rmpp::check_header(header).map_err(DecodeError::Rmpp)?;
             let is_whole = flags.first() && flags.last();
             let is_numbered = header.data1() != 0;
             if header.rmpp_type() != RmppType::DATA || (is_one_mad && is_numbered && !is_whole) {
                 return Ok(Parsed::Piece(header, data));
             }
-            if is_whole {
+            if is_whole && is_one_mad {
                 data = rmpp::counted_data(header, data)
                     .ok_or(DecodeError::Rmpp(RmppStatus::BAD_LENGTH))?;
             }
-        } else if bytes.len() > MAD_SIZE {
+        } else if !flags.active() && bytes.len() > MAD_SIZE {
             return Err(DecodeError::TooLong {
                 length: bytes.len(),
             });
