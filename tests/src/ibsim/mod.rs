@@ -24,7 +24,7 @@ use std::time::{Duration, Instant};
 use std::{env, thread};
 
 pub(crate) use process::Running;
-pub use process::{Output, ibps_binary, output_within};
+pub use process::{Output, built, ibps_binary, output_within};
 
 /// Two switches and four adapters. Node names are for [`Simulator::run`] and the console.
 ///

@@ -88,19 +88,26 @@ fn read_in_background(mut pipe: impl Read + Send + 'static) -> Receiver<String> 
 /// ibsim's shim is a preloaded library, so it cannot serve the static binary.
 pub fn ibps_binary() -> &'static Path {
     static BINARY: OnceLock<PathBuf> = OnceLock::new();
-    BINARY.get_or_init(|| {
-        let build = Command::new(env!("CARGO"))
-            .current_dir(env!("CARGO_MANIFEST_DIR"))
-            .args(["build", "--package", "ibps", "--bin", "ibps"])
-            .arg("--message-format=json-render-diagnostics")
-            .output()
-            .expect("run cargo");
-        let errors = String::from_utf8_lossy(&build.stderr);
-        assert!(build.status.success(), "cannot build ibps:\n{errors}");
-        String::from_utf8_lossy(&build.stdout)
-            .rsplit_once(r#""executable":""#)
-            .and_then(|(_, rest)| rest.split_once('"'))
-            .map(|(path, _)| path.into())
-            .expect("cargo names the executable")
-    })
+    BINARY.get_or_init(|| built(&["--package", "ibps", "--bin", "ibps"]))
+}
+
+/// Builds the one executable that these arguments of cargo select, and returns its path.
+pub fn built(selection: &[&str]) -> PathBuf {
+    let build = Command::new(env!("CARGO"))
+        .current_dir(env!("CARGO_MANIFEST_DIR"))
+        .arg("build")
+        .args(selection)
+        .arg("--message-format=json-render-diagnostics")
+        .output()
+        .expect("run cargo");
+    let errors = String::from_utf8_lossy(&build.stderr);
+    assert!(
+        build.status.success(),
+        "cannot build {selection:?}:\n{errors}"
+    );
+    String::from_utf8_lossy(&build.stdout)
+        .rsplit_once(r#""executable":""#)
+        .and_then(|(_, rest)| rest.split_once('"'))
+        .map(|(path, _)| path.into())
+        .expect("cargo names the executable")
 }
