@@ -6,7 +6,7 @@ use mad_core::route::Route;
 use super::choice::is_same_port;
 use super::{Attempt, Locator};
 use crate::args::{Address, Node};
-use crate::failure::Outcome;
+use crate::failure::{Kind, Outcome};
 use crate::session::Session;
 
 /// Surveys the same port by a route that does not use its cable, from any allowed local port.
@@ -43,6 +43,13 @@ pub(crate) fn second_route(
         let Some(mut attempt) = locator.attempts.pop() else {
             break;
         };
+        if let Some(removal) = attempt
+            .channel
+            .failure
+            .take_if(|failure| failure.kind == Kind::Device)
+        {
+            return Err(removal);
+        }
         let survey = &attempt.survey;
         if attempt.has_answer()
             && survey.near().is_ok_and(|near| is_same_port(near, end))
