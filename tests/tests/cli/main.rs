@@ -15,5 +15,6 @@ mod output;
 mod property;
 mod rates;
 mod support;
+mod timing;
 mod waiting;
 mod walking;

@@ -89,3 +89,86 @@ fn the_other_local_port_is_a_second_route() {
         assert_eq!(outcome.sets()[0].arrival, Some(S1.port(2)));
     }
 }
+
+#[test]
+fn a_duplicate_that_the_sa_knows_is_refused() {
+    let mut host = managed();
+    let twin = host
+        .fabric
+        .add_adapter("h2", 0x0002_c903_0000_2000, 1, Speed::Edr);
+    host.fabric.connect(twin.port(1), S1.port(7));
+    host.fabric.sweep();
+    host.run("-G 0x0002c90300002001 1 mtu 2").gets_refused();
+}
+
+#[test]
+fn a_node_that_the_sa_has_not_seen_yet_is_found() {
+    let mut host = managed();
+    host.fabric.managers[0].sweep_ms = 60_000;
+    let late = host.fabric.add_switch("late", 0xc000, 8, Speed::Edr);
+    host.fabric.connect(late.port(1), S1.port(7));
+    changes(
+        &mut host,
+        "-G 0xc000 5 disable",
+        late.port(5),
+        &["DISABLED"],
+    );
+}
+
+#[test]
+fn a_switch_whose_lid_is_dead_is_still_found_by_guid() {
+    let mut host = managed();
+    host.fabric.managers[0].sweep_ms = 60_000;
+    host.fabric.move_cable(S1.port(3), S1.port(7));
+    changes(
+        &mut host,
+        "-G 0x0002c9030000b000 5 disable",
+        S2.port(5),
+        &["DISABLED"],
+    );
+}
+
+#[test]
+fn a_silent_switch_could_hide_a_duplicate_and_the_user_is_told() {
+    let mut host = unmanaged();
+    host.fabric[S2].quirks.silent = true;
+    host.run("-G 0x0002c9030000a000 5 disable")
+        .mentions(&["incomplete"]);
+}
+
+#[test]
+fn a_second_route_does_not_lead_to_a_twin() {
+    let mut host = unmanaged();
+    let twin = host
+        .fabric
+        .add_switch("s2", 0x0002_c903_0000_b000, 8, Speed::Edr);
+    host.fabric.connect(twin.port(8), S1.port(7));
+    host.run("-D 0,1,3 1 disable").gets_refused();
+    host.fabric.connect(twin.port(1), S1.port(8));
+    host.run("-D 0,1,3 1 disable").gets_refused();
+}
+
+#[test]
+fn a_second_route_does_not_lead_to_a_twin_on_another_fabric() {
+    let mut host = pr847::healthy();
+    host.fabric[SWITCH_B].set_guid(0xf452_1403_0000_a000);
+    host.fabric[SWITCH_B].description = "switch-a".into();
+    host.fabric.move_cable(SWITCH_B.port(1), SWITCH_B.port(7));
+    host.run("-D 0,1 1 disable").gets_refused();
+}
+
+#[test]
+fn the_suggested_enable_works_after_a_second_route() {
+    for target in ["3 1", "-D 0,1,3 1", "-G 0x0002c9030000b000 1"] {
+        let mut host = managed();
+        host.fabric.connect(S1.port(8), S2.port(8));
+        host.fabric.set_managers(Health::Dead);
+        let outcome = host.run(&format!("{target} disable")).exits(0);
+        changes(
+            &mut host,
+            suggestion(&outcome.stdout),
+            S2.port(1),
+            &["DISABLED", "RETRAINED"],
+        );
+    }
+}
