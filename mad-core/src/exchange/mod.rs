@@ -34,13 +34,14 @@ enum State {
 
 /// Storage for one request in flight.
 #[derive(Clone, Debug)]
+#[repr(C)] // Small fields first, for shorter instructions.
 pub struct Slot {
-    request: Request,
     deadline: Instant,
     state: State,
     tries: u8,
     /// Requests that were in flight together share one halving of the window.
     halves_window: bool,
+    request: Request,
 }
 
 impl Slot {

@@ -13,11 +13,12 @@ const SMP_DATA: usize = 64;
 
 /// A MAD to send, and where to.
 #[derive(Clone, PartialEq, Eq)]
+#[repr(C)] // Small fields first, for shorter instructions.
 pub struct Request {
-    pub(super) mad: [u8; MAD_SIZE],
     pub(super) tag: u32,
     pub(super) timeout_ms: u32,
     destination: Lid,
+    pub(super) mad: [u8; MAD_SIZE],
 }
 
 impl Request {

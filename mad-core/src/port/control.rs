@@ -40,24 +40,25 @@ enum Phase {
 /// It writes only what it has just read with the asked fields altered, and sends a Set again only
 /// when the same node shows that the first did not take. A retrain is never sent again.
 #[derive(Clone, Debug)]
+#[repr(C)] // Small fields first, for shorter instructions.
 pub struct Control {
-    survey: Survey,
-    change: Change,
-    options: Options,
     phase: Phase,
-    plan: Plan,
-    rollback: Option<Plan>,
-    write: Write,
-    vendor_reply: Option<MlnxExtendedPortInfo>,
-    latest: Reader,
+    round: Option<Round>,
+    has_written: bool,
+    used_placeholder: bool,
+    options: Options,
     /// The key for reading, which differs from the target's while the key is being changed.
     read_key: Key,
-    round: Option<Round>,
     round_began: Instant,
     next_round: Option<Instant>,
     deadline: Instant,
-    has_written: bool,
-    used_placeholder: bool,
+    write: Write,
+    plan: Plan,
+    latest: Reader,
+    survey: Survey,
+    change: Change,
+    rollback: Option<Plan>,
+    vendor_reply: Option<MlnxExtendedPortInfo>,
 }
 
 impl Control {
@@ -179,7 +180,7 @@ impl Control {
     }
 
     fn after_survey(&mut self, now: Instant) {
-        self.latest.clone_from(&self.survey.near);
+        self.latest = self.survey.near;
         self.read_key = self.survey.target.header_key();
         match self.survey.near() {
             Err(error) => self.end(Outcome::Unread(error)),
@@ -315,7 +316,7 @@ impl Control {
         self.round = Some(round);
         match self.phase {
             Phase::Refreshing => {
-                self.survey.near.clone_from(&self.latest);
+                self.survey.near = self.latest;
                 self.begin(now);
             }
             Phase::Waiting => self.judge_wait(now),

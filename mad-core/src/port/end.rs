@@ -7,24 +7,25 @@ use crate::smp::{MlnxExtendedPortInfo, NodeDescription, NodeInfo, PortInfo, SmpA
 use crate::types::{Guid, Key, NodeType, PhysicalState, Status};
 
 /// A port, as it was read.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
+#[repr(C)] // Small fields first, for shorter instructions.
 pub struct End {
-    /// How it was reached.
-    pub route: Route,
     /// The port's number.
     pub port: u8,
-    /// The node that answered.
-    pub node: NodeInfo,
-    /// The node's description; empty if it gave none.
-    pub description: NodeDescription,
-    /// The port.
-    pub info: PortInfo,
-    /// Mellanox's ExtendedPortInfo, if it was asked for and given.
-    pub vendor: Option<MlnxExtendedPortInfo>,
     /// Whether that attribute was asked for and not given.
     pub vendor_missing: bool,
+    /// The port.
+    pub info: PortInfo,
+    /// The node that answered.
+    pub node: NodeInfo,
+    /// Mellanox's ExtendedPortInfo, if it was asked for and given.
+    pub vendor: Option<MlnxExtendedPortInfo>,
     port_zero: PortInfo,
+    /// How it was reached.
+    pub route: Route,
+    /// The node's description; empty if it gave none.
+    pub description: NodeDescription,
 }
 
 impl End {
@@ -97,13 +98,14 @@ pub(super) mod part {
 }
 
 /// Reads the wanted parts of an end, all at once.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
+#[repr(C)] // Small fields first, for shorter instructions.
 pub(super) struct Reader {
-    pub(super) end: End,
     unsent: u8,
     in_flight: u8,
     received: u8,
     refusal: Option<Status>,
+    pub(super) end: End,
 }
 
 impl Reader {

@@ -45,7 +45,7 @@ impl Plan {
         change: &Change,
         verbatim: bool,
     ) -> Result<(), Refusal> {
-        self.values.clone_from(&change.values);
+        self.values = change.values;
         if change.values.get(Setting::Fdr10).is_some() && end.vendor.is_none() {
             return Err(Refusal::NoVendorAttribute);
         }
@@ -135,7 +135,7 @@ impl Plan {
 
     /// The port as it would read with these values, its state apart.
     pub fn preview(&self, end: &End) -> End {
-        let mut changed = end.clone();
+        let mut changed = *end;
         for (setting, value) in self
             .values
             .iter()

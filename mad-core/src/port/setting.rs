@@ -191,7 +191,7 @@ impl Setting {
 }
 
 /// A value for some of the settings.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Values {
     present: u16,
     values: [u64; COUNT],

@@ -20,15 +20,16 @@ const WAY_BACK_TIMEOUT_MS: u32 = 200;
 /// A port, and how to talk to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[repr(C)] // Small fields first, for shorter instructions.
 pub struct Target {
-    /// The way to the node.
-    pub route: Route,
-    /// The port's number. On an adapter, 0 is the port that the route arrives by.
-    pub port: u8,
     /// The M_Key for every request, if one is known.
     pub key: Option<Key>,
     /// The local port's LID, without which the peer of a switch addressed by LID is unreachable.
     pub source: Lid,
+    /// The port's number. On an adapter, 0 is the port that the route arrives by.
+    pub port: u8,
+    /// The way to the node.
+    pub route: Route,
 }
 
 impl Target {
@@ -123,23 +124,24 @@ pub enum NoPeer {
 
 /// The machine that reads a port and, within its [`Scope`], what surrounds it. It writes nothing.
 #[derive(Clone, Debug)]
+#[repr(C)] // Small fields first, for shorter instructions.
 pub struct Survey {
-    pub(super) target: Target,
+    /// Bit n stands for the node after n hops.
+    waypoints_unsent: u64,
+    /// When the port was read.
+    pub(super) read_at: Instant,
+    started: Option<Instant>,
     scope: Scope,
-    pub(super) near: Reader,
-    far: Reader,
     no_peer: Option<NoPeer>,
     /// Whether the far port is the one that the far node was entered by.
     far_port_is_entrance: bool,
-    origin: Option<NodeInfo>,
-    /// Bit n stands for the node after n hops.
-    waypoints_unsent: u64,
     way_back_unsent: bool,
     probes_in_flight: u8,
     route_passes_port: bool,
-    started: Option<Instant>,
-    /// When the port was read.
-    pub(super) read_at: Instant,
+    pub(super) target: Target,
+    pub(super) near: Reader,
+    far: Reader,
+    origin: Option<NodeInfo>,
 }
 
 impl Survey {

@@ -56,20 +56,21 @@ pub(super) struct Case<'a> {
 }
 
 #[derive(Clone, Debug)]
+#[repr(C)] // Small fields first, for shorter instructions.
 pub(super) struct Write {
+    sent_at: Instant,
+    pub(super) sending: Sending,
     /// Whether this is the Set of the vendor attribute, which goes first so that a retrain sees it.
     pub(super) is_vendor: bool,
-    pub(super) sending: Sending,
     pub(super) uses_placeholder: bool,
-    pub(super) reply: Option<PortInfo>,
     sends: u8,
-    sent_at: Instant,
-    /// When the port was last read, or else when the Set was sent.
-    seen_at: Instant,
-    was_blind: bool,
     silent_rounds: u8,
     retrained: bool,
     met: bool,
+    pub(super) reply: Option<PortInfo>,
+    /// When the port was last read, or else when the Set was sent.
+    seen_at: Instant,
+    was_blind: bool,
 }
 
 impl Write {
