@@ -8,6 +8,7 @@ use crate::render::{physical_name, state_name};
 use crate::session::{Session, note, say};
 use crate::text::Escaped;
 
+#[inline(never)]
 pub(crate) fn run(session: &mut Session<'_>) -> Outcome {
     let is_json = session.settings.json;
     if is_json {

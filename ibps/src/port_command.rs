@@ -22,6 +22,7 @@ impl Task for Control {
     }
 }
 
+#[inline(never)]
 pub(crate) fn run(session: &mut Session<'_>, command: &PortCommand) -> Outcome {
     let is_change = !command.change.is_empty();
     if session.settings.json {
@@ -74,6 +75,7 @@ fn introduce(session: &mut Session<'_>, attempt: &Attempt) -> String {
 }
 
 /// Waits for the link, and then reads both its ends again.
+#[inline(never)]
 fn wait(session: &mut Session<'_>, attempt: &mut Attempt, options: Options) -> Outcome {
     let mut control = Control::after(attempt.survey.clone(), Change::new(None), options);
     session.drive(&mut attempt.channel, &mut control)?;
@@ -97,6 +99,7 @@ fn judge(session: &Session<'_>, attempt: &Attempt, control: &Control, address: &
     )
 }
 
+#[inline(never)]
 fn change(
     session: &mut Session<'_>,
     attempt: &mut Attempt,

@@ -123,6 +123,7 @@ pub(crate) fn read_value(
 }
 
 /// Reads a command, and leaves its settings in the session.
+#[inline(never)]
 pub(crate) fn parse(session: &mut Session<'_>, words: &[&[u8]]) -> Outcome<Command> {
     let line = Line::scan(session, Opt::NATIVE, words);
     if let Some((fault, word)) = line.fault {
@@ -186,6 +187,7 @@ pub(crate) fn parse(session: &mut Session<'_>, words: &[&[u8]]) -> Outcome<Comma
     }
 }
 
+#[inline(never)]
 fn port_command(
     session: &mut Session<'_>,
     line: &Line<'_>,

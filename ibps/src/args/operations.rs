@@ -85,6 +85,7 @@ pub(crate) fn key(system: &mut dyn System, prompt: &str, word: &[u8]) -> Outcome
     })
 }
 
+#[inline(never)]
 pub(crate) fn parse(system: &mut dyn System, mut words: &[&[u8]]) -> Outcome<Change> {
     let mut change = Change::new(None);
     let mut state_word = None;

@@ -98,6 +98,7 @@ impl Locator<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn refuse_ambiguity(&self) -> Outcome<Attempt> {
         let mut choices = String::new();
         for attempt in &self.attempts {
@@ -127,6 +128,7 @@ impl Locator<'_, '_> {
     }
 
     /// Says why each port was passed over, or why the only one gave nothing.
+    #[inline(never)]
     fn no_answer(&mut self) -> Failure {
         self.explain_dead_path();
         let mut failures = self

@@ -10,6 +10,7 @@ use crate::failure::{Kind, Outcome};
 use crate::session::Session;
 
 /// Surveys the same port by a route that does not use its cable, from any allowed local port.
+#[inline(never)]
 pub(crate) fn second_route(
     session: &mut Session<'_>,
     first: &mut Attempt,

@@ -18,6 +18,7 @@ fn wrong_port(kind: Kind, guid: Guid, owner: u8, named: u8) -> Failure {
 }
 
 impl Locator<'_, '_> {
+    #[inline(never)]
     pub(super) fn find_guid(&mut self, guid: Guid) -> Outcome<Attempt> {
         self.add_local_guid(guid)?;
         let is_remote = self.attempts.is_empty();

@@ -31,6 +31,7 @@ pub(crate) struct Locator<'s, 'a> {
 }
 
 /// Surveys the port through the right local port. The node has answered; its port may not have.
+#[inline(never)]
 pub(crate) fn locate(
     session: &mut Session<'_>,
     address: Address,

@@ -109,6 +109,7 @@ impl Locator<'_, '_> {
 }
 
 /// The first hop, counting from 1, that leads nowhere.
+#[inline(never)]
 fn dead_hop(
     session: &mut Session<'_>,
     attempt: &mut Attempt,

@@ -51,6 +51,7 @@ fn after(control: &Control) -> Option<&End> {
     control.latest().filter(|_| is_seen)
 }
 
+#[inline(never)]
 pub(crate) fn print(
     session: &mut Session<'_>,
     control: &Control,

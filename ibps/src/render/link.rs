@@ -224,6 +224,7 @@ pub(crate) fn note_gaps(session: &mut Session<'_>, survey: &Survey) {
 }
 
 /// Prints the view. The session's notes go inside it, so that the diagnosis is the last line.
+#[inline(never)]
 pub(crate) fn print(session: &mut Session<'_>, survey: &Survey, near: &End, address: &str) {
     let far = survey.far().ok();
     note_gaps(session, survey);
