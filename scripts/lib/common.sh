@@ -19,6 +19,19 @@ have() {
     command -v "$1" >/dev/null
 }
 
+# copy_checkout FOLDER: copies the files that a commit would hold.
+copy_checkout() {
+    mkdir -p "$1"
+    git ls-files -z --cached --others --exclude-standard |
+        tar --null --ignore-failed-read --files-from=- -c | tar -x -C "$1"
+}
+
+# Sets $scratch to a folder outside the checkout, which is removed when this shell ends.
+make_scratch() {
+    scratch=$(mktemp -d)
+    trap 'rm -rf "$scratch"' EXIT
+}
+
 # cached NAME COMMAND...: prints a folder of the cache, which COMMAND... FOLDER fills the first time.
 cached() {
     local folder=$cache/$1

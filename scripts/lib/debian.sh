@@ -22,13 +22,18 @@ install_debian_packages() {
     DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 "${install[@]}" >&2
 }
 
+install_test_packages() {
+    local packages
+    mapfile -t packages < <(sed 's/#.*//' scripts/debian-packages.txt | grep -oE '\S+')
+    install_debian_packages "${packages[@]}"
+}
+
 # with_package_lists ARCH COMMAND...: runs COMMAND in a scratch folder, where apt-get and apt-cache
 # see fresh lists for ARCH. It needs no privilege and leaves the machine's own lists alone.
 with_package_lists() (
     have apt-get || die "this needs apt-get, to download Debian's packages"
-    scratch=$(mktemp -d)
-    trap 'rm -rf "$scratch"' EXIT
-    cd "$scratch" || exit
+    make_scratch
+    cd "${scratch:?}" || exit
     mkdir -p lists/partial
     cat >apt.conf <<END
 APT::Architecture "$1";

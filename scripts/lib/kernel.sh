@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# Debian's kernel and QEMU, unpacked into the cache. Source common.sh first.
+# Debian's kernels and QEMU, unpacked into the cache. Source common.sh first.
+# ARCH is the guest's, amd64 or arm64. The host is amd64.
 
 # shellcheck source=scripts/lib/debian.sh
 . scripts/lib/debian.sh
@@ -9,60 +10,68 @@ dependency_of() {
     apt-cache show --no-all-versions "$1" | grep '^Depends:' | grep -oE "$2" | sed -n 1p
 }
 
+# unpack_kernel ARCH FOLDER
 unpack_kernel() {
-    local image release headers
-    image=$(dependency_of linux-image-amd64 'linux-image-[^ ,]+')
+    local image release headers start
+    image=$(dependency_of "linux-image-$1" 'linux-image-[^ ,]+')
     release=${image#linux-image-}
     headers=linux-headers-$release
     unpack "$image" "$headers" "$(dependency_of "$headers" 'linux-headers-[^ ,]+-common')" \
-        "$(dependency_of "$headers" 'linux-kbuild-[^ ,]+')" "$1"
-    echo "$release" >"$1/release"
+        busybox-static "$2"
+    with_package_lists amd64 unpack "$(dependency_of "$headers" 'linux-kbuild-[^ ,]+')" "$2"
+    echo "$release" >"$2/release"
     # The headers expect to be installed under /.
-    sed -i "s|/usr/src|$1&|" "$1/usr/src/$headers/Makefile"
-    /sbin/depmod -b "$1" "$release"
+    sed -i "s|/usr/src|$2&|" "$2/usr/src/$headers/Makefile"
+    /sbin/depmod -b "$2" "$release"
 
-    # QEMU can boot the ELF inside the image directly, which saves emulating its decompression.
-    local start
-    start=$(LC_ALL=C grep -obUaP '\xfd7zXZ\x00' "$1/boot/vmlinuz-$release" | cut -d: -f1 | sed -n 1p)
-    xz -dc --single-stream <(tail -c "+$((start + 1))" "$1/boot/vmlinuz-$release") >"$1/vmlinux"
+    image=$2/boot/vmlinuz-$release
+    if [[ $1 == amd64 ]]; then
+        # QEMU can boot the ELF inside the image, which saves emulating its decompression.
+        start=$(LC_ALL=C grep -obUaP '\xfd7zXZ\x00' "$image" | cut -d: -f1 | sed -n 1p)
+        xz -dc --single-stream <(tail -c "+$((start + 1))" "$image") >"$2/kernel"
+    else
+        ln "$image" "$2/kernel"
+    fi
 }
 
-# Prints a folder with vmlinux, a file called release, lib/modules/ and usr/src/.
-kernel_folder() {
-    cached kernel with_package_lists amd64 unpack_kernel
+# use_kernel ARCH: sets $kernel to the unpacked folder and $release to its version, and keeps other
+# scripts out of target/guest/ until this one ends.
+use_kernel() {
+    guest_arch=$1
+    kernel=$(cached "kernel-$1" with_package_lists "$1" unpack_kernel "$1")
+    release=$(<"$kernel/release")
+    mkdir -p target/guest
+    exec 8>target/guest/lock
+    flock 8
+}
+
+# Builds the test-only adapter driver for the kernel in use, and prints its path.
+test_driver() {
+    local folder=$PWD/target/guest/driver-$guest_arch prefix=
+    [[ $guest_arch == amd64 ]] || prefix=aarch64-linux-gnu-
+    mkdir -p "$folder"
+    cp -p tests/guest/{Kbuild,ibmodel.h,relay.c,verbs.c} "$folder"
+    make --silent -C "$kernel/usr/src/linux-headers-$release" M="$folder" \
+        CROSS_COMPILE="$prefix" CONFIG_DEBUG_INFO_BTF_MODULES= modules >&2
+    echo "$folder/ibmodel.ko"
 }
 
 # Installing QEMU can force the removal of a qemu-utils from another release, so it is unpacked,
 # with whichever of its dependencies this machine lacks.
 unpack_qemu() {
-    local packages
-    packages=$(apt-get --simulate --no-install-recommends install qemu-system-x86 | awk '$1 == "Inst" { print $2 }')
-    # shellcheck disable=SC2086 # A list of names.
-    unpack $packages "$1"
-    cat >"$1/qemu" <<END
-#!/bin/sh
-export LD_LIBRARY_PATH="$1/usr/lib/x86_64-linux-gnu:$1/lib/x86_64-linux-gnu"
-export QEMU_MODULE_DIR="$1/usr/lib/x86_64-linux-gnu/qemu"
-exec "$1/usr/bin/qemu-system-x86_64" -L "$1/usr/share/qemu" -L "$1/usr/share/seabios" "\$@"
-END
-    chmod +x "$1/qemu"
+    local names=(qemu-system-x86 qemu-system-arm qemu-system-common qemu-system-data seabios) missing
+    missing=$(apt-get --simulate --no-install-recommends install "${names[@]}")
+    mapfile -t -O "${#names[@]}" names < <(awk '$1 == "Inst" { print $2 }' <<<"$missing")
+    unpack "${names[@]}" "$1"
 }
 
-# Prints a program that acts as qemu-system-x86_64.
-qemu_program() {
-    local folder
-    command -v qemu-system-x86_64 && return
-    folder=$(cached qemu with_package_lists amd64 unpack_qemu)
-    echo "$folder/qemu"
-}
-
-# Builds the test-only adapter driver for that kernel, and prints its path.
-test_driver() {
-    local kernel folder=$root/target/guest/driver
-    kernel=$(kernel_folder)
-    mkdir -p "$folder"
-    cp -p tests/guest/{Kbuild,ibmodel.h,relay.c,verbs.c} "$folder"
-    make --silent -C "$kernel/usr/src/linux-headers-$(<"$kernel/release")" M="$folder" \
-        CONFIG_DEBUG_INFO_BTF_MODULES= modules >&2
-    echo "$folder/ibmodel.ko"
+# qemu_command INITRAMFS: prints the command that boots the kernel in use, a word to a line.
+qemu_command() {
+    local qemu machine=(x86_64)
+    [[ $guest_arch == amd64 ]] || machine=(aarch64 -machine virt -cpu cortex-a57)
+    qemu=$(cached qemu-system with_package_lists amd64 unpack_qemu)
+    printf '%s\n' env "LD_LIBRARY_PATH=$qemu/usr/lib/x86_64-linux-gnu:$qemu/lib/x86_64-linux-gnu" \
+        "QEMU_MODULE_DIR=$qemu/usr/lib/x86_64-linux-gnu/qemu" \
+        "$qemu/usr/bin/qemu-system-${machine[0]}" "${machine[@]:1}" \
+        -L "$qemu/usr/share/qemu" -L "$qemu/usr/share/seabios" -kernel "$kernel/kernel" -initrd "$1"
 }

@@ -33,15 +33,8 @@ musl_target() {
     x86_64 | x86-64 | amd64 | x86_64-unknown-linux-musl) echo x86_64-unknown-linux-musl ;;
     aarch64 | arm64 | aarch64-unknown-linux-musl) echo aarch64-unknown-linux-musl ;;
     armv7 | armv7l | armhf | armv7-unknown-linux-musleabihf) echo armv7-unknown-linux-musleabihf ;;
-    s390x | s390x-unknown-linux-musl) echo s390x-unknown-linux-musl ;;
     *) die "unknown target '$1': choose x86_64, aarch64 or armv7" ;;
     esac
-}
-
-# emulator TARGET: prints the qemu-user program that runs the target's binaries.
-emulator() {
-    local cpu=${1%%-*}
-    echo "qemu-${cpu/armv7/arm}"
 }
 
 # musl_folder TARGET: prints the folder that holds musl's libc.a and crt1.o.
@@ -51,7 +44,6 @@ musl_folder() {
     x86_64-*) arch=amd64 name=x86_64-linux-musl ;;
     aarch64-*) arch=arm64 name=aarch64-linux-musl ;;
     armv7-*) arch=armhf name=arm-linux-musleabihf ;;
-    s390x-*) arch=s390x name=s390x-linux-musl ;;
     esac
     for folder in "/usr/lib/$name" "$(rustc --print sysroot)/lib/rustlib/$1/lib/self-contained"; do
         if [[ -e $folder/libc.a ]]; then

@@ -22,31 +22,21 @@ pub(super) enum Channel {
     SideShell = 3,
 }
 
-/// The files that make a machine.
-pub(super) struct Image {
-    qemu: String,
-    kernel: String,
-    initramfs: String,
-}
+/// A kernel and an initramfs, as the start of the command that boots them.
+pub(super) struct Image(Vec<String>);
 
 impl Image {
-    /// Runs a script of `tests/guest/`, which prints the three paths.
-    pub(super) fn build(script: &str, arguments: &[&str]) -> Self {
+    /// Runs a script of `tests/guest/`, which prints the command.
+    pub(super) fn build(script: &str, variant: &str) -> Self {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("guest");
         let build = Command::new(folder.join(script))
-            .args(arguments)
+            .arg(variant)
             .output()
             .expect("run the script");
         let errors = String::from_utf8_lossy(&build.stderr);
         assert!(build.status.success(), "{script} failed:\n{errors}");
-        let paths = String::from_utf8_lossy(&build.stdout);
-        let mut paths = paths.lines().map(str::to_owned);
-        let mut next = || paths.next().expect("three paths");
-        Self {
-            qemu: next(),
-            kernel: next(),
-            initramfs: next(),
-        }
+        let words = String::from_utf8_lossy(&build.stdout);
+        Self(words.lines().map(str::to_owned).collect())
     }
 }
 
@@ -62,13 +52,13 @@ impl Machine {
     pub(super) fn boot(image: &Image, kernel_arguments: &str) -> Self {
         static BOOTED: AtomicU32 = AtomicU32::new(0);
         let serial = BOOTED.fetch_add(1, Ordering::Relaxed);
-        let mut qemu = Command::new(&image.qemu);
-        qemu.args(["-nodefaults", "-no-reboot", "-display", "none"])
+        let mut qemu = Command::new(&image.0[0]);
+        qemu.args(&image.0[1..])
+            .args(["-nodefaults", "-no-reboot", "-display", "none"])
             .args(["-accel", "tcg", "-m", "1G", "-device", "virtio-serial-pci"])
-            .args(["-kernel", &image.kernel, "-initrd", &image.initramfs])
             .args(["-serial", "chardev:channel0", "-append"])
             .arg(format!(
-                "console=ttyS0 quiet no_timer_check cryptomgr.notests oops=panic {kernel_arguments}"
+                "quiet no_timer_check cryptomgr.notests oops=panic {kernel_arguments}"
             ))
             .stdin(Stdio::null());
         let listeners = [0, 1, 2, 3].map(|number| {

@@ -73,8 +73,8 @@ impl Guest {
         static IMAGE: OnceLock<Image> = OnceLock::new();
         let mut guest = Self::with_machine(host, true, |idle| {
             idle.take().unwrap_or_else(|| {
-                let image = IMAGE.get_or_init(|| Image::build("build", &[]));
-                Machine::boot(image, "panic=-1 panic_on_warn=1")
+                let image = IMAGE.get_or_init(|| Image::build("build", "amd64"));
+                Machine::boot(image, "console=ttyS0 panic=-1 panic_on_warn=1")
             })
         });
         let tidied = guest.run_aside(TIDY);
@@ -84,8 +84,17 @@ impl Guest {
 
     /// Boots an image made by `dracut` or `initramfs-tools`, to be driven by its console alone.
     pub fn rescue(tool: &str, kernel_arguments: &str, host: Host) -> Self {
-        let image = Image::build("build-rescue", &[tool]);
-        Self::with_machine(host, false, |_| Machine::boot(&image, kernel_arguments))
+        Self::with_machine(host, false, |_| {
+            let image = Image::build("build-rescue", tool);
+            Machine::boot(&image, &format!("console=ttyS0 {kernel_arguments}"))
+        })
+    }
+
+    /// Boots Debian's arm64 kernel, with busybox, the aarch64 `ibps` and `ibps-armv7`.
+    pub fn on_arm(host: Host) -> Self {
+        Self::with_machine(host, false, |_| {
+            Machine::boot(&Image::build("build", "arm64"), "console=ttyAMA0 panic=-1")
+        })
     }
 
     fn with_machine(
