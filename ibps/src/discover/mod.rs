@@ -58,7 +58,6 @@ fn walk(
 
 /// Walks from the first local port that can, trying those with a link before the rest.
 #[inline(never)]
-#[inline(never)]
 pub(crate) fn run(session: &mut Session<'_>, view: View) -> Outcome {
     if session.settings.json {
         session.json().string("command", "discover");
