@@ -60,10 +60,14 @@ impl End<'_> {
 
     /// The active width and speed, which mean something only while a link is up.
     pub(super) fn rate(&self) -> Option<(Width, Speed)> {
-        let rates = self
-            .port
+        // For the topology, a cable is read at only one end.
+        let port = match self.peer() {
+            Some(peer) if !self.port.is_up() => peer.port,
+            _ => self.port,
+        };
+        let rates = port
             .rates()
-            .filter(|_| self.port.is_up() && self.port.number() != 0)?;
+            .filter(|_| port.is_up() && port.number() != 0)?;
         Some((rates.width?, rates.speed?))
     }
 

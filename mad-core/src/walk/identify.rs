@@ -1,7 +1,7 @@
 //! A GUID met again: the same node by another cable, a cable that moved, or a duplicate?
 //!
-//! The known node is asked, by its own route, about the port that was just entered. That port must
-//! be up and, on a switch, lead back to where the walk came from. Both requests were needed anyway.
+//! The known node is asked, by its own route, about the port that was just entered. An adapter's
+//! must be up, and a switch's must lead back to where the walk came from.
 //!
 //! If the test fails, or an adapter's port is seen from two places, a round of doubt follows: ask the
 //! old place, both neighbours and the new place who they are, and test again. Only after five rounds
@@ -55,7 +55,13 @@ impl Walker<'_> {
             task.modifier = node.entry;
             return self.ask_beyond(task, Step::Far);
         }
-        self.ask_about(task, Step::Far, node.entry_id(), to)
+        self.ask_about(task, Step::Far, node.entry_id(), to)?;
+        // A switch nearly always passes, so its port's state is asked only once it is in doubt,
+        // to spare the later rounds a timeout each.
+        if node.is_switch() && task.rounds == 0 {
+            return self.look_back(task);
+        }
+        Some(())
     }
 
     /// Whether the port has another cable, which no test from its own side could tell from this one.

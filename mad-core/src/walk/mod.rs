@@ -53,9 +53,10 @@ const MAX_WALKS: u8 = 3;
 pub enum Detail {
     /// Nodes, cables and duplicates only: enough to [find](Map::find) a GUID.
     Routes,
-    /// Also descriptions, LIDs, and the state and rates of switch ports and cabled ports.
+    /// Also descriptions, LIDs and each cable's rate. A switch port whose cable was crossed from
+    /// the other end is not read.
     Links,
-    /// Also the adapter ports that no cable of this fabric leads to, which may be disabled.
+    /// Every port, including those of adapters that no cable of this fabric leads to.
     AllPorts,
 }
 

@@ -18,7 +18,10 @@ impl Walker<'_> {
     pub(super) fn visit(&mut self, task: &mut Task) -> Option<()> {
         let port = self.chart.port_mut(task.from)?;
         port.is_visited = true;
-        let (number, is_read) = (port.number, port.is_read);
+        let number = port.number;
+        // A cable has one rate, which was read at the end by which it was crossed.
+        let is_known =
+            port.is_read || (port.peer != PortId::NONE && self.options.detail != Detail::AllPorts);
         let entry = self.chart.entry_of(task.from);
         task.then = if self.phase == Phase::Exploring {
             Then::Cross
@@ -27,7 +30,7 @@ impl Walker<'_> {
         };
         if number == 0 {
             task.ask(Step::Recheck, entry)
-        } else if is_read {
+        } else if is_known {
             self.resume(task)
         } else {
             self.ask_about(task, Step::Port, entry, task.from)

@@ -43,6 +43,14 @@ fn irregular_fabrics_are_mapped_alike_in_any_order_of_replies() {
     }
 }
 
+/// ibnetdiscover reads both ends of each cable, and asks no switch twice who it is.
+#[test]
+fn a_fabric_takes_no_more_requests_than_ibnetdiscover_sends() {
+    let mut fabric = Topology::two_levels(9, 18, 18).to_model();
+    assert_whole(&walk(&mut fabric), &fabric, ());
+    assert!(fabric.mad_count() <= 2196, "{}", fabric.mad_count());
+}
+
 #[test]
 fn the_local_adapter_met_again_is_not_passed_through() {
     let mut fabric = incumbent::unmanaged().fabric;
@@ -95,6 +103,7 @@ fn fdr10_is_told_from_qdr_unless_the_vendor_attribute_is_off() {
         let switch = fabric.add_switch("s", 0x20, 1, Speed::Fdr10);
         fabric.connect(adapter.port(1), switch.port(1));
         let mut setup = Setup::default();
+        setup.options.detail = Detail::AllPorts;
         setup.options.vendor_port_info = vendor_port_info;
         setup.inspect(&mut fabric, |walk| {
             let map = walk.map();
