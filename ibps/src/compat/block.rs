@@ -1,295 +1,296 @@
 //! ibportstate's blocks of dotted lines, and its warnings about a link.
 
-use std::fmt::{self, Display};
-
 use mad_core::port::End;
-use mad_core::route::Route;
 use mad_core::smp::{MlnxExtendedPortInfo, PortInfo};
-use mad_core::types::{ExtSpeedsEnabled, Lid};
+use mad_core::types::{ExtSpeedsEnabled, PhysicalState, PortState};
 
 use super::warn;
 use crate::session::{Session, say};
 use crate::text::{nth_word, put};
 
-/// A port as the command named it, which need not be how it was reached.
-pub(super) struct Place {
-    pub(super) route: Route,
+/// The output about one port.
+pub(super) struct Report<'s, 'a> {
+    pub(super) session: &'s mut Session<'a>,
+    /// The route as the command named it, which need not be the one that was taken.
+    pub(super) route: String,
     pub(super) port: u8,
 }
 
-/// The route alone, as libibmad writes it.
-impl Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (source, path) = match &self.route {
-            Route::Directed(path) => (Lid::PERMISSIVE, path),
-            Route::Combined {
-                switch,
-                source,
-                path,
-            } => {
-                write!(f, "Lid {} ", switch.0)?;
-                (*source, path)
-            }
-            route => return write!(f, "Lid {}", route.destination().0),
-        };
-        write!(f, "DR path slid {}; dlid 65535; {path}", source.0)
-    }
-}
-
-/// A set of three fields that hold the same kind of mask.
+/// How a field is shown. The first four are masks, each of three fields.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Family {
+enum Style {
     Width,
     Speed,
     Ext,
     Ext2,
+    State,
+    Physical,
+    Number,
+    Key,
+    Byte,
 }
 
-const SUPPORTED: usize = 0;
-const ENABLED: usize = 1;
-const ACTIVE: usize = 2;
-const COLUMNS: &str = "Supported Enabled Active ";
+/// Which of a mask's three fields a row is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Supported,
+    Enabled,
+    Active,
+}
 
-impl Family {
-    const ALL: [Self; 4] = [Self::Width, Self::Speed, Self::Ext, Self::Ext2];
+struct Row {
+    offset: u16,
+    width: u8,
+    style: Style,
+    role: Role,
+}
 
-    /// Supported, enabled and active.
-    fn read(self, info: &PortInfo) -> [u8; 3] {
-        match self {
-            Self::Width => [
-                info.link_width_supported().into_bits(),
-                info.link_width_enabled().into_bits(),
-                info.link_width_active().into_bits(),
-            ],
-            Self::Speed => [
-                info.link_speed_supported().into_bits(),
-                info.link_speed_enabled().into_bits(),
-                info.link_speed_active().into_bits(),
-            ],
-            Self::Ext => [
-                info.link_speed_ext_supported().into_bits(),
-                info.link_speed_ext_enabled().into_bits(),
-                info.link_speed_ext_active().into_bits(),
-            ],
-            Self::Ext2 => [
-                info.link_speed_ext_supported2().into_bits(),
-                info.link_speed_ext_enabled2().into_bits(),
-                info.link_speed_ext_active2().into_bits(),
-            ],
-        }
+/// Declares the lines in order: each one's label, field and style, and a mask's role.
+macro_rules! rows {
+    ($($label:literal $field:path, $style:ident $($role:ident)?;)*) => {
+        const LABELS: &str = concat!($($label, " "),*);
+        static ROWS: &[Row] = &[$(Row {
+            offset: $field.offset() as u16,
+            width: $field.width() as u8,
+            style: Style::$style,
+            role: [$(Role::$role,)? Role::Active][0],
+        }),*];
+    };
+}
+
+rows! {
+    "LinkState" PortInfo::PORT_STATE, State;
+    "PhysLinkState" PortInfo::PORT_PHYSICAL_STATE, Physical;
+    "Lid" PortInfo::LID, Number;
+    "SMLid" PortInfo::MASTER_SMLID, Number;
+    "LMC" PortInfo::LMC, Number;
+    "LinkWidthSupported" PortInfo::LINK_WIDTH_SUPPORTED, Width Supported;
+    "LinkWidthEnabled" PortInfo::LINK_WIDTH_ENABLED, Width Enabled;
+    "LinkWidthActive" PortInfo::LINK_WIDTH_ACTIVE, Width Active;
+    "LinkSpeedSupported" PortInfo::LINK_SPEED_SUPPORTED, Speed Supported;
+    "LinkSpeedEnabled" PortInfo::LINK_SPEED_ENABLED, Speed Enabled;
+    "LinkSpeedActive" PortInfo::LINK_SPEED_ACTIVE, Speed Active;
+    "LinkSpeedExtSupported" PortInfo::LINK_SPEED_EXT_SUPPORTED, Ext Supported;
+    "LinkSpeedExtEnabled" PortInfo::LINK_SPEED_EXT_ENABLED, Ext Enabled;
+    "LinkSpeedExtActive" PortInfo::LINK_SPEED_EXT_ACTIVE, Ext Active;
+    "LinkSpeedExtSupported2" PortInfo::LINK_SPEED_EXT_SUPPORTED2, Ext2 Supported;
+    "LinkSpeedExtEnabled2" PortInfo::LINK_SPEED_EXT_ENABLED2, Ext2 Enabled;
+    "LinkSpeedExtActive2" PortInfo::LINK_SPEED_EXT_ACTIVE2, Ext2 Active;
+    "Mkey" PortInfo::M_KEY, Key;
+    "MkeyLeasePeriod" PortInfo::M_KEY_LEASE_PERIOD, Number;
+    "ProtectBits" PortInfo::M_KEY_PROTECT_BITS, Number;
+    "StateChangeEnable" MlnxExtendedPortInfo::STATE_CHANGE_ENABLE, Byte;
+    "LinkSpeedSupported" MlnxExtendedPortInfo::LINK_SPEED_SUPPORTED, Byte;
+    "LinkSpeedEnabled" MlnxExtendedPortInfo::LINK_SPEED_ENABLED, Byte;
+    "LinkSpeedActive" MlnxExtendedPortInfo::LINK_SPEED_ACTIVE, Byte;
+}
+
+/// Where the groups of rows begin.
+const MASK_ROWS: usize = 5;
+const KEY_ROWS: usize = 17;
+const VENDOR_ROWS: usize = 20;
+
+impl Row {
+    #[inline(never)]
+    fn read(&self, attribute: &[u8; 64]) -> u64 {
+        let bits = usize::from(self.offset)..usize::from(self.offset) + usize::from(self.width);
+        bits.fold(0, |value, bit| {
+            value << 1 | u64::from(attribute[bit / 8 % 64] >> (7 - bit % 8) & 1)
+        })
     }
+}
 
-    fn is_shown(self, end: &End) -> bool {
+impl Style {
+    #[inline(never)]
+    fn applies_to(self, end: &End) -> bool {
+        let capabilities = end.capabilities();
         match self {
-            Self::Ext => end.capabilities().extended_speeds(),
-            Self::Ext2 => end.capabilities().extended_speeds2(),
+            Self::Ext => capabilities.extended_speeds(),
+            Self::Ext2 => capabilities.extended_speeds2(),
             _ => true,
         }
     }
 
-    /// The name of each bit that has one, from the lowest.
-    fn names(self) -> (&'static str, usize) {
-        match self {
-            Self::Width => ("1 4 8 12 2 ", 5),
-            Self::Speed => ("2.5 5.0 10.0 ", 3),
-            Self::Ext => ("14.0625 25.78125 53.125 106.25 ", 4),
-            Self::Ext2 => ("212.5 ", 1),
+    /// The name of a mask's bit, without its unit; empty if it has none.
+    #[inline(never)]
+    fn bit_name(self, bit: u32) -> &'static str {
+        let names = match self {
+            Self::Width => "1 4 8 12 2 ",
+            Self::Speed => "2.5 5.0 10.0 ",
+            Self::Ext => "14.0625 25.78125 53.125 106.25 ",
+            _ => "212.5 ",
+        };
+        nth_word(names, bit as usize)
+    }
+
+    /// The bits of a mask that have names.
+    fn named_bits(self) -> u8 {
+        [0x1f, 0x07, 0x0f, 0x01][self as usize % 4]
+    }
+}
+
+impl Report<'_, '_> {
+    /// Prints `info`, which is a reading of `end`'s port.
+    #[inline(never)]
+    pub(super) fn port_block(&mut self, end: &End, info: &PortInfo) {
+        self.heading("");
+        let count = if end.is_external() {
+            KEY_ROWS
+        } else {
+            VENDOR_ROWS
+        };
+        for (index, row) in ROWS.iter().take(count).enumerate() {
+            if row.style.applies_to(end) {
+                self.line(index, info.as_bytes());
+            }
         }
     }
 
-    fn text(self, column: usize, mask: u8) -> String {
+    #[inline(never)]
+    pub(super) fn vendor_block(&mut self, info: &MlnxExtendedPortInfo) {
+        self.heading("MLNX ext ");
+        for index in VENDOR_ROWS..ROWS.len() {
+            self.line(index, info.as_bytes());
+        }
+    }
+
+    #[inline(never)]
+    fn heading(&mut self, kind: &str) {
+        say!(
+            self.session,
+            "# {kind}Port info: {} port {}\n",
+            self.route,
+            self.port
+        );
+    }
+
+    #[inline(never)]
+    fn line(&mut self, index: usize, attribute: &[u8; 64]) {
+        const VALUE_COLUMN: usize = 33;
+        let row = &ROWS[index];
+        let value = row.read(attribute);
+        let code = value as u8;
+        let mut text = String::from(nth_word(LABELS, index));
+        text.push(':');
+        while text.len() < VALUE_COLUMN {
+            text.push('.');
+        }
+        let name = match row.style {
+            Style::State if code <= 4 => PortState::from_bits(code).name(),
+            Style::Physical if code <= 7 => PhysicalState::from_bits(code).name(),
+            Style::Key if !self.session.settings.show_keys => Some("<not displayed>"),
+            Style::Ext if code == ExtSpeedsEnabled::DISABLED.into_bits() => {
+                Some("Extended link speeds disabled")
+            }
+            _ if code != 0 => None,
+            Style::Speed if row.role == Role::Active => Some("Extended speed"),
+            Style::Ext if row.role == Role::Active => Some("No Extended Speed"),
+            Style::Ext2 if row.role == Role::Active => Some("No Extended Speed 2"),
+            Style::Ext | Style::Ext2 => Some("0"),
+            _ => None,
+        };
+        match (name, row.style) {
+            (Some(name), _) => text.push_str(name),
+            (_, Style::State | Style::Physical) => put!(text, "?({value})"),
+            (_, Style::Number) => put!(text, "{value}"),
+            (_, Style::Key) => put!(text, "0x{value:016x}"),
+            (_, Style::Byte) => put!(text, "0x{value:02x}"),
+            _ => self.spell_mask(&mut text, row, code),
+        }
+        say!(self.session, "{text}\n");
+    }
+
+    fn spell_mask(&mut self, text: &mut String, row: &Row, mask: u8) {
         /// Bit n is set if the specification lists n as a set of supported widths.
         const LISTED_WIDTHS: u32 = 0x888a_888a;
-        let (names, count) = self.names();
-        let has_unknown = mask >> count != 0;
-        let special = match (self, column, mask) {
-            (Self::Speed, ACTIVE, 0) => "Extended speed",
-            (Self::Ext, ACTIVE, 0) => "No Extended Speed",
-            (Self::Ext2, ACTIVE, 0) => "No Extended Speed 2",
-            (Self::Ext | Self::Ext2, _, 0) => "0",
-            (Self::Ext, ENABLED, _) if mask == ExtSpeedsEnabled::DISABLED.into_bits() => {
-                "Extended link speeds disabled"
-            }
-            _ => "",
-        };
-        let mut text = String::from(special);
-        if !special.is_empty() {
-            return text;
-        }
-        let is_undefined =
-            has_unknown || mask == 0 || (column == ACTIVE && !mask.is_power_of_two());
-        let mut separator = "";
-        if is_undefined && (column == ACTIVE || self == Self::Ext2) {
-            separator = if column == ACTIVE { "" } else { " " };
+        let (style, is_active) = (row.style, row.role == Role::Active);
+        let is_named = mask & !style.named_bits() == 0;
+        let is_defined = is_named && mask != 0 && (!is_active || mask.is_power_of_two());
+        let mut separator = if style == Style::Ext2 && !is_defined && !is_active {
+            " "
         } else {
-            let unit = if self == Self::Width { "X" } else { " Gbps" };
-            for bit in (0..count).filter(|bit| mask >> bit & 1 != 0) {
-                put!(text, "{separator}{}{unit}", nth_word(names, bit));
+            ""
+        };
+        if is_defined || !(is_active || style == Style::Ext2) {
+            let unit = if style == Style::Width { "X" } else { " Gbps" };
+            for bit in (0..5).filter(|bit| (mask & style.named_bits()) >> bit & 1 != 0) {
+                put!(*text, "{separator}{}{unit}", style.bit_name(bit));
                 separator = " or ";
             }
         }
-        if is_undefined {
-            put!(text, "{separator}undefined ({mask})");
-        }
-        let is_extension = match (self, column) {
-            _ if has_unknown => false,
-            (Self::Width, SUPPORTED) => LISTED_WIDTHS >> mask & 1 == 0,
-            (Self::Speed, SUPPORTED | ENABLED) => mask & 1 == 0,
-            _ => false,
-        };
-        if is_extension {
-            text.push_str(" (IBA extension)");
-        }
-        text
-    }
-
-    /// The enabled bits, with the code for "all" spelt out.
-    fn enabled(self, info: &PortInfo) -> u8 {
-        match (self, self.read(info)) {
-            (Self::Width, [supported, 255, _])
-            | (Self::Speed, [supported, 15, _])
-            | (Self::Ext, [supported, 31, _]) => supported,
-            (_, [_, enabled, _]) => enabled,
-        }
-    }
-}
-
-#[inline(never)]
-fn line(session: &mut Session<'_>, name: &str, value: &dyn Display) {
-    const DOTS: &str = "................................";
-    say!(
-        session,
-        "{name}:{}{value}\n",
-        DOTS.get(name.len()..).unwrap_or_default()
-    );
-}
-
-#[inline(never)]
-fn number_line(session: &mut Session<'_>, name: &str, value: u32) {
-    line(session, name, &value);
-}
-
-fn state_line(session: &mut Session<'_>, name: &str, code: u8, word: Option<&str>) {
-    match word {
-        Some(word) => line(session, name, &word),
-        None => line(session, name, &format_args!("?({code})")),
-    }
-}
-
-fn heading(session: &mut Session<'_>, kind: &str, place: &Place) {
-    say!(session, "# {kind}Port info: {place} port {}\n", place.port);
-}
-
-/// Prints `info`, which is a reading of `end`'s port.
-pub(super) fn port(session: &mut Session<'_>, place: &Place, end: &End, info: &PortInfo) {
-    heading(session, "", place);
-    let (state, physical) = (info.port_state(), info.port_physical_state());
-    state_line(
-        session,
-        "LinkState",
-        state.bits(),
-        state.name().filter(|_| state.bits() <= 4),
-    );
-    state_line(
-        session,
-        "PhysLinkState",
-        physical.bits(),
-        physical.name().filter(|_| physical.bits() <= 7),
-    );
-    number_line(session, "Lid", info.lid().0.into());
-    number_line(session, "SMLid", info.master_smlid().0.into());
-    number_line(session, "LMC", info.lmc().get());
-    for family in Family::ALL
-        .into_iter()
-        .filter(|family| family.is_shown(end))
-    {
-        let stem = nth_word("Width Speed SpeedExt SpeedExt ", family as usize);
-        let suffix = if family == Family::Ext2 { "2" } else { "" };
-        for (column, mask) in family.read(info).into_iter().enumerate() {
-            let text = family.text(column, mask);
-            if (family, column) == (Family::Width, ACTIVE) && text.starts_with("undefined") {
+        if !is_defined {
+            put!(*text, "{separator}undefined ({mask})");
+            if is_active && style == Style::Width {
                 warn(
-                    session,
+                    self.session,
                     format_args!("mad_dump_linkwidth: bad width {mask}"),
                 );
             }
-            let name = format!("Link{stem}{}{suffix}", nth_word(COLUMNS, column));
-            line(session, &name, &text.as_str());
         }
-    }
-    if !end.is_external() {
-        match session.settings.show_keys {
-            true => line(session, "Mkey", &format_args!("0x{:016x}", info.m_key().0)),
-            false => line(session, "Mkey", &"<not displayed>"),
+        let is_extension = match (style, row.role) {
+            (Style::Width, Role::Supported) => LISTED_WIDTHS >> (mask % 32) & 1 == 0,
+            (Style::Speed, Role::Supported | Role::Enabled) => mask & 1 == 0,
+            _ => false,
+        };
+        if is_named && is_extension {
+            text.push_str(" (IBA extension)");
         }
-        number_line(session, "MkeyLeasePeriod", info.m_key_lease_period().into());
-        number_line(session, "ProtectBits", info.m_key_protect_bits().get());
     }
 }
 
-pub(super) fn vendor(session: &mut Session<'_>, place: &Place, info: &MlnxExtendedPortInfo) {
-    const NAMES: &str = "StateChangeEnable LinkSpeedSupported LinkSpeedEnabled LinkSpeedActive ";
-    heading(session, "MLNX ext ", place);
-    let values = [
-        info.state_change_enable(),
-        info.link_speed_supported().into_bits(),
-        info.link_speed_enabled().into_bits(),
-        info.link_speed_active().into_bits(),
-    ];
-    for (index, value) in values.iter().enumerate() {
-        line(
-            session,
-            nth_word(NAMES, index),
-            &format_args!("0x{value:02x}"),
-        );
+/// One of a mask's fields. In the enabled one, the code for "all" is spelt out.
+#[inline(never)]
+fn mask(end: &End, style: Style, role: Role) -> u8 {
+    let row = &ROWS[MASK_ROWS + 3 * style as usize + role as usize];
+    let value = row.read(end.info.as_bytes());
+    match role {
+        Role::Enabled if value == (1 << row.width) - 1 => mask(end, style, Role::Supported),
+        _ => value as u8,
     }
 }
 
 /// Warns where the link runs at other than the best that both ends have enabled.
-pub(super) fn warn_of_slow_link(session: &mut Session<'_>, near: &End, far: &End) {
-    const TEXT: &str = ": Peer ports operating at active ";
-    let is_xdr = Family::Ext2.is_shown(near) && Family::Ext2.read(&near.info)[ACTIVE] != 0;
-    for (family, function, what) in [
-        (Family::Width, "width", "width"),
-        (Family::Speed, "speed", "speed"),
-        (Family::Ext, "extended_speed", "extended speed"),
-    ] {
-        let (names, count) = family.names();
-        let common = family.enabled(&near.info) & family.enabled(&far.info) & ((1 << count) - 1);
-        let (best, unit) = match family {
-            // 2X has the highest bit, but ranks below 4X.
-            Family::Width if common & 0x0e != 0 => (common & 0x0e, "x"),
-            Family::Width => (common, "x"),
-            _ => (common, " Gbps"),
-        };
-        let active = family.read(&near.info)[ACTIVE];
-        if let Some(bit) = best.checked_ilog2()
+#[inline(never)]
+pub(super) fn warn_of_odd_rate(session: &mut Session<'_>, near: &End, far: &End) {
+    let is_xdr = Style::Ext2.applies_to(near) && mask(near, Style::Ext2, Role::Active) != 0;
+    let is_extended = Style::Ext.applies_to(near) && Style::Ext.applies_to(far);
+    let mut active = 0;
+    for &style in &[Style::Width, Style::Speed, Style::Ext] {
+        if style == Style::Ext && (is_xdr || !is_extended) {
+            break;
+        }
+        let mut common =
+            mask(near, style, Role::Enabled) & mask(far, style, Role::Enabled) & style.named_bits();
+        // 2X has the highest bit, but ranks below 4X.
+        if common & 0x0e != 0 {
+            common &= 0x0f;
+        }
+        active = mask(near, style, Role::Active);
+        if let Some(bit) = common.checked_ilog2()
             && active != 1 << bit
-            && family.is_shown(near)
-            && family.is_shown(far)
-            && !(is_xdr && family == Family::Ext)
         {
-            let (mask, name) = (1_u8 << bit, nth_word(names, bit as usize));
+            let (check, what, unit) = match style {
+                Style::Width => ("width", "width", "x"),
+                Style::Speed => ("speed", "speed", " Gbps"),
+                _ => ("extended_speed", "extended speed", " Gbps"),
+            };
+            let (best, name) = (1_u8 << bit, style.bit_name(bit));
             warn(
                 session,
                 format_args!(
-                    "validate_{function}{TEXT}{what} {active} rather than {mask} ({name}{unit})"
+                    "validate_{check}: Peer ports operating at active {what} {active} rather than {best} ({name}{unit})"
                 ),
             );
         }
     }
-    if let (Some(ours), Some(theirs)) = (&near.vendor, &far.vendor)
-        && !(Family::Ext.is_shown(near) && Family::Ext.is_shown(far))
-        && ours.link_speed_enabled().into_bits()
-            & theirs.link_speed_enabled().into_bits()
-            & !ours.link_speed_active().into_bits()
-            & 1
-            != 0
+    if let (false, Some(ours), Some(theirs)) = (is_extended, &near.vendor, &far.vendor)
+        && ours.link_speed_enabled().fdr10()
+        && theirs.link_speed_enabled().fdr10()
+        && !ours.link_speed_active().fdr10()
     {
-        let active = near.info.link_speed_active().into_bits();
         warn(
             session,
-            format_args!("main{TEXT}speed {active} rather than FDR10"),
+            format_args!("main: Peer ports operating at active speed {active} rather than FDR10"),
         );
     }
 }

@@ -6,11 +6,12 @@ use super::leading_number;
 use crate::args::operations::{self, Operation, operation, setting_word};
 use crate::args::options::Gathered;
 use crate::args::scan::Opt;
-use crate::args::{self, Address, Node, address, words};
+use crate::args::{self, Node, words};
 use crate::failure::{Failure, Outcome, fail, failure};
 use crate::session::Session;
 use crate::text::Escaped;
 
+#[inline(never)]
 pub(super) fn read_option(
     session: &mut Session<'_>,
     gathered: &mut Gathered,
@@ -30,6 +31,7 @@ pub(super) fn read_option(
     })
 }
 
+#[inline(never)]
 pub(super) fn unresolved(destination: &[u8]) -> Failure {
     failure!(
         NotFound,
@@ -38,32 +40,36 @@ pub(super) fn unresolved(destination: &[u8]) -> Failure {
     )
 }
 
-pub(super) fn read_address(kind: Option<Opt>, destination: &[u8], port: &[u8]) -> Outcome<Address> {
-    let as_read = leading_number(destination);
-    // `ibps` takes more spellings, which ibportstate refuses or reads as another number.
-    let node = match address::parse(kind, destination, Some(b"0")).map(|address| address.node) {
-        Ok(Node::Lid(lid)) if u64::from(lid.0) == as_read => Node::Lid(lid),
-        Ok(Node::Guid(guid)) if guid.0 == as_read => Node::Guid(guid),
-        Ok(path @ Node::Path(_)) if !destination.iter().any(|byte| byte | 0x20 == b'x') => path,
-        _ => return Err(unresolved(destination)),
+/// Fails unless ibportstate reads the destination as `ibps` did, which takes more spellings.
+#[inline(never)]
+pub(super) fn check_destination(node: &Node, destination: &[u8]) -> Outcome {
+    let number = match node {
+        Node::Lid(lid) => lid.0.into(),
+        Node::Guid(guid) => guid.0,
+        _ => return Ok(()),
     };
-    // No node has a port above 254, which is all that ibportstate finds out about one.
-    let port = match words::number("", port, 255, u16::MAX.into()) {
-        Ok(_) => u8::MAX,
-        Err(_) => address::parse(kind, destination, Some(port))?.port,
-    };
-    Ok(Address { node, port })
+    match number == leading_number(destination) {
+        true => Ok(()),
+        false => Err(unresolved(destination)),
+    }
 }
 
+pub(super) fn read_port(word: &[u8]) -> Outcome<u8> {
+    match leading_number(word) {
+        // ibportstate asks for such a port, and fails only because no node has it.
+        255..=0xffff => Ok(u8::MAX),
+        _ => words::port(word),
+    }
+}
+
+#[inline(never)]
 pub(super) fn read_operations(session: &mut Session<'_>, all: &[&[u8]]) -> Outcome<Change> {
     let mut words = all;
     let mut has_state = false;
     let mut misread = Ok(());
     while let Some(&word) = words.split_off_first() {
         let name = Escaped(word);
-        let is_exact = !word
-            .iter()
-            .any(|byte| byte.is_ascii_uppercase() || byte.is_ascii_whitespace());
+        let is_exact = word.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..));
         match operation(word).filter(|_| is_exact) {
             None | Some(Operation::Value(Setting::ExtSpeed2)) => {
                 fail!(Usage, "invalid operation: {name}")
@@ -96,6 +102,7 @@ pub(super) fn read_operations(session: &mut Session<'_>, all: &[&[u8]]) -> Outco
     })
 }
 
+#[inline(never)]
 fn check_range(setting: Setting, value: u64) -> Outcome {
     if Change::new(None).set(setting, value).is_ok() {
         return Ok(());
@@ -103,10 +110,10 @@ fn check_range(setting: Setting, value: u64) -> Outcome {
     let word = setting_word(setting);
     let (name, noun) = match setting {
         Setting::Lid | Setting::SmLid => fail!(Usage, "invalid {word} value 0x{value:x}"),
-        Setting::ExtSpeed => ("extended speed", "value"),
-        Setting::Fdr10 => ("fdr10 speed", "value"),
-        Setting::MKeyLease => ("mkey lease", "time"),
-        Setting::MKeyProtect => ("mkey protection bit", "setting"),
+        Setting::ExtSpeed => ("extended", "speed value"),
+        Setting::Fdr10 => (word, "speed value"),
+        Setting::MKeyLease => ("mkey", "lease time"),
+        Setting::MKeyProtect => ("mkey", "protection bit setting"),
         _ => (word, "value"),
     };
     fail!(Usage, "invalid {name} {noun} {value}")

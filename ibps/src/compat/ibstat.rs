@@ -3,65 +3,85 @@
 use mad_core::types::PhysicalState;
 use umad_sys::sysfs;
 
-use super::{leading_number, warn};
+use super::{leading_number, warn, warn_of};
 use crate::args::scan::Opt;
 use crate::args::{Line, words};
 use crate::failure::{Outcome, fail, failure};
 use crate::host::Port;
 use crate::session::{Session, say};
-use crate::text::{Escaped, nth_word, put};
+use crate::text::{Escaped, nth_word, put, split_once};
 
-/// A device that libibumad would list.
-struct Device<'a> {
-    index: u32,
-    name: Escaped<'a>,
+/// In a template, `{X file}` stands for a sysfs file in style X: see [`Sheet::fill_field`].
+const DEVICE: &str = "\
+    {K} '{N}'\n\
+    \t{K} type: {T hca_type}\n\
+    \tNumber of ports: {#}\n\
+    \tFirmware version: {T fw_ver}\n\
+    \tHardware version: {T hw_rev}\n\
+    \tNode GUID: {G node_guid}\n\
+    \tSystem image GUID: {G sys_image_guid}\n";
+
+const PORT: &str = "\
+    \tPort {#}:\n\
+    \t\tState: {S state}\n\
+    \t\tPhysical state: {P phys_state}\n\
+    \t\tRate: {R rate}\n\
+    \t\tBase lid: {D lid}\n\
+    \t\tLMC: {D lid_mask_count}\n\
+    \t\tSM lid: {D sm_lid}\n\
+    \t\tCapability mask: {X cap_mask}\n\
+    \t\tPort GUID: {G gids/0}\n\
+    \t\tLink layer: {L link_layer}\n";
+
+/// The text about one device, which is printed only if all of it could be read.
+struct Sheet<'s, 'a> {
+    session: &'s mut Session<'a>,
+    /// The device, with the port that is being described, or else its last.
+    port: Port,
+    is_about_port: bool,
+    is_indented: bool,
     kind: &'static str,
-    ports: Vec<Port>,
+    text: String,
 }
 
+#[inline(never)]
 pub(super) fn run(session: &mut Session<'_>, line: &Line<'_>) -> Outcome {
     // A host with no device has an empty list.
     let _none = session.find_devices();
-    // By plain comparison, which puts mlx5_10 before mlx5_2.
-    let mut order: Vec<u32> = Vec::new();
-    for device in 0..session.host.device_count() {
-        let name = session.host.device_name(device);
-        let place = order.partition_point(|&other| session.host.device_name(other) < name);
-        order.insert(place, device);
-    }
     let mut result = Ok(());
-    let wanted = line.operands.first().copied();
+    let wanted = line.operands.first();
     let mut missing = wanted;
-    for &index in &order {
-        let name = String::from(session.host.device_name(index));
-        if wanted.is_some_and(|wanted| wanted != name.as_bytes()) {
+    let mut name = String::new();
+    while let Some(device) = next_by_name(session, &name) {
+        name = session.host.device_name(device).into();
+        if wanted.is_some_and(|&wanted| wanted != name.as_bytes()) {
             continue;
         }
-        let Some(kind @ 1..=3) = session
-            .device_file(index, "node_type")
-            .map(|text| leading_number(&text))
-        else {
+        let node_type =
+            leading_number(&session.device_file(device, "node_type").unwrap_or_default());
+        let kind = nth_word(" CA Switch Router ", node_type as usize);
+        if kind.is_empty() {
             continue;
-        };
+        }
         missing = None;
-        let device = Device {
-            index,
-            name: Escaped(name.as_bytes()),
-            kind: nth_word("CA Switch Router ", kind as usize - 1),
-            ports: session.ports_of(index),
+        let port = Port { device, number: 0 };
+        let mut sheet = Sheet {
+            session,
+            port,
+            is_about_port: false,
+            is_indented: true,
+            kind,
+            text: String::new(),
         };
-        let mut text = String::new();
         // One unreadable device fails the command, but does not hide the others.
-        match device.describe(session, line, &mut text) {
-            Some(()) => say!(session, "{text}"),
-            None if line.has(Opt::ListPorts) => {
-                result = Err(failure!(Device, "can't list ports: {REASON}"))
-            }
+        match sheet.describe(line) {
+            Some(()) => say!(sheet.session, "{}", sheet.text),
+            // ibstat appends whatever its last failed system call left behind, usually this.
             None => {
                 result = Err(failure!(
                     Device,
-                    "stat of IB device '{}' failed: {REASON}",
-                    device.name
+                    "stat of IB device '{}' failed: No such file or directory",
+                    Escaped(name.as_bytes())
                 ))
             }
         }
@@ -76,119 +96,143 @@ pub(super) fn run(session: &mut Session<'_>, line: &Line<'_>) -> Outcome {
     }
 }
 
-/// ibstat appends whatever its last failed system call left behind, which is usually this.
-const REASON: &str = "No such file or directory";
+/// By plain comparison, which puts mlx5_10 before mlx5_2.
+#[inline(never)]
+fn next_by_name(session: &Session<'_>, last: &str) -> Option<u32> {
+    let (mut next, mut next_name) = (None, "");
+    for device in 0..session.host.device_count() {
+        let name = session.host.device_name(device);
+        if name > last && (next.is_none() || name < next_name) {
+            (next, next_name) = (Some(device), name);
+        }
+    }
+    next
+}
 
-impl Device<'_> {
-    fn describe(
-        &self,
-        session: &mut Session<'_>,
-        line: &Line<'_>,
-        text: &mut String,
-    ) -> Option<()> {
-        let Self {
-            index, name, kind, ..
-        } = *self;
-        let last_port = self.ports.last().map_or(0, |port| port.number);
-        if line.has(Opt::ListPorts) {
-            for &port in &self.ports {
-                match port_guid(session, port)? {
-                    0 => {}
-                    guid => put!(*text, "0x{guid:016x}\n"),
-                }
+impl Sheet<'_, '_> {
+    #[inline(never)]
+    fn describe(&mut self, line: &Line<'_>) -> Option<()> {
+        let all = self.session.ports_of(self.port.device);
+        let mut ports = all.as_slice();
+        self.port.number = ports.last().map_or(0, |port| port.number);
+        let (header, body) = match line.operands.get(1) {
+            _ if line.has(Opt::ListPorts) => ("", "{Z gids/0}"),
+            _ if line.has(Opt::ListDevices) => ("{N}\n", ""),
+            _ if line.has(Opt::Short) => (DEVICE, ""),
+            None => (DEVICE, PORT),
+            Some(word) => {
+                ports = std::slice::from_ref(self.find_port(ports, word)?);
+                self.is_indented = false;
+                ("{K}: '{N}'\n", PORT)
             }
-        } else if line.has(Opt::ListDevices) {
-            put!(*text, "{name}\n");
-        } else if let Some(word) = line.operands.get(1).filter(|_| !line.has(Opt::Short)) {
-            let number = leading_number(word);
-            let Some(&port) = self
-                .ports
-                .iter()
-                .find(|port| u64::from(port.number) == number)
-            else {
-                warn(
-                    session,
-                    format_args!(
-                        "ca_stat: {kind}: '{name}' has no port number {number} - max ({last_port})"
-                    ),
-                );
-                return None;
-            };
-            if let Err(failure) = words::port(word) {
-                warn(session, format_args!("main: {}", failure.message));
-                return None;
-            }
-            put!(*text, "{kind}: '{name}'\n");
-            describe_port(session, port, "", text)?;
-        } else {
-            let [model, firmware, hardware, node, system] = [
-                "hca_type",
-                "fw_ver",
-                "hw_rev",
-                "node_guid",
-                "sys_image_guid",
-            ]
-            .map(|file| session.device_file(index, file).unwrap_or_default());
-            put!(
-                *text,
-                "{kind} '{name}'\n\t{kind} type: {}\n\tNumber of ports: {last_port}\n\tFirmware version: {}\n\
-                 \tHardware version: {}\n\tNode GUID: 0x{:016x}\n\tSystem image GUID: 0x{:016x}\n",
-                Escaped(&model),
-                Escaped(&firmware),
-                Escaped(&hardware),
-                sysfs::guid(&node)?,
-                sysfs::guid(&system)?
+        };
+        self.fill(header)?;
+        self.is_about_port = true;
+        for &port in ports {
+            self.port = port;
+            self.fill(body)?;
+        }
+        Some(())
+    }
+
+    fn find_port<'p>(&mut self, ports: &'p [Port], word: &[u8]) -> Option<&'p Port> {
+        let number = leading_number(word);
+        let found = ports.iter().find(|port| u64::from(port.number) == number);
+        if found.is_none() {
+            self.fill("{K}: '{N}'");
+            warn(
+                self.session,
+                format_args!(
+                    "ca_stat: {} has no port number {number} - max ({})",
+                    self.text, self.port.number
+                ),
             );
-            for &port in self.ports.iter().filter(|_| !line.has(Opt::Short)) {
-                describe_port(session, port, "\t", text)?;
+        } else if let Err(failure) = words::port(word) {
+            warn_of(self.session, &failure);
+            return None;
+        }
+        found
+    }
+
+    #[inline(never)]
+    fn fill(&mut self, template: &str) -> Option<()> {
+        let mut rest = template.as_bytes();
+        while let Some(&byte) = rest.split_off_first() {
+            if byte == b'{' {
+                let field;
+                (field, rest) = split_once(rest, b'}')?;
+                let file = str::from_utf8(field.get(2..).unwrap_or_default()).ok()?;
+                self.fill_field(*field.first()?, file)?;
+            } else if byte != b'\t' || self.is_indented {
+                self.text.push(byte.into());
             }
         }
         Some(())
     }
-}
 
-fn port_guid(session: &mut Session<'_>, port: Port) -> Option<u64> {
-    Some(sysfs::gid(&session.port_file(port, "gids/0")?)? as u64)
-}
-
-fn describe_port(
-    session: &mut Session<'_>,
-    port: Port,
-    indent: &str,
-    text: &mut String,
-) -> Option<()> {
-    const FILES: &str = "state phys_state lid lid_mask_count sm_lid cap_mask ";
-    let mut numbers = [0; 6];
-    for (index, number) in numbers.iter_mut().enumerate() {
-        *number = leading_number(&session.port_file(port, nth_word(FILES, index))?);
+    /// Fails where libibumad would: on a number or a GUID that cannot be read.
+    #[inline(never)]
+    fn fill_field(&mut self, style: u8, file: &str) -> Option<()> {
+        let session = &mut *self.session;
+        let contents = match self.is_about_port {
+            _ if file.is_empty() => None,
+            true => session.port_file(self.port, file),
+            false => session.device_file(self.port.device, file),
+        };
+        let value = contents.as_deref();
+        let number = value.map(leading_number);
+        let text = &mut self.text;
+        let word = match style {
+            // The kind of node, and its name.
+            b'K' => self.kind.as_bytes(),
+            b'N' => session.host.device_name(self.port.device).as_bytes(),
+            // Text, and the link layer.
+            b'T' => value.unwrap_or_default(),
+            b'L' => value.unwrap_or(b"IB"),
+            // The state and the physical state.
+            b'S' => nth_word(
+                "??? Down Initializing Armed Active ??? ",
+                number?.min(5) as usize,
+            )
+            .as_bytes(),
+            b'P' => match number? {
+                0 => "No state change",
+                code @ ..8 => PhysicalState::from_bits(code as u8).name()?,
+                _ => "???",
+            }
+            .as_bytes(),
+            // A GUID, or the one in a GID. Z is a line of its own, and nothing if it is zero.
+            b'G' | b'Z' => {
+                let guid = sysfs::guid(value?).or(sysfs::gid(value?).map(|gid| gid as u64))?;
+                if style == b'Z' && guid == 0 {
+                    return Some(());
+                }
+                put!(*text, "0x{guid:016x}");
+                if style == b'Z' {
+                    text.push('\n');
+                }
+                b""
+            }
+            b'X' => {
+                put!(*text, "0x{:08x}", number?);
+                b""
+            }
+            // A decimal number, the port's number, or a rate.
+            _ => {
+                let number = if style == b'#' {
+                    self.port.number.into()
+                } else {
+                    number?
+                };
+                put!(*text, "{number}");
+                match style {
+                    b'R' if value?.ends_with(b"FDR10)") => &b" (FDR10)"[..],
+                    b'R' if number == 2 => b".5",
+                    _ => b"",
+                }
+            }
+        };
+        put!(*text, "{}", Escaped(word));
+        Some(())
     }
-    let [state, physical, lid, lmc, sm_lid, capabilities] = numbers;
-    let state = match state {
-        1..=4 => nth_word("Down Initializing Armed Active ", state as usize - 1),
-        _ => "???",
-    };
-    let physical = match physical {
-        0 => "No state change",
-        1..=7 => PhysicalState::from_bits(physical as u8).name()?,
-        _ => "???",
-    };
-    let rate_text = session.port_file(port, "rate")?;
-    let rate = leading_number(&rate_text);
-    let rate_suffix = match rate {
-        _ if rate_text.ends_with(b"FDR10)") => " (FDR10)",
-        2 => ".5",
-        _ => "",
-    };
-    let guid = port_guid(session, port)?;
-    let link_layer = session.port_file(port, "link_layer");
-    let link_layer = Escaped(link_layer.as_deref().unwrap_or(b"IB"));
-    let next = if indent.is_empty() { "\n" } else { "\n\t\t" };
-    put!(
-        *text,
-        "{indent}Port {}:{next}State: {state}{next}Physical state: {physical}{next}Rate: {rate}{rate_suffix}{next}\
-         Base lid: {lid}{next}LMC: {lmc}{next}SM lid: {sm_lid}{next}Capability mask: 0x{capabilities:08x}{next}\
-         Port GUID: 0x{guid:016x}{next}Link layer: {link_layer}\n",
-        port.number
-    );
-    Some(())
 }

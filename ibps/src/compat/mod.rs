@@ -14,155 +14,148 @@ use std::fmt;
 use crate::args::options::Gathered;
 use crate::args::scan::{Fault, Item, Opt};
 use crate::args::{Line, config};
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::session::{Session, say};
-use crate::text::{Escaped, put};
+use crate::text::{Escaped, split_once};
 
 const EXIT_USAGE: u8 = 2;
 const EXIT_FAILED: u8 = 255;
 
-const IBPORTSTATE_USAGE: &str = "<dest dr_path|lid|guid> <portnum> [<op>]\n\n\
-    Operations: query enable disable on off reset down arm active\n\
-    With a number: speed espeed fdr10 width vls mtu lid smlid lmc mkey mkeylease mkeyprot";
-const IBSTAT_USAGE: &str = "<ca_name> [portnum]";
-
-/// One run under another name.
-struct Tool<'a> {
-    /// The program as it was called, directory and all.
-    program: Escaped<'a>,
-    is_ibstat: bool,
-}
+const IBPORTSTATE_USAGE: &str = "<dest dr_path|lid|guid> <portnum> [<op>]\n\
+    Options: -C CA -P PORT -D -L -G -t MS -s LID -K -y KEY -z FILE -e -v -d -h -V\n\
+    Operations: query enable disable on off reset down arm active; with a number:\n\
+    speed espeed fdr10 width vls mtu lid smlid lmc mkey mkeylease mkeyprot";
+const IBSTAT_USAGE: &str =
+    "<ca_name> [portnum]\nOptions: -l (names) -s (no ports) -p (port GUIDs) -h -V";
 
 /// Runs the tool that `program` names and gives its exit code, unless it names neither.
+#[inline(never)]
 pub(crate) fn run(session: &mut Session<'_>, program: &[u8], words: &[&[u8]]) -> Option<u8> {
     let name = program.rsplit(|&byte| byte == b'/').next()?;
     let is_ibstat = name == b"ibstat";
     if !is_ibstat && name != b"ibportstate" {
         return None;
     }
-    let program = Escaped(program);
-    let result = Tool { program, is_ibstat }.run(session, words);
-    if let Err(failure) = &result {
+    // Messages name the program as it was called, directory and all.
+    let program = &Escaped(program);
+    let exit_code = run_tool(session, program, is_ibstat, words).unwrap_or_else(|failure| {
         let message = &failure.message;
         match is_ibstat {
             true => log(session, "panic", format_args!("main: {message}")),
             false => say!(session, "{program}: iberror: failed: {message}\n"),
         }
-    }
-    if let Err(failure) = session.flush() {
-        warn(session, format_args!("main: {}", failure.message));
-        return Some(EXIT_FAILED);
-    }
-    Some(result.unwrap_or(EXIT_FAILED))
+        EXIT_FAILED
+    });
+    Some(match session.flush() {
+        Ok(()) => exit_code,
+        Err(failure) => {
+            warn_of(session, &failure);
+            EXIT_FAILED
+        }
+    })
 }
 
-impl Tool<'_> {
-    fn options(&self) -> &'static [Opt] {
-        if self.is_ibstat {
-            Opt::IBSTAT
-        } else {
-            Opt::IBPORTSTATE
-        }
+#[inline(never)]
+fn run_tool(
+    session: &mut Session<'_>,
+    program: &Escaped<'_>,
+    is_ibstat: bool,
+    words: &[&[u8]],
+) -> Outcome<u8> {
+    let (options, usage) = match is_ibstat {
+        true => (Opt::IBSTAT, IBSTAT_USAGE),
+        false => (Opt::IBPORTSTATE, IBPORTSTATE_USAGE),
+    };
+    let mut line = Line::scan(session, options, words);
+    let mut gathered = Gathered::new();
+    // Nothing in a configuration file concerns ibstat.
+    if !is_ibstat && !line.has(Opt::Help) {
+        config::read(session.system, config::DEFAULT_PATH, &mut gathered)?;
     }
-
-    fn run(&self, session: &mut Session<'_>, words: &[&[u8]]) -> Outcome<u8> {
-        let line = Line::scan(session, self.options(), words);
-        let mut gathered = Gathered::new();
-        // Nothing in a configuration file concerns ibstat, and a bad one must not hide the help.
-        let configured = match self.is_ibstat {
-            true => Ok(()),
-            false => config::read(session.system, config::DEFAULT_PATH, &mut gathered),
-        };
-        // The first option that ends the run decides how it ends.
-        for item in line.scanner.clone() {
-            match item {
-                Item::Bad(fault, word) => {
-                    let complaint = self.complaint(fault, word);
-                    session.warn(format_args!("{}: {complaint}\n", self.program));
-                    return self.usage(session);
+    // The first option that ends the run decides how it ends.
+    loop {
+        match line.scanner.next() {
+            Some(Item::Bad(fault, word)) => break complain(session, program, options, fault, word),
+            Some(Item::Option(Opt::Help, _)) => break,
+            Some(Item::Option(Opt::Version, _)) => {
+                session.warn(format_args!(
+                    concat!(
+                        "{} BUILD VERSION: 44.0 (ibps ",
+                        env!("CARGO_PKG_VERSION"),
+                        ")\n"
+                    ),
+                    program
+                ));
+                return Ok(0);
+            }
+            Some(Item::Option(option, Some(value))) if !is_ibstat => {
+                command::read_option(session, &mut gathered, option, value)?
+            }
+            Some(_) => {}
+            None => {
+                match (is_ibstat, line.operands.len()) {
+                    (true, ..=2) => ibstat::run(session, &line)?,
+                    (false, 2..) => {
+                        gathered.extract(&mut session.settings);
+                        ibportstate::run(session, &line)?
+                    }
+                    _ => break,
                 }
-                Item::Option(Opt::Help, _) => return self.usage(session),
-                Item::Option(Opt::Version, _) => {
-                    session.warn(format_args!(
-                        concat!(
-                            "{} BUILD VERSION: 44.0 (ibps ",
-                            env!("CARGO_PKG_VERSION"),
-                            ")\n"
-                        ),
-                        self.program
-                    ));
-                    return Ok(0);
-                }
-                Item::Option(option, Some(value)) if !self.is_ibstat => {
-                    command::read_option(session, &mut gathered, option, value)?
-                }
-                _ => {}
+                return Ok(0);
             }
         }
-        match (self.is_ibstat, line.operands.as_slice()) {
-            (true, [] | [_] | [_, _]) => ibstat::run(session, &line)?,
-            (false, [destination, port, operations @ ..]) => {
-                configured?;
-                gathered.extract(&mut session.settings);
-                ibportstate::run(session, &line, destination, port, operations)?
-            }
-            _ => return self.usage(session),
-        }
-        Ok(0)
     }
-
-    /// What glibc's getopt says of a bad option.
-    fn complaint(&self, fault: Fault, word: &[u8]) -> String {
-        let (before, option, after) = match fault {
-            Fault::UnknownLetter(ref letter) => {
-                ("invalid option --", std::slice::from_ref(letter), "")
-            }
-            Fault::UnknownName => ("unrecognized option", word, ""),
-            Fault::AmbiguousName => ("option", word, " is ambiguous; possibilities:"),
-            Fault::UnexpectedValue(option) => (
-                "option",
-                option.long().as_bytes(),
-                " doesn't allow an argument",
-            ),
-            Fault::MissingValue(option) if word.starts_with(b"--") => {
-                ("option", option.long().as_bytes(), " requires an argument")
-            }
-            Fault::MissingValue(_) => (
-                "option requires an argument --",
-                word.last_chunk::<1>().map_or(word, |letter| letter),
-                "",
-            ),
-        };
-        let mut text = format!("{before} '{}'{after}", Escaped(option));
-        let prefix = word.split(|&byte| byte == b'=').next().unwrap_or_default();
-        for option in self.options() {
-            if fault == Fault::AmbiguousName && option.long().as_bytes().starts_with(prefix) {
-                put!(text, " '{}'", option.long());
-            }
-        }
-        text
-    }
-
-    fn usage(&self, session: &mut Session<'_>) -> Outcome<u8> {
-        let operands = if self.is_ibstat {
-            IBSTAT_USAGE
-        } else {
-            IBPORTSTATE_USAGE
-        };
-        let mut text = String::new();
-        for option in self.options() {
-            put!(text, "  {}, -", option.long());
-            text.extend(option.letter().map(char::from));
-            text.push('\n');
-        }
-        session.warn(format_args!(
-            "\nUsage: {} [options] {operands}\n\nOptions:\n{text}\nThis is ibps under another name: see ibps(8).\n",
-            self.program
-        ));
-        Ok(EXIT_USAGE)
-    }
+    session.warn(format_args!(
+        "\nUsage: {program} [options] {usage}\nThis is ibps under another name: see ibps(8).\n"
+    ));
+    Ok(EXIT_USAGE)
 }
 
+/// Says what glibc's getopt says of a bad option.
+#[inline(never)]
+fn complain(
+    session: &mut Session<'_>,
+    program: &Escaped<'_>,
+    options: &[Opt],
+    fault: Fault,
+    word: &[u8],
+) {
+    let (mut before, mut named, mut after) = ("option", word, "");
+    match &fault {
+        Fault::UnknownLetter(letter) => {
+            (before, named) = ("invalid option --", std::slice::from_ref(letter))
+        }
+        Fault::UnknownName => before = "unrecognized option",
+        Fault::AmbiguousName => after = " is ambiguous; possibilities:",
+        Fault::MissingValue(_) if word.get(1) != Some(&b'-') => {
+            before = "option requires an argument --";
+            named = word.last().map_or(word, std::slice::from_ref);
+        }
+        Fault::MissingValue(option) | Fault::UnexpectedValue(option) => {
+            named = option.long().as_bytes();
+            after = match fault {
+                Fault::MissingValue(_) => " requires an argument",
+                _ => " doesn't allow an argument",
+            };
+        }
+    }
+    session.warn(format_args!(
+        "{program}: {before} '{}'{after}",
+        Escaped(named)
+    ));
+    if matches!(fault, Fault::AmbiguousName) {
+        let prefix = split_once(word, b'=').map_or(word, |(name, _)| name);
+        for option in options {
+            let name = option.long();
+            if name.as_bytes().starts_with(prefix) {
+                session.warn(format_args!(" '{name}'"));
+            }
+        }
+    }
+    session.warn(format_args!("\n"));
+}
+
+#[inline(never)]
 fn log(session: &mut Session<'_>, severity: &str, text: fmt::Arguments<'_>) {
     session.warn(format_args!(
         "ib{severity}: [{}] {text}\n",
@@ -176,9 +169,16 @@ fn warn(session: &mut Session<'_>, text: fmt::Arguments<'_>) {
     log(session, "warn", text);
 }
 
+/// An `ibwarn` line in our own words.
+#[inline(never)]
+fn warn_of(session: &mut Session<'_>, failure: &Failure) {
+    warn(session, format_args!("main: {}", failure.message));
+}
+
 /// The number that C's `strtoull` finds at the start of a word, which is 0 if there is none.
 ///
 /// It tells what the original would have made of a word. No command acts on it unchecked.
+#[inline(never)]
 fn leading_number(word: &[u8]) -> u64 {
     let mut word = word.trim_ascii();
     let is_negative = word.first() == Some(&b'-');

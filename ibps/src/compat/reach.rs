@@ -10,92 +10,70 @@ use crate::host::Port;
 use crate::locate::{Attempt, locate};
 use crate::session::Session;
 
-/// The local ports that `-C` and `-P` allow, and the one that libibumad would choose.
-pub(super) struct Origin {
-    allowed: Vec<Port>,
-    pub(super) port: Port,
-    /// If not, only a local target can be reached.
-    pub(super) is_eligible: bool,
+/// The local ports that `-C` and `-P` allow.
+pub(super) fn allowed_ports(session: &mut Session<'_>) -> Outcome<Vec<Port>> {
+    session.find_devices()?;
+    session.allowed_ports(session.settings.port)
 }
 
-impl Origin {
-    /// The first Active port; or else, in the first device with a port that is not Disabled, the
-    /// first that is up, or the first of all.
-    pub(super) fn choose(session: &mut Session<'_>) -> Outcome<Self> {
-        const INELIGIBLE: u32 = u32::MAX - 1;
-        session.find_devices()?;
-        let allowed = session.allowed_ports(session.settings.port)?;
-        let mut best = (u32::MAX, allowed[0]);
-        for &port in &allowed {
-            let rank = if session.foreign_kind(port).is_some() {
-                u32::MAX
-            } else if port.number == 0 || session.state(port) == Some(PortState::ACTIVE) {
-                best = (0, port);
-                break;
-            } else {
-                match session.physical_state(port) {
-                    Some(PhysicalState::DISABLED) => INELIGIBLE,
-                    state => 2 * port.device + u32::from(state != Some(PhysicalState::LINK_UP)),
-                }
-            };
-            if rank < best.0 {
-                best = (rank, port);
-            }
+/// libibumad's choice: the first Active port; or else, in the first device with a port that is not
+/// Disabled, the first that is up, or the first of all.
+#[inline(never)]
+pub(super) fn first_active(session: &mut Session<'_>, allowed: &[Port]) -> Option<Port> {
+    let (mut best, mut best_rank) = (None, u32::MAX);
+    for &port in allowed {
+        if session.foreign_kind(port).is_some() {
+            continue;
         }
-        let is_named = session.settings.device.is_some() && session.settings.port.is_some();
-        Ok(Self {
-            allowed,
-            port: best.1,
-            is_eligible: best.0 < INELIGIBLE || is_named,
-        })
+        if port.number == 0 || session.state(port) == Some(PortState::ACTIVE) {
+            return Some(port);
+        }
+        let state = session.physical_state(port);
+        let rank = 2 * port.device + u32::from(state != Some(PhysicalState::LINK_UP));
+        if rank < best_rank && state != Some(PhysicalState::DISABLED) {
+            (best, best_rank) = (Some(port), rank);
+        }
     }
+    best
+}
 
-    /// Surveys the port. The node has answered; its port may not have.
-    pub(super) fn reach(
-        &self,
-        session: &mut Session<'_>,
-        address: Address,
-        scope: Scope,
-        is_change: bool,
-    ) -> Outcome<Attempt> {
-        let through = |session: &mut Session<'_>, port: Port| {
-            let device = Some(session.host.device_name(port.device).into());
-            let settings = &mut session.settings;
-            let named = (
-                std::mem::replace(&mut settings.device, device),
-                settings.port.replace(port.number),
-            );
-            let found = locate(session, address, scope, is_change);
-            (session.settings.device, session.settings.port) = named;
-            found
-        };
-        let found = through(session, self.port);
+/// Surveys the port from `origin`. The node has answered; its port may not have.
+#[inline(never)]
+pub(super) fn reach(
+    session: &mut Session<'_>,
+    allowed: &[Port],
+    mut origin: Port,
+    address: &Address,
+    scope: Scope,
+    is_change: bool,
+) -> Outcome<Attempt> {
+    let mut holders = allowed.iter();
+    loop {
+        session.settings.device = Some(session.host.device_name(origin.device).into());
+        session.settings.port = Some(origin.number);
+        let found = locate(session, *address, scope, is_change);
+        let survey = found.as_ref().ok().map(|attempt| &attempt.survey);
         // Another local port's LID means that port, unless a different node answers to it here:
         // a command that works with ibportstate must not act on another port.
-        if let Node::Lid(lid) = address.node
-            && !found
-                .as_ref()
-                .is_ok_and(|attempt| attempt.survey.target().route.is_local())
-        {
-            let answerer = found
-                .as_ref()
-                .ok()
-                .and_then(|attempt| attempt.survey.node());
-            for &port in &self.allowed {
-                if session.holds_lid(port, lid)
-                    && answerer
+        let holder = match address.node {
+            Node::Lid(lid) if !session.holds_lid(origin, lid) => holders.find(|&&port| {
+                session.holds_lid(port, lid)
+                    && survey
+                        .and_then(|survey| survey.node())
                         .is_none_or(|node| session.node_guid(port.device) == Some(node.node_guid()))
-                {
-                    return through(session, port);
-                }
-            }
+            }),
+            _ => None,
+        };
+        match holder {
+            Some(&port) => origin = port,
+            None => return found,
         }
-        found
     }
 }
 
 /// Warns as libibumad and libibmad do of a port that cannot be opened.
-pub(super) fn cannot_open(session: &mut Session<'_>) -> Failure {
+#[inline(never)]
+pub(super) fn cannot_open(session: &mut Session<'_>, device: &str, port: u8) -> Failure {
     if session
         .system
         .list_directory(c"/sys/class/infiniband_mad", &mut |_| {})
@@ -109,9 +87,6 @@ pub(super) fn cannot_open(session: &mut Session<'_>) -> Failure {
             ),
         );
     }
-    let device = session.settings.device.take();
-    let device = device.as_deref().unwrap_or("(null)");
-    let port = session.settings.port.unwrap_or(0);
     warn(
         session,
         format_args!("mad_rpc_open_port: can't open UMAD port ({device}:{port})"),
