@@ -108,11 +108,8 @@ impl Walker<'_> {
     pub(super) fn look_back(&mut self, task: &mut Task) -> Option<()> {
         let node = self.chart.node(task.node)?;
         let is_loop = self.is_loop(task);
-        if !node.is_switch() {
-            if self.compares_names && node.gap.is_none() {
-                return self.ask_beyond(task, Step::Name);
-            }
-        } else if usize::from(node.hops.wrapping_add(is_loop.into())) < Path::MAX_HOPS {
+        if node.is_switch() && usize::from(node.hops.wrapping_add(is_loop.into())) < Path::MAX_HOPS
+        {
             task.subject = if is_loop {
                 self.chart.port(node.entry_id())?.peer
             } else {
@@ -121,6 +118,17 @@ impl Walker<'_> {
             task.step = Step::Back;
             task.onward[1] = task.modifier;
             return Some(());
+        }
+        self.compare_names(task)
+    }
+
+    /// Ends a test that has passed so far, with the descriptions where nothing else can tell.
+    fn compare_names(&mut self, task: &mut Task) -> Option<()> {
+        let node = self.chart.node(task.node)?;
+        // The local node has no parent, which would tell a twin cabled to it from a loop.
+        let is_local_loop = node.hops == 0 && self.chart.port(task.from)?.node == task.node;
+        if node.gap.is_none() && (is_local_loop || (self.compares_names && !node.is_switch())) {
+            return self.ask_beyond(task, Step::Name);
         }
         self.accept(task)
     }
@@ -137,7 +145,7 @@ impl Walker<'_> {
 
     pub(super) fn on_back(&mut self, task: &mut Task, reply: Option<Reply<'_>>) -> Option<()> {
         if self.came_from(task.subject, reply) {
-            self.accept(task)
+            self.compare_names(task)
         } else {
             self.doubt(task)
         }

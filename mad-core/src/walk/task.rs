@@ -32,7 +32,7 @@ pub(super) enum Step {
     Far,
     /// Does that end lead back to `subject`?
     Back,
-    /// Asked at the new place: does this adapter have the known one's description?
+    /// Asked at the new place: does this node have the known one's description?
     Name,
     /// The four questions of a round of doubt. The first three expect to enter by `via`.
     OldPlace,

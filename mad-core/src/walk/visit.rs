@@ -262,7 +262,8 @@ impl Walker<'_> {
     }
 
     pub(super) fn describe(&mut self, task: &mut Task) -> Option<()> {
-        if self.options.detail == Detail::Routes {
+        // The local node's description may be needed to tell it from a twin.
+        if self.options.detail == Detail::Routes && task.from != PortId::NONE {
             return task.end();
         }
         let node = self.chart.node_mut(task.node)?;

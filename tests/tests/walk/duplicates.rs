@@ -84,6 +84,30 @@ fn twin_switches_cabled_to_each_other_are_not_one_switch_with_a_loop() {
 }
 
 #[test]
+fn a_twin_cabled_to_the_local_node_by_the_same_port_is_not_a_loopback_plug() {
+    for (kind, start) in [(Kind::Switch, 0), (Kind::Adapter, 1)] {
+        for detail in [Detail::Routes, Detail::Links] {
+            let mut topology = Topology::default();
+            let [local, twin] = [(); 2].map(|()| topology.add(kind, 2));
+            topology.devices[twin].guid = topology.devices[local].guid;
+            topology.cables.push([(local, 1), (twin, 1)]);
+            let mut fabric = topology.to_model();
+            let mut setup = Setup {
+                start: NodeId(local).port(start),
+                ..Setup::default()
+            };
+            setup.options.detail = detail;
+            assert_reported(
+                &setup.walk(&mut fabric),
+                &fabric,
+                [local, twin],
+                (kind, detail),
+            );
+        }
+    }
+}
+
+#[test]
 fn a_batch_of_adapters_with_one_guid_is_listed_in_full() {
     let mut topology = Topology::two_levels(2, 3, 10);
     for device in topology
