@@ -1,6 +1,6 @@
 //! Why a command failed, and its exit code.
 
-use std::fmt;
+use crate::text::Text;
 
 /// Declares each kind with its name in JSON and its exit code.
 macro_rules! kinds {
@@ -62,23 +62,20 @@ pub(crate) type Outcome<T = ()> = Result<T, Failure>;
 pub(crate) struct Cause {
     pub(crate) kind: Kind,
     /// What happened and what to do next. Foreign text in it is already escaped.
-    pub(crate) message: String,
+    pub(crate) message: Text,
 }
 
 impl Cause {
     #[inline(never)]
-    pub(crate) fn new(kind: Kind, message: fmt::Arguments<'_>) -> Failure {
-        Box::new(Self {
-            kind,
-            message: fmt::format(message),
-        })
+    pub(crate) fn new(kind: Kind, message: Text) -> Failure {
+        Box::new(Self { kind, message })
     }
 }
 
 /// Makes a [`Failure`] of a kind and a formatted message.
 macro_rules! failure {
     ($kind:ident, $($message:tt)*) => {
-        $crate::failure::Cause::new($crate::failure::Kind::$kind, format_args!($($message)*))
+        $crate::failure::Cause::new($crate::failure::Kind::$kind, $crate::text::text!($($message)*))
     };
 }
 

@@ -1,56 +1,70 @@
 //! Writing JSON. A key of "" makes an element of an array.
 
-use std::fmt;
+use mad_core::types::{Guid, Lid};
 
-use mad_core::types::Lid;
+use crate::text::{Hex, Text, escape, put};
 
-use crate::text::{is_unsafe, put};
-
-/// Appends to a document that may be flushed as it grows.
-pub(crate) struct Json<'a> {
-    pub(crate) text: &'a mut String,
-    pub(crate) needs_comma: &'a mut bool,
+/// A document that may be flushed as it grows.
+pub(crate) struct Json {
+    pub(crate) unwritten: Text,
+    needs_comma: bool,
 }
 
-impl Json<'_> {
-    /// A value that is JSON already.
-    pub(crate) fn raw(&mut self, key: &str, value: fmt::Arguments<'_>) {
-        if std::mem::replace(self.needs_comma, true) {
-            self.text.push(',');
+impl Json {
+    pub(crate) fn new() -> Self {
+        Self {
+            unwritten: Text::new(),
+            needs_comma: false,
+        }
+    }
+
+    #[inline(never)]
+    fn begin_value(&mut self, key: &str) -> &mut Text {
+        if std::mem::replace(&mut self.needs_comma, true) {
+            self.unwritten.push(',');
         }
         if !key.is_empty() {
-            put!(*self.text, "\"{key}\":");
+            put!(self.unwritten, "\"{}\":", key);
         }
-        put!(*self.text, "{value}");
+        &mut self.unwritten
+    }
+
+    /// A value that is JSON already.
+    #[inline(never)]
+    pub(crate) fn raw(&mut self, key: &str, value: Text) {
+        self.begin_value(key).add(value);
     }
 
     /// Begins an object with `{`, or an array with `[`.
+    #[inline(never)]
     pub(crate) fn open(&mut self, key: &str, bracket: char) {
-        self.raw(key, format_args!(""));
-        self.text.push(bracket);
-        *self.needs_comma = false;
+        self.begin_value(key).push(bracket);
+        self.needs_comma = false;
     }
 
+    #[inline(never)]
     pub(crate) fn close(&mut self, bracket: char) {
-        self.text.push(bracket);
-        *self.needs_comma = true;
+        self.unwritten.push(bracket);
+        self.needs_comma = true;
     }
 
+    #[inline(never)]
     pub(crate) fn null(&mut self, key: &str) {
-        self.raw(key, format_args!("null"));
+        self.begin_value(key).add("null");
     }
 
+    #[inline(never)]
     pub(crate) fn flag(&mut self, key: &str, value: bool) {
-        self.raw(
-            key,
-            format_args!("{}", if value { "true" } else { "false" }),
-        );
+        self.begin_value(key)
+            .add(if value { "true" } else { "false" });
     }
 
+    #[inline(never)]
     pub(crate) fn number(&mut self, key: &str, value: u32) {
-        self.raw(key, format_args!("{value}"));
+        self.begin_value(key).add(value);
     }
 
+    #[inline(never)]
     pub(crate) fn number_or_null(&mut self, key: &str, value: Option<u32>) {
         match value {
             Some(value) => self.number(key, value),
@@ -59,14 +73,13 @@ impl Json<'_> {
     }
 
     /// A GUID or a key, as a string, since most parsers would round 64 bits.
+    #[inline(never)]
     pub(crate) fn hex(&mut self, key: &str, value: Option<u64>) {
-        match value {
-            Some(value) => self.raw(key, format_args!("\"0x{value:016x}\"")),
-            None => self.null(key),
-        }
+        self.text_or_null(key, value.map(|value| Text::of(Guid(value))));
     }
 
     /// Null unless one is assigned.
+    #[inline(never)]
     pub(crate) fn lid(&mut self, key: &str, lid: Option<Lid>) {
         self.number_or_null(
             key,
@@ -78,6 +91,7 @@ impl Json<'_> {
         self.bytes(key, value.as_bytes());
     }
 
+    #[inline(never)]
     pub(crate) fn string_or_null(&mut self, key: &str, value: Option<&str>) {
         match value {
             Some(value) => self.string(key, value),
@@ -85,20 +99,18 @@ impl Json<'_> {
         }
     }
 
+    #[inline(never)]
+    pub(crate) fn text_or_null(&mut self, key: &str, value: Option<Text>) {
+        self.string_or_null(key, value.as_deref());
+    }
+
     /// A string of foreign bytes. Each that is not UTF-8 becomes U+FFFD.
+    #[inline(never)]
     pub(crate) fn bytes(&mut self, key: &str, value: &[u8]) {
         self.open(key, '"');
-        for chunk in value.utf8_chunks() {
-            for character in chunk.valid().chars() {
-                match is_unsafe(character) {
-                    true => put!(*self.text, "\\u{:04x}", u32::from(character)),
-                    false => self.text.push(character),
-                }
-            }
-            for _ in chunk.invalid() {
-                self.text.push_str("\\ufffd");
-            }
-        }
+        escape(&mut self.unwritten, value, |text, _, character| {
+            put!(text, "\\u{}", Hex(character.into(), 4))
+        });
         self.close('"');
     }
 }

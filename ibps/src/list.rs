@@ -6,7 +6,7 @@ use crate::failure::Outcome;
 use crate::host::Port;
 use crate::render::{physical_name, state_name};
 use crate::session::{Session, note, say};
-use crate::text::Escaped;
+use crate::text::{Escaped, Text, text};
 
 #[inline(never)]
 pub(crate) fn run(session: &mut Session<'_>) -> Outcome {
@@ -24,18 +24,20 @@ pub(crate) fn run(session: &mut Session<'_>) -> Outcome {
         + 2;
     match is_json {
         true => session.json().open("ports", '['),
-        false => print_row(
-            session,
-            name_width,
-            ["PORT", "STATE", "RATE", "LID", "GUID"],
-            None,
-        ),
+        false => {
+            let first = add_cell(Text::new(), Some(text!("PORT")), name_width);
+            say!(
+                session,
+                "{}STATE               RATE                 LID    GUID\n",
+                first
+            );
+        }
     }
     for device in devices {
         let ports = session.ports_of(device);
         if ports.is_empty() {
-            let name = format!("{}", Escaped(session.host.device_name(device).as_bytes()));
-            note!(session, "{name} has no ports that can be read.");
+            let name = Text::of(Escaped(session.host.device_name(device).as_bytes()));
+            note!(session, "{} has no ports that can be read.", name);
         }
         for port in ports {
             if session
@@ -53,26 +55,17 @@ pub(crate) fn run(session: &mut Session<'_>) -> Outcome {
     Ok(())
 }
 
-fn print_row(
-    session: &mut Session<'_>,
-    name_width: usize,
-    [name, state, rate, lid, guid]: [&str; 5],
-    remark: Option<&str>,
-) {
-    say!(
-        session,
-        "{name:name_width$}  {state:18}  {rate:19}  {lid:5}  {guid}"
-    );
-    if let Some(remark) = remark {
-        say!(session, "  {remark}");
-    }
-    say!(session, "\n");
+/// Appends a cell to a row, and fills the row up to the next column.
+#[inline(never)]
+fn add_cell(row: Text, cell: Option<Text>, width: usize) -> Text {
+    let end = row.len() + width;
+    text!("{}{}  ", row, cell.unwrap_or_else(|| text!("-"))).padded(end + 2, ' ')
 }
 
 /// Why the port is unusable, as far as sysfs tells.
-fn remark(session: &mut Session<'_>, port: Port) -> Option<String> {
+fn remark(session: &mut Session<'_>, port: Port) -> Option<Text> {
     if let Some(kind) = session.foreign_kind(port) {
-        return Some(format!("{kind}, not InfiniBand"));
+        return Some(text!("{}, not InfiniBand", kind));
     }
     let has_umad = session.umad_number(port).is_some();
     let mask = CapabilityMask::from_bits(session.port_number(port, "cap_mask").unwrap_or(0));
@@ -80,12 +73,13 @@ fn remark(session: &mut Session<'_>, port: Port) -> Option<String> {
         return None;
     }
     Some(match session.smi_partner(port) {
-        _ if !has_umad => "no umad device: modprobe ib_umad".into(),
-        Some(partner) => format!("SMPs go through {}", session.host.name(partner)),
-        None => "may be unable to send SMPs (IsSMDisabled)".into(),
+        _ if !has_umad => text!("no umad device: modprobe ib_umad"),
+        Some(partner) => text!("SMPs go through {}", session.host.name(partner)),
+        None => text!("may be unable to send SMPs (IsSMDisabled)"),
     })
 }
 
+#[inline(never)]
 fn list_port(session: &mut Session<'_>, port: Port, name_width: usize) {
     let (state, physical) = (session.state(port), session.physical_state(port));
     // A port that is down keeps a meaningless rate.
@@ -93,39 +87,37 @@ fn list_port(session: &mut Session<'_>, port: Port, name_width: usize) {
     let rate = session
         .port_file(port, "rate")
         .filter(|rate| is_up && !rate.is_empty());
-    let rate = rate.map(|rate| format!("{}", Escaped(&rate)));
+    let rate = rate.map(|rate| Text::of(Escaped(rate)));
     let (lid, guid, remark) = (
         session.lid(port, "lid"),
         session.port_guid(port),
         remark(session, port),
     );
-    let (state, physical) = (state_name(state), physical_name(physical));
     if session.settings.json {
-        let device = String::from(session.host.device_name(port.device));
-        let mut json = session.json();
+        let device = Text::of(session.host.device_name(port.device));
+        let json = session.json();
         json.open("", '{');
-        json.string("device", &device);
+        json.text_or_null("device", Some(device));
         json.number("port", port.number.into());
-        json.string("state", state);
-        json.string("physical_state", physical);
-        json.string_or_null("rate", rate.as_deref());
+        json.string("state", state_name(state));
+        json.string("physical_state", physical_name(physical));
+        json.text_or_null("rate", rate);
         json.lid("lid", lid);
         json.hex("port_guid", guid.map(|guid| guid.0));
-        json.string_or_null("remark", remark.as_deref());
+        json.text_or_null("remark", remark);
         json.close('}');
     } else {
-        let cells = [
-            Some(session.host.name(port)),
-            Some(format!("{state}, {physical}")),
-            rate,
-            lid.map(|lid| format!("{lid}")),
-            guid.map(|guid| format!("{guid}")),
-        ];
-        print_row(
-            session,
-            name_width,
-            cells.each_ref().map(|cell| cell.as_deref().unwrap_or("-")),
-            remark.as_deref(),
+        let mut row = add_cell(Text::new(), Some(session.host.name(port)), name_width);
+        row = add_cell(
+            row,
+            Some(text!("{}, {}", state_name(state), physical_name(physical))),
+            18,
         );
+        row = add_cell(add_cell(row, rate, 19), lid.map(Text::of), 5);
+        row.add(guid.map_or_else(|| text!("-"), Text::of));
+        match remark {
+            Some(remark) => say!(session, "{}  {}\n", row, remark),
+            None => say!(session, "{}\n", row),
+        }
     }
 }

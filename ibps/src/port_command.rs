@@ -10,15 +10,15 @@ use crate::host::Task;
 use crate::locate::{Attempt, locate, read_failure, second_route};
 use crate::render::{self, states};
 use crate::session::{Session, note};
-use crate::text::put;
+use crate::text::{Text, put, text};
 
 impl Task for Control {
-    fn progress(&self) -> Option<String> {
+    fn progress(&self) -> Option<Text> {
         let state = self
             .latest()
-            .map_or_else(|| "no answer".into(), |end| states(&end.info));
+            .map_or_else(|| text!("no answer"), |end| states(&end.info));
         self.is_waiting()
-            .then(|| format!("Waiting for the link: {state}"))
+            .then(|| text!("Waiting for the link: {}", state))
     }
 }
 
@@ -63,11 +63,11 @@ pub(crate) fn run(session: &mut Session<'_>, command: &PortCommand) -> Outcome {
 }
 
 /// Gives the port's address, and says in JSON how it was reached.
-fn introduce(session: &mut Session<'_>, attempt: &Attempt) -> String {
+fn introduce(session: &mut Session<'_>, attempt: &Attempt) -> Text {
     let address = attempt.address(session);
     if session.settings.json {
         let local_port = session.host.name(attempt.channel.via);
-        let mut json = session.json();
+        let json = session.json();
         json.string("local_port", &local_port);
         json.string("address", &address);
     }
@@ -79,14 +79,14 @@ fn introduce(session: &mut Session<'_>, attempt: &Attempt) -> String {
 fn wait(session: &mut Session<'_>, attempt: &mut Attempt, options: Options) -> Outcome {
     let mut control = Control::after(attempt.survey.clone(), Change::new(None), options);
     session.drive(&mut attempt.channel, &mut control)?;
-    let result = judge(session, attempt, &control, "");
+    let result = judge(session, attempt, &control, &attempt.address(session));
     let mut survey = Survey::new(*attempt.survey.target(), attempt.survey.scope());
     session.drive(&mut attempt.channel, &mut survey)?;
     attempt.survey = survey;
     result
 }
 
-fn judge(session: &Session<'_>, attempt: &Attempt, control: &Control, address: &str) -> Outcome {
+fn judge(session: &Session<'_>, attempt: &Attempt, control: &Control, address: &Text) -> Outcome {
     let read = match control.outcome() {
         Some(Ending::Unread(error)) => Err(error),
         _ => control.survey().near(),
@@ -117,7 +117,8 @@ fn change(
         let address = attempt.address(session);
         note!(
             session,
-            "The route needs this port, so a second route was used: {address}"
+            "The route needs this port, so a second route was used: {}",
+            address
         );
     }
     let mut control = Control::after(attempt.survey.clone(), change.clone(), options);
@@ -135,7 +136,7 @@ fn change(
         let cut_short = control.outcome().is_none();
         if cut_short && !control.is_waiting() && failure.kind != Kind::Interrupted {
             failure.kind = Kind::Unknown;
-            failure.message.push_str("; the outcome is unknown");
+            failure.message.add("; the outcome is unknown");
         }
         let undo = control.plan().undo(before);
         if (cut_short || matches!(failure.kind, Kind::RollbackFailed | Kind::WaitExpired))
@@ -143,7 +144,8 @@ fn change(
         {
             put!(
                 failure.message,
-                ". Undo the change with: ibps {address}{}",
+                ". Undo the change with: ibps {}{}",
+                address,
                 render::change::operation_words(session, &undo)
             );
         }

@@ -1,12 +1,10 @@
 //! One run of a command: its system, its settings, and what it has to say.
 
-use std::fmt;
-
 use crate::args::Settings;
 use crate::failure::{Failure, Kind, Outcome, failure};
 use crate::host::Host;
 use crate::json::Json;
-use crate::text::{append, put};
+use crate::text::{Text, put, split_once, text};
 use crate::{Errno, Stream, System};
 
 /// Output is written in pieces of about this size, so that a large map needs no large buffer.
@@ -17,23 +15,23 @@ pub(crate) struct Session<'a> {
     pub(crate) settings: Settings,
     pub(crate) host: Host,
     /// Remarks, a line each, that go with the result or the error.
-    pub(crate) notes: String,
-    pending: String,
-    needs_comma: bool,
+    pub(crate) notes: Text,
+    /// Holds plain text as well.
+    output: Json,
     write_error: Option<Errno>,
 }
 
 /// Prints formatted text to standard output.
 macro_rules! say {
     ($session:expr, $($arguments:tt)*) => {
-        $session.print(format_args!($($arguments)*))
+        $session.print($crate::text::text!($($arguments)*))
     };
 }
 
 /// Adds a remark.
 macro_rules! note {
     ($session:expr, $($arguments:tt)*) => {
-        $session.note(format_args!($($arguments)*))
+        $session.note($crate::text::text!($($arguments)*))
     };
 }
 
@@ -44,101 +42,84 @@ impl<'a> Session<'a> {
         Self {
             system,
             settings: Settings::DEFAULT,
-            host: Host::default(),
-            notes: String::new(),
-            pending: String::new(),
-            needs_comma: false,
+            host: Host::UNREAD,
+            notes: Text::new(),
+            output: Json::new(),
             write_error: None,
         }
     }
 
     #[inline(never)]
-    pub(crate) fn print(&mut self, text: fmt::Arguments<'_>) {
-        self.flush_if_full();
-        append(&mut self.pending, text);
+    pub(crate) fn print(&mut self, text: Text) {
+        self.json().unwritten.add(text);
     }
 
     #[inline(never)]
-    pub(crate) fn note(&mut self, text: fmt::Arguments<'_>) {
-        put!(self.notes, "{text}\n");
+    pub(crate) fn note(&mut self, text: Text) {
+        put!(self.notes, "{}\n", text);
     }
 
     /// Writes to standard error at once. Nothing can be done if that fails.
     #[inline(never)]
-    pub(crate) fn warn(&mut self, text: fmt::Arguments<'_>) {
-        let _ = self.system.write(Stream::Err, fmt::format(text).as_bytes());
+    pub(crate) fn warn(&mut self, text: Text) {
+        let _ = self.system.write(Stream::Err, text.as_bytes());
     }
 
     /// The one JSON object of the run, which is open from start to end.
-    pub(crate) fn json(&mut self) -> Json<'_> {
-        self.flush_if_full();
-        Json {
-            text: &mut self.pending,
-            needs_comma: &mut self.needs_comma,
+    #[inline(never)]
+    pub(crate) fn json(&mut self) -> &mut Json {
+        if self.output.unwritten.len() >= FLUSH_AT {
+            self.write_out();
         }
+        &mut self.output
     }
 
-    fn flush_if_full(&mut self) {
-        if self.pending.len() >= FLUSH_AT {
-            self.write_pending();
+    fn write_out(&mut self) {
+        let unwritten = &mut self.output.unwritten;
+        if self.write_error.is_none() && !unwritten.is_empty() {
+            self.write_error = self.system.write(Stream::Out, unwritten.as_bytes()).err();
         }
-    }
-
-    fn write_pending(&mut self) {
-        if self.write_error.is_none() && !self.pending.is_empty() {
-            self.write_error = self
-                .system
-                .write(Stream::Out, self.pending.as_bytes())
-                .err();
-        }
-        self.pending.clear();
+        unwritten.clear();
     }
 
     /// Writes what is pending, and says whether all output arrived. A closed pipe is no failure.
     pub(crate) fn flush(&mut self) -> Outcome {
-        self.write_pending();
+        self.write_out();
         match self.write_error {
             None | Some(Errno::EPIPE) => Ok(()),
-            Some(error) => Err(failure!(Output, "cannot write the output: {error}")),
+            Some(error) => Err(failure!(Output, "cannot write the output: {}", error)),
         }
     }
 
     /// Reports how the command ended, and gives its exit code.
-    pub(crate) fn finish(mut self, result: Outcome) -> u8 {
-        let mut notes = std::mem::take(&mut self.notes);
-        let exit_code = result
-            .as_ref()
-            .err()
-            .map_or(0, |failure| failure.kind.exit_code());
+    pub(crate) fn finish(&mut self, result: Outcome) -> u8 {
+        let failure = result.as_ref().err();
+        let mut exit_code = failure.map_or(0, |failure| failure.kind.exit_code());
         if self.settings.json {
-            self.close_json(&notes, result.as_ref().err(), exit_code);
-            notes.clear();
-        } else if result.is_ok() && !notes.is_empty() {
-            say!(self, "\n{notes}");
+            self.close_json(failure, exit_code);
+        } else if failure.is_none() && !self.notes.is_empty() {
+            say!(self, "\n{}", &self.notes);
         }
         let flushed = self.flush();
-        if let Err(failure) = result {
-            self.warn(format_args!("{notes}ibps: {}\n", failure.message));
+        if let Some(failure) = failure {
+            self.warn(text!("{}ibps: {}\n", &self.notes, &failure.message));
         }
-        match flushed {
-            Ok(()) => exit_code,
-            Err(failure) => {
-                self.warn(format_args!("ibps: {}\n", failure.message));
-                exit_code.max(Kind::Output.exit_code())
-            }
+        if let Err(failure) = &flushed {
+            self.warn(text!("ibps: {}\n", &failure.message));
+            exit_code = exit_code.max(Kind::Output.exit_code());
         }
+        exit_code
     }
 
-    fn close_json(&mut self, notes: &str, failure: Option<&Failure>, exit_code: u8) {
-        let mut json = self.json();
+    fn close_json(&mut self, failure: Option<&Failure>, exit_code: u8) {
+        let json = &mut self.output;
         json.open("notes", '[');
-        for note in notes
-            .as_bytes()
-            .split(|&byte| byte == b'\n')
-            .filter(|note| !note.is_empty())
-        {
+        let mut notes = self.notes.as_bytes();
+        while let Some((note, rest)) = split_once(notes, b'\n') {
             json.bytes("", note);
+            notes = rest;
         }
+        self.notes.clear();
         json.close(']');
         match failure {
             None => json.null("error"),

@@ -66,19 +66,29 @@ impl Errno {
     }
 }
 
-impl fmt::Display for Errno {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Errno {
+    /// A few words for it, if it is one of the constants.
+    pub fn words(self) -> Option<&'static str> {
         let mut start = 0;
         let mut numbers = NUMBERS.iter();
         for (end, byte) in WORDS.bytes().enumerate() {
             if byte == b'\n' {
-                if numbers.next().map(|&number| i32::from(number)) == Some(self.0) {
-                    return formatter.write_str(WORDS.get(start..end).unwrap_or_default());
+                if i32::from(*numbers.next()?) == self.0 {
+                    return WORDS.get(start..end);
                 }
                 start = end + 1;
             }
         }
-        write!(formatter, "errno {}", self.0 as u32)
+        None
+    }
+}
+
+impl fmt::Display for Errno {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.words() {
+            Some(words) => formatter.write_str(words),
+            None => write!(formatter, "errno {}", self.0 as u32),
+        }
     }
 }
 

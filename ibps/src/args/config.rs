@@ -1,9 +1,10 @@
 //! infiniband-diags' configuration file.
 
-use std::ffi::CString;
+use crate::host::c_string;
 
 use super::options::Gathered;
 use super::scan::Opt;
+use super::words::{bad, is};
 use crate::failure::{Outcome, fail, failure};
 use crate::text::{Escaped, split_once};
 use crate::{Errno, System};
@@ -15,28 +16,32 @@ const SIZE_LIMIT: usize = 1 << 20;
 /// Adds a file's settings to those gathered so far. Only the default file may be out of reach.
 pub(crate) fn read(system: &mut dyn System, path: &[u8], gathered: &mut Gathered) -> Outcome {
     let name = Escaped(path);
-    let contents = CString::new(path).map_or(Err(Errno::EINVAL), |path| {
-        system.read_file(&path, SIZE_LIMIT)
-    });
+    let mut terminated = path.to_vec();
+    terminated.push(0);
+    let contents = system.read_file(c_string(&terminated), SIZE_LIMIT);
     let contents = match contents {
         Ok(contents) => contents,
         Err(Errno::ENOENT | Errno::ENOTDIR | Errno::EACCES) if path == DEFAULT_PATH => {
             return Ok(());
         }
-        Err(Errno::EFBIG) => fail!(Usage, "{name} is too large: the limit is 1 MiB"),
-        Err(error) => fail!(Usage, "cannot read {name}: {error}"),
+        Err(Errno::EFBIG) => fail!(Usage, "{} is too large: the limit is 1 MiB", name),
+        Err(error) => fail!(Usage, "cannot read {}: {}", name, error),
     };
     let text = contents.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&contents);
-    let line_end = if text.contains(&b'\n') { b'\n' } else { b'\r' };
+    let line_end = if split_once(text, b'\n').is_some() {
+        b'\n'
+    } else {
+        b'\r'
+    };
     for (index, line) in text.split(|&byte| byte == line_end).enumerate() {
         read_line(line, gathered)
-            .map_err(|cause| failure!(Usage, "{name} line {}: {}", index + 1, cause.message))?;
+            .map_err(|cause| failure!(Usage, "{} line {}: {}", name, index + 1, &cause.message))?;
     }
     Ok(())
 }
 
 fn read_line(line: &[u8], gathered: &mut Gathered) -> Outcome {
-    if line.contains(&0) {
+    if split_once(line, 0).is_some() {
         fail!(Usage, "not plain text; save the file as UTF-8");
     }
     let line = split_once(line, b'#')
@@ -53,24 +58,19 @@ fn read_line(line: &[u8], gathered: &mut Gathered) -> Outcome {
     let value = match value.trim_ascii() {
         [b'"', value @ .., b'"'] | [b'\'', value @ .., b'\''] | value => value,
     };
-    if !key.is_ascii() {
-        return Err(super::words::bad("key", key, "it is not plain ASCII"));
+    if key.iter().any(|byte| !byte.is_ascii()) {
+        return Err(bad("key", key, "it is not plain ASCII"));
     }
-    if key.eq_ignore_ascii_case(b"MLX_EPI") {
-        gathered.vendor_attribute = value.eq_ignore_ascii_case(b"true");
-        if !gathered.vendor_attribute && !value.eq_ignore_ascii_case(b"false") {
-            return Err(super::words::bad("MLX_EPI", value, "write true or false"));
+    if is(key, "MLX_EPI") {
+        gathered.vendor_attribute = is(value, "true");
+        if !gathered.vendor_attribute && !is(value, "false") {
+            return Err(bad("MLX_EPI", value, "write true or false"));
         }
     }
     // These keys are spelt like their options.
     for option in [Opt::Device, Opt::Port, Opt::MKey, Opt::Timeout] {
-        if option
-            .long()
-            .as_bytes()
-            .get(2..)
-            .is_some_and(|name| key.eq_ignore_ascii_case(name))
-        {
-            return match gathered.add(option, Some(value)) {
+        if is(key, option.long().get(2..).unwrap_or_default()) {
+            return match gathered.add(option, value) {
                 Err(_) if option == Opt::MKey => fail!(Usage, "m_key is not a 64-bit number"),
                 result => result,
             };

@@ -15,10 +15,10 @@ pub(crate) use options::Settings;
 use crate::discover::View;
 use crate::failure::{Outcome, fail};
 use crate::session::Session;
-use crate::text::Escaped;
+use crate::text::{Escaped, Text};
 use options::Gathered;
 use scan::{Fault, Item, Opt, Scanner};
-use words::bad;
+use words::{bad, is};
 
 pub(crate) enum Command {
     Help,
@@ -116,9 +116,9 @@ pub(crate) fn read_value(
         Opt::Config => config::read(session.system, value.trim_ascii(), gathered),
         Opt::MKey => {
             let key = operations::key(session.system, "M_Key: ", value)?;
-            gathered.add(option, Some(format!("{key}").as_bytes()))
+            gathered.add(option, Text::of(key).as_bytes())
         }
-        _ => gathered.add(option, Some(value)),
+        _ => gathered.add(option, value),
     }
 }
 
@@ -139,13 +139,13 @@ pub(crate) fn parse(session: &mut Session<'_>, words: &[&[u8]]) -> Outcome<Comma
         .operands
         .first()
         .map_or(&b"list"[..], |word| word.trim_ascii());
-    if line.has(Opt::Help) || first.eq_ignore_ascii_case(b"help") {
+    if line.has(Opt::Help) || is(first, "help") {
         return Ok(Command::Help);
     }
     if line.has(Opt::Version) {
         return Ok(Command::Version);
     }
-    let is_list = first.eq_ignore_ascii_case(b"list");
+    let is_list = is(first, "list");
     let mut gathered = Gathered::new();
     // Listing must work, and show every port, whatever the file says.
     if !is_list {
@@ -155,7 +155,7 @@ pub(crate) fn parse(session: &mut Session<'_>, words: &[&[u8]]) -> Outcome<Comma
     let (until, seconds) = gathered.extract(&mut session.settings);
     session.settings.key_is_typed =
         session.settings.key.is_some() && (line.has(Opt::MKey) || line.has(Opt::Config));
-    let is_discover = first.eq_ignore_ascii_case(b"discover");
+    let is_discover = is(first, "discover");
     if !is_discover {
         line.refuse(&[Opt::Links, Opt::Problems], "it goes with discover")?;
     }
@@ -220,8 +220,9 @@ fn port_command(
         if named_port.is_some_and(|named| named != hop) {
             fail!(
                 Usage,
-                "path '{}' leaves by local port {hop}, but -P names another",
-                Escaped(first)
+                "path '{}' leaves by local port {}, but -P names another",
+                Escaped(first),
+                hop
             );
         }
         settings.port = named_port;

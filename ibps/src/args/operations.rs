@@ -2,7 +2,7 @@
 
 use mad_core::port::{Action, Ceiling, Change, Setting, Speed, Width};
 
-use super::words::{self, bad};
+use super::words::{self, bad, is};
 use crate::System;
 use crate::failure::{Outcome, fail};
 use crate::text::{Escaped, nth_word};
@@ -43,10 +43,6 @@ pub(crate) enum Operation {
     /// `None` is `query`.
     State(Option<Action>),
     Value(Setting),
-}
-
-fn is(word: &[u8], name: &str) -> bool {
-    word.trim_ascii().eq_ignore_ascii_case(name.as_bytes())
 }
 
 pub(crate) fn operation(word: &[u8]) -> Option<Operation> {
@@ -156,7 +152,7 @@ fn read_value(
         _ => words::number(name, word, lowest, highest),
     };
     let number = number.map_err(|mut failure| {
-        failure.message.push_str(match setting {
+        failure.message.add(match setting {
             Setting::Width => "; or write width 1x, 2x, 4x, 8x, 12x or max",
             _ if setting.is_rate() => {
                 "; or write speed sdr, ddr, qdr, fdr10, fdr, edr, hdr, ndr, xdr or max"

@@ -1,6 +1,7 @@
 //! The options' values, from the configuration files and the command line.
 
-use std::ffi::OsString;
+use std::convert::Infallible;
+use std::ffi::{OsStr, OsString};
 
 use mad_core::port::Until;
 use mad_core::types::{Key, Lid};
@@ -9,7 +10,7 @@ use pico_args::Arguments;
 use super::scan::Opt;
 use super::words::{self, bad};
 use crate::failure::Outcome;
-use crate::text::Escaped;
+use crate::text::{Escaped, Text, text};
 
 /// More requests in flight than this would only overrun the nodes on the way.
 const WIDEST_WINDOW: u64 = 128;
@@ -17,7 +18,7 @@ const WIDEST_WINDOW: u64 = 128;
 /// What the options say, whatever the command.
 #[derive(Clone, Debug)]
 pub(crate) struct Settings {
-    pub(crate) device: Option<String>,
+    pub(crate) device: Option<Text>,
     pub(crate) port: Option<u8>,
     pub(crate) key: Option<Key>,
     /// Whether a suggested command would need `-y` too.
@@ -50,66 +51,62 @@ impl Settings {
     };
 }
 
-/// Options that have been checked and rewritten as `--long=value`, the last of each winning.
+/// Options that have been checked and rewritten as `--long value`, the last of each winning.
 ///
 /// pico-args knows nothing of order, clusters or prefixes, so it is given only this plain form.
 pub(crate) struct Gathered {
+    /// Two for each option, which are empty unless it was given.
     words: Vec<OsString>,
     pub(crate) vendor_attribute: bool,
 }
 
 impl Gathered {
+    #[inline(never)]
     pub(crate) fn new() -> Self {
+        let mut words = Vec::new();
+        words.resize_with(2 * Opt::ALL.len(), OsString::new);
         Self {
-            words: vec![OsString::new(); Opt::ALL.len()],
+            words,
             vendor_attribute: true,
         }
     }
 
-    /// Checks an option's value and keeps it. An option with no value is left to the caller.
-    pub(crate) fn add(&mut self, option: Opt, value: Option<&[u8]>) -> Outcome {
-        let Some(value) = value.map(<[u8]>::trim_ascii) else {
-            return Ok(());
-        };
+    /// Checks an option's value and keeps it.
+    pub(crate) fn add(&mut self, option: Opt, value: &[u8]) -> Outcome {
+        let value = value.trim_ascii();
         let name = option.long();
-        let number = |what, lowest, highest| words::number(what, value, lowest, highest);
-        let number = match option {
-            Opt::Device => {
-                self.keep(option, format!("{name}={}", device_name(value)?));
-                return Ok(());
-            }
-            Opt::Port => number("local port", 0, 254)?,
-            Opt::MKey => number("M_Key", 0, u64::MAX)?,
-            Opt::SmPort => number("SM LID", 1, 0xbfff)?,
-            Opt::Timeout => number("timeout", 1, 3_600_000)?,
-            Opt::Window => number(name, 1, u32::MAX.into())?.min(WIDEST_WINDOW),
-            Opt::Wait => number(name, 1, 86_400)?,
-            Opt::Until if value.eq_ignore_ascii_case(b"linkup") => 0,
-            Opt::Until if value.eq_ignore_ascii_case(b"active") => 1,
-            _ => return Err(bad(name, value, "write linkup or active")),
+        let (what, lowest, highest) = match option {
+            Opt::Port => ("local port", 0, 254),
+            Opt::MKey => ("M_Key", 0, u64::MAX),
+            Opt::SmPort => ("SM LID", 1, 0xbfff),
+            Opt::Timeout => ("timeout", 1, 3_600_000),
+            Opt::Wait => (name, 1, 86_400),
+            _ => (name, 1, u32::MAX.into()),
         };
-        self.keep(option, format!("{name}={number}"));
+        let plain = match option {
+            Opt::Device => device_name(value)?,
+            Opt::Until if words::is(value, "linkup") => text!("0"),
+            Opt::Until if words::is(value, "active") => text!("1"),
+            Opt::Until => return Err(bad(name, value, "write linkup or active")),
+            _ => Text::of(words::number(what, value, lowest, highest)?),
+        };
+        for (slot, word) in self
+            .words
+            .iter_mut()
+            .skip(2 * option as usize)
+            .zip([name, &plain])
+        {
+            *slot = word.into();
+        }
         Ok(())
     }
 
-    fn keep(&mut self, option: Opt, word: String) {
-        if let Some(slot) = self.words.get_mut(option as usize) {
-            *slot = word.into();
-        }
-    }
-
     /// Fills in the settings that have values, and gives the wait's condition and seconds.
+    #[inline(never)]
     pub(crate) fn extract(self, settings: &mut Settings) -> (Option<Until>, Option<u32>) {
-        let mut arguments = Arguments::from_vec(self.words);
-        let mut text = |option: Opt| {
-            arguments
-                .opt_value_from_str::<_, String>(option.long())
-                .ok()
-                .flatten()
-        };
-        settings.device = text(Opt::Device);
-        let mut number =
-            |option: Opt| words::number("", text(option)?.as_bytes(), 0, u64::MAX).ok();
+        let arguments = &mut Arguments::from_vec(self.words);
+        settings.device = take_text(arguments, Opt::Device);
+        let mut number = |option| take_number(arguments, option);
         // To infiniband-diags, port 0 means any.
         settings.port = number(Opt::Port)
             .map(|port| port as u8)
@@ -118,7 +115,8 @@ impl Gathered {
         settings.sa_lid = number(Opt::SmPort).map(|lid| Lid(lid as u16));
         settings.timeout_ms =
             number(Opt::Timeout).map_or(settings.timeout_ms, |millis| millis as u32);
-        settings.window = number(Opt::Window).map_or(settings.window, |window| window as u8);
+        settings.window =
+            number(Opt::Window).map_or(settings.window, |window| window.min(WIDEST_WINDOW) as u8);
         settings.vendor_attribute = self.vendor_attribute;
         let until = number(Opt::Until).map(|active| {
             if active == 1 {
@@ -131,13 +129,24 @@ impl Gathered {
     }
 }
 
-pub(crate) fn device_name(word: &[u8]) -> Outcome<String> {
-    if word.is_empty()
+#[inline(never)]
+fn take_text(arguments: &mut Arguments, option: Opt) -> Option<Text> {
+    let copy = |value: &OsStr| Ok::<_, Infallible>(Text::of(Escaped(value.as_encoded_bytes())));
+    arguments.opt_value_from_os_str(option.long(), copy).ok()?
+}
+
+#[inline(never)]
+fn take_number(arguments: &mut Arguments, option: Opt) -> Option<u64> {
+    words::digits(take_text(arguments, option)?.as_bytes(), 10)
+}
+
+pub(crate) fn device_name(word: &[u8]) -> Outcome<Text> {
+    if matches!(word, [] | [b'-', ..])
         || !word
             .iter()
-            .all(|byte| byte.is_ascii_graphic() && !b"/\"'\\".contains(byte))
+            .all(|byte| byte.is_ascii_graphic() && !matches!(byte, b'/' | b'"' | b'\'' | b'\\'))
     {
         return Err(bad("device", word, "write its name alone, as in mlx5_0"));
     }
-    Ok(format!("{}", Escaped(word)))
+    Ok(Text::of(Escaped(word)))
 }

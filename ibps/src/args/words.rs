@@ -4,15 +4,27 @@ use mad_core::route::Path;
 use mad_core::types::Guid;
 
 use crate::failure::{Failure, Outcome, fail, failure};
-use crate::text::Escaped;
+use crate::text::{Escaped, split_once};
 
 /// The failure for a `word` that is no good as a `what`.
 #[inline(never)]
 pub(crate) fn bad(what: &str, word: &[u8], advice: &str) -> Failure {
-    failure!(Usage, "bad {what} '{}': {advice}", Escaped(word))
+    failure!(Usage, "bad {} '{}': {}", what, Escaped(word), advice)
 }
 
-fn digits(text: &[u8], radix: u8) -> Option<u64> {
+/// Whether a word is `name`, in any letter case.
+#[inline(never)]
+pub(crate) fn is(word: &[u8], name: &str) -> bool {
+    let (word, name) = (word.trim_ascii(), name.as_bytes());
+    word.len() == name.len()
+        && word
+            .iter()
+            .zip(name)
+            .all(|(typed, known)| typed.eq_ignore_ascii_case(known))
+}
+
+#[inline(never)]
+pub(super) fn digits(text: &[u8], radix: u8) -> Option<u64> {
     let add = |sum: u64, &byte: &u8| {
         let digit = char::from(byte)
             .to_digit(16)
@@ -39,8 +51,11 @@ pub(crate) fn number(what: &str, word: &[u8], lowest: u64, highest: u64) -> Outc
         Some(value) if lowest <= value && value <= highest => Ok(value),
         _ => fail!(
             Usage,
-            "bad {what} '{}': not a number from {lowest} to {highest}",
-            Escaped(word)
+            "bad {} '{}': not a number from {} to {}",
+            what,
+            Escaped(word),
+            lowest,
+            highest
         ),
     }
 }
@@ -54,8 +69,10 @@ pub(crate) fn port(word: &[u8]) -> Outcome<u8> {
 pub(crate) fn guid(word: &[u8]) -> Option<Guid> {
     let value = match word.trim_ascii() {
         [b'0', b'x' | b'X', hex @ ..] => digits(hex, 16),
-        [kind, b'-', hex @ ..] if b"SHRshr".contains(kind) && hex.len() == 16 => digits(hex, 16),
-        text if text.contains(&b':') => colon_groups(text),
+        [kind, b'-', hex @ ..] if matches!(kind | 0x20, b's' | b'h' | b'r') && hex.len() == 16 => {
+            digits(hex, 16)
+        }
+        text if split_once(text, b':').is_some() => colon_groups(text),
         hex if hex.len() == 16 => digits(hex, 16),
         [b'0', ..] => None,
         decimal => digits(decimal, 10),

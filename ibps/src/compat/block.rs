@@ -6,13 +6,13 @@ use mad_core::types::{ExtSpeedsEnabled, PhysicalState, PortState};
 
 use super::warn;
 use crate::session::{Session, say};
-use crate::text::{nth_word, put};
+use crate::text::{Hex, Text, nth_word, put, text};
 
 /// The output about one port.
 pub(super) struct Report<'s, 'a> {
     pub(super) session: &'s mut Session<'a>,
     /// The route as the command named it, which need not be the one that was taken.
-    pub(super) route: String,
+    pub(super) route: Text,
     pub(super) port: u8,
 }
 
@@ -158,8 +158,9 @@ impl Report<'_, '_> {
     fn heading(&mut self, kind: &str) {
         say!(
             self.session,
-            "# {kind}Port info: {} port {}\n",
-            self.route,
+            "# {}Port info: {} port {}\n",
+            kind,
+            &self.route,
             self.port
         );
     }
@@ -170,7 +171,7 @@ impl Report<'_, '_> {
         let row = &ROWS[index];
         let value = row.read(attribute);
         let code = value as u8;
-        let mut text = String::from(nth_word(LABELS, index));
+        let mut text = Text::of(nth_word(LABELS, index));
         text.push(':');
         while text.len() < VALUE_COLUMN {
             text.push('.');
@@ -190,17 +191,17 @@ impl Report<'_, '_> {
             _ => None,
         };
         match (name, row.style) {
-            (Some(name), _) => text.push_str(name),
-            (_, Style::State | Style::Physical) => put!(text, "?({value})"),
-            (_, Style::Number) => put!(text, "{value}"),
-            (_, Style::Key) => put!(text, "0x{value:016x}"),
-            (_, Style::Byte) => put!(text, "0x{value:02x}"),
+            (Some(name), _) => text.add(name),
+            (_, Style::State | Style::Physical) => put!(text, "?({})", value),
+            (_, Style::Number) => put!(text, "{}", value),
+            (_, Style::Key) => put!(text, "0x{}", Hex(value, 16)),
+            (_, Style::Byte) => put!(text, "0x{}", Hex(value, 2)),
             _ => self.spell_mask(&mut text, row, code),
         }
-        say!(self.session, "{text}\n");
+        say!(self.session, "{}\n", &text);
     }
 
-    fn spell_mask(&mut self, text: &mut String, row: &Row, mask: u8) {
+    fn spell_mask(&mut self, text: &mut Text, row: &Row, mask: u8) {
         /// Bit n is set if the specification lists n as a set of supported widths.
         const LISTED_WIDTHS: u32 = 0x888a_888a;
         let (style, is_active) = (row.style, row.role == Role::Active);
@@ -214,16 +215,16 @@ impl Report<'_, '_> {
         if is_defined || !(is_active || style == Style::Ext2) {
             let unit = if style == Style::Width { "X" } else { " Gbps" };
             for bit in (0..5).filter(|bit| (mask & style.named_bits()) >> bit & 1 != 0) {
-                put!(*text, "{separator}{}{unit}", style.bit_name(bit));
+                put!(text, "{}{}{}", separator, style.bit_name(bit), unit);
                 separator = " or ";
             }
         }
         if !is_defined {
-            put!(*text, "{separator}undefined ({mask})");
+            put!(text, "{}undefined ({})", separator, mask);
             if is_active && style == Style::Width {
                 warn(
                     self.session,
-                    format_args!("mad_dump_linkwidth: bad width {mask}"),
+                    text!("mad_dump_linkwidth: bad width {}", mask),
                 );
             }
         }
@@ -233,7 +234,7 @@ impl Report<'_, '_> {
             _ => false,
         };
         if is_named && is_extension {
-            text.push_str(" (IBA extension)");
+            text.add(" (IBA extension)");
         }
     }
 }
@@ -277,8 +278,14 @@ pub(super) fn warn_of_odd_rate(session: &mut Session<'_>, near: &End, far: &End)
             let (best, name) = (1_u8 << bit, style.bit_name(bit));
             warn(
                 session,
-                format_args!(
-                    "validate_{check}: Peer ports operating at active {what} {active} rather than {best} ({name}{unit})"
+                text!(
+                    "validate_{}: Peer ports operating at active {} {} rather than {} ({}{})",
+                    check,
+                    what,
+                    active,
+                    best,
+                    name,
+                    unit
                 ),
             );
         }
@@ -290,7 +297,10 @@ pub(super) fn warn_of_odd_rate(session: &mut Session<'_>, near: &End, far: &End)
     {
         warn(
             session,
-            format_args!("main: Peer ports operating at active speed {active} rather than FDR10"),
+            text!(
+                "main: Peer ports operating at active speed {} rather than FDR10",
+                active
+            ),
         );
     }
 }

@@ -9,7 +9,7 @@ use crate::args::scan::Opt;
 use crate::args::{self, Node, words};
 use crate::failure::{Failure, Outcome, fail, failure};
 use crate::session::Session;
-use crate::text::Escaped;
+use crate::text::{Escaped, Hex};
 
 #[inline(never)]
 pub(super) fn read_option(
@@ -23,9 +23,10 @@ pub(super) fn read_option(
     args::read_value(session, gathered, option, value).map_err(|failure| match option {
         Opt::Timeout if words::number("", value, 1, LONGEST_TIMEOUT).is_err() => failure!(
             Usage,
-            "Invalid timeout \"{word}\".  Timeout requires a positive integer value < 2147483647."
+            "Invalid timeout \"{}\".  Timeout requires a positive integer value < 2147483647.",
+            word
         ),
-        Opt::SmPort => failure!(Usage, "cannot resolve SM destination port {word}"),
+        Opt::SmPort => failure!(Usage, "cannot resolve SM destination port {}", word),
         Opt::MKey => failure!(Usage, "Bad M_Key"),
         _ => failure,
     })
@@ -72,16 +73,17 @@ pub(super) fn read_operations(session: &mut Session<'_>, all: &[&[u8]]) -> Outco
         let is_exact = word.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..));
         match operation(word).filter(|_| is_exact) {
             None | Some(Operation::Value(Setting::ExtSpeed2)) => {
-                fail!(Usage, "invalid operation: {name}")
+                fail!(Usage, "invalid operation: {}", name)
             }
             Some(Operation::State(_)) if has_state => fail!(
                 Usage,
-                "{name} only one of: query, enable, disable, reset, down, arm, active, can be specified"
+                "{} only one of: query, enable, disable, reset, down, arm, active, can be specified",
+                name
             ),
             Some(Operation::State(_)) => has_state = true,
             Some(Operation::Value(setting)) => {
                 let Some(value) = words.split_off_first() else {
-                    fail!(Usage, "{name} requires an additional parameter")
+                    fail!(Usage, "{} requires an additional parameter", name)
                 };
                 if setting != Setting::MKey {
                     check_range(setting, leading_number(value))?;
@@ -109,12 +111,14 @@ fn check_range(setting: Setting, value: u64) -> Outcome {
     }
     let word = setting_word(setting);
     let (name, noun) = match setting {
-        Setting::Lid | Setting::SmLid => fail!(Usage, "invalid {word} value 0x{value:x}"),
+        Setting::Lid | Setting::SmLid => {
+            fail!(Usage, "invalid {} value 0x{}", word, Hex(value, 1))
+        }
         Setting::ExtSpeed => ("extended", "speed value"),
         Setting::Fdr10 => (word, "speed value"),
         Setting::MKeyLease => ("mkey", "lease time"),
         Setting::MKeyProtect => ("mkey", "protection bit setting"),
         _ => (word, "value"),
     };
-    fail!(Usage, "invalid {name} {noun} {value}")
+    fail!(Usage, "invalid {} {} {}", name, noun, value)
 }

@@ -15,7 +15,7 @@ use crate::failure::{Failure, Kind, Outcome, fail, failure};
 use crate::locate::Attempt;
 use crate::render::outcome::judge;
 use crate::session::{Session, say};
-use crate::text::put;
+use crate::text::{Text, put, text};
 
 #[inline(never)]
 pub(super) fn run(session: &mut Session<'_>, line: &Line<'_>) -> Outcome {
@@ -23,7 +23,7 @@ pub(super) fn run(session: &mut Session<'_>, line: &Line<'_>) -> Outcome {
         return Ok(());
     };
     // What -C and -P said, since reaching the port narrows the settings to one local port.
-    let device = String::from(session.settings.device.as_deref().unwrap_or("(null)"));
+    let device = Text::of(session.settings.device.as_deref().unwrap_or("(null)"));
     let number = session.settings.port.unwrap_or(0);
     let is_named = session.settings.device.is_some() && number != 0;
     let allowed = reach::allowed_ports(session).map_err(|cause| {
@@ -43,7 +43,7 @@ pub(super) fn run(session: &mut Session<'_>, line: &Line<'_>) -> Outcome {
     let change = read.as_ref().map_err(Failure::clone)?;
     let mut report = Report {
         session,
-        route: String::new(),
+        route: Text::new(),
         port: address.port,
     };
     match &address.node {
@@ -89,7 +89,7 @@ pub(super) fn run(session: &mut Session<'_>, line: &Line<'_>) -> Outcome {
                 _ if is_guid => {
                     warn(
                         report.session,
-                        format_args!("ib_path_query_via: sa call path_query failed"),
+                        text!("ib_path_query_via: sa call path_query failed"),
                     );
                     command::unresolved(destination)
                 }
@@ -119,18 +119,18 @@ fn explain(session: &mut Session<'_>, cause: &Failure) {
 /// The failure of a request that the node refused.
 #[inline(never)]
 fn refusal(request: &str) -> Failure {
-    failure!(Rejected, "smp {request} failed")
+    failure!(Rejected, "smp {} failed", request)
 }
 
 impl Report<'_, '_> {
     #[inline(never)]
     fn name_lid(&mut self, lid: Lid) {
-        put!(self.route, "Lid {lid}");
+        put!(self.route, "Lid {}", lid);
     }
 
     #[inline(never)]
     fn name_path(&mut self, path: &Path) {
-        put!(self.route, "DR path slid 65535; dlid 65535; {path}");
+        put!(self.route, "DR path slid 65535; dlid 65535; {}", path);
     }
 
     /// The failure of a request that got no answer.
@@ -138,7 +138,7 @@ impl Report<'_, '_> {
     fn silence(&mut self, request: &str) -> Failure {
         warn(
             self.session,
-            format_args!("mad_rpc: _do_madrpc failed; dport ({})", self.route),
+            text!("mad_rpc: _do_madrpc failed; dport ({})", &self.route),
         );
         refusal(request)
     }

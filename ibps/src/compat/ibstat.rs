@@ -9,7 +9,7 @@ use crate::args::{Line, words};
 use crate::failure::{Outcome, fail, failure};
 use crate::host::Port;
 use crate::session::{Session, say};
-use crate::text::{Escaped, nth_word, put, split_once};
+use crate::text::{Escaped, Hex, Text, nth_word, put, split_once, text, utf8};
 
 /// In a template, `{X file}` stands for a sysfs file in style X: see [`Sheet::fill_field`].
 const DEVICE: &str = "\
@@ -41,7 +41,7 @@ struct Sheet<'s, 'a> {
     is_about_port: bool,
     is_indented: bool,
     kind: &'static str,
-    text: String,
+    text: Text,
 }
 
 #[inline(never)]
@@ -51,14 +51,14 @@ pub(super) fn run(session: &mut Session<'_>, line: &Line<'_>) -> Outcome {
     let mut result = Ok(());
     let wanted = line.operands.first();
     let mut missing = wanted;
-    let mut name = String::new();
+    let mut name = Text::new();
     while let Some(device) = next_by_name(session, &name) {
-        name = session.host.device_name(device).into();
+        name = Text::of(session.host.device_name(device));
         if wanted.is_some_and(|&wanted| wanted != name.as_bytes()) {
             continue;
         }
         let node_type =
-            leading_number(&session.device_file(device, "node_type").unwrap_or_default());
+            leading_number(session.device_file(device, "node_type").unwrap_or_default());
         let kind = nth_word(" CA Switch Router ", node_type as usize);
         if kind.is_empty() {
             continue;
@@ -71,11 +71,11 @@ pub(super) fn run(session: &mut Session<'_>, line: &Line<'_>) -> Outcome {
             is_about_port: false,
             is_indented: true,
             kind,
-            text: String::new(),
+            text: Text::new(),
         };
         // One unreadable device fails the command, but does not hide the others.
         match sheet.describe(line) {
-            Some(()) => say!(sheet.session, "{}", sheet.text),
+            Some(()) => say!(sheet.session, "{}", &sheet.text),
             // ibstat appends whatever its last failed system call left behind, usually this.
             None => {
                 result = Err(failure!(
@@ -142,9 +142,11 @@ impl Sheet<'_, '_> {
             self.fill("{K}: '{N}'");
             warn(
                 self.session,
-                format_args!(
-                    "ca_stat: {} has no port number {number} - max ({})",
-                    self.text, self.port.number
+                text!(
+                    "ca_stat: {} has no port number {} - max ({})",
+                    &self.text,
+                    number,
+                    self.port.number
                 ),
             );
         } else if let Err(failure) = words::port(word) {
@@ -161,7 +163,7 @@ impl Sheet<'_, '_> {
             if byte == b'{' {
                 let field;
                 (field, rest) = split_once(rest, b'}')?;
-                let file = str::from_utf8(field.get(2..).unwrap_or_default()).ok()?;
+                let file = utf8(field.get(2..).unwrap_or_default())?;
                 self.fill_field(*field.first()?, file)?;
             } else if byte != b'\t' || self.is_indented {
                 self.text.push(byte.into());
@@ -179,7 +181,7 @@ impl Sheet<'_, '_> {
             true => session.port_file(self.port, file),
             false => session.device_file(self.port.device, file),
         };
-        let value = contents.as_deref();
+        let value = contents;
         let number = value.map(leading_number);
         let text = &mut self.text;
         let word = match style {
@@ -207,14 +209,14 @@ impl Sheet<'_, '_> {
                 if style == b'Z' && guid == 0 {
                     return Some(());
                 }
-                put!(*text, "0x{guid:016x}");
+                put!(text, "0x{}", Hex(guid, 16));
                 if style == b'Z' {
                     text.push('\n');
                 }
                 b""
             }
             b'X' => {
-                put!(*text, "0x{:08x}", number?);
+                put!(text, "0x{}", Hex(number?, 8));
                 b""
             }
             // A decimal number, the port's number, or a rate.
@@ -224,7 +226,7 @@ impl Sheet<'_, '_> {
                 } else {
                     number?
                 };
-                put!(*text, "{number}");
+                put!(text, "{}", number);
                 match style {
                     b'R' if value?.ends_with(b"FDR10)") => &b" (FDR10)"[..],
                     b'R' if number == 2 => b".5",
@@ -232,7 +234,7 @@ impl Sheet<'_, '_> {
                 }
             }
         };
-        put!(*text, "{}", Escaped(word));
+        put!(text, "{}", Escaped(word));
         Some(())
     }
 }

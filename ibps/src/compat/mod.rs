@@ -9,14 +9,12 @@ mod ibportstate;
 mod ibstat;
 mod reach;
 
-use std::fmt;
-
 use crate::args::options::Gathered;
 use crate::args::scan::{Fault, Item, Opt};
 use crate::args::{Line, config};
 use crate::failure::{Failure, Outcome};
 use crate::session::{Session, say};
-use crate::text::{Escaped, split_once};
+use crate::text::{Escaped, Text, split_once, text};
 
 const EXIT_USAGE: u8 = 2;
 const EXIT_FAILED: u8 = 255;
@@ -37,12 +35,12 @@ pub(crate) fn run(session: &mut Session<'_>, program: &[u8], words: &[&[u8]]) ->
         return None;
     }
     // Messages name the program as it was called, directory and all.
-    let program = &Escaped(program);
+    let program = &Text::of(Escaped(program));
     let exit_code = run_tool(session, program, is_ibstat, words).unwrap_or_else(|failure| {
         let message = &failure.message;
         match is_ibstat {
-            true => log(session, "panic", format_args!("main: {message}")),
-            false => say!(session, "{program}: iberror: failed: {message}\n"),
+            true => log(session, "panic", text!("main: {}", message)),
+            false => say!(session, "{}: iberror: failed: {}\n", program, message),
         }
         EXIT_FAILED
     });
@@ -58,7 +56,7 @@ pub(crate) fn run(session: &mut Session<'_>, program: &[u8], words: &[&[u8]]) ->
 #[inline(never)]
 fn run_tool(
     session: &mut Session<'_>,
-    program: &Escaped<'_>,
+    program: &Text,
     is_ibstat: bool,
     words: &[&[u8]],
 ) -> Outcome<u8> {
@@ -78,7 +76,7 @@ fn run_tool(
             Some(Item::Bad(fault, word)) => break complain(session, program, options, fault, word),
             Some(Item::Option(Opt::Help, _)) => break,
             Some(Item::Option(Opt::Version, _)) => {
-                session.warn(format_args!(
+                session.warn(text!(
                     concat!(
                         "{} BUILD VERSION: 44.0 (ibps ",
                         env!("CARGO_PKG_VERSION"),
@@ -105,21 +103,17 @@ fn run_tool(
             }
         }
     }
-    session.warn(format_args!(
-        "\nUsage: {program} [options] {usage}\nThis is ibps under another name: see ibps(8).\n"
+    session.warn(text!(
+        "\nUsage: {} [options] {}\nThis is ibps under another name: see ibps(8).\n",
+        program,
+        usage
     ));
     Ok(EXIT_USAGE)
 }
 
 /// Says what glibc's getopt says of a bad option.
 #[inline(never)]
-fn complain(
-    session: &mut Session<'_>,
-    program: &Escaped<'_>,
-    options: &[Opt],
-    fault: Fault,
-    word: &[u8],
-) {
+fn complain(session: &mut Session<'_>, program: &Text, options: &[Opt], fault: Fault, word: &[u8]) {
     let (mut before, mut named, mut after) = ("option", word, "");
     match &fault {
         Fault::UnknownLetter(letter) => {
@@ -139,40 +133,40 @@ fn complain(
             };
         }
     }
-    session.warn(format_args!(
-        "{program}: {before} '{}'{after}",
-        Escaped(named)
+    session.warn(text!(
+        "{}: {} '{}'{}",
+        program,
+        before,
+        Escaped(named),
+        after
     ));
     if matches!(fault, Fault::AmbiguousName) {
         let prefix = split_once(word, b'=').map_or(word, |(name, _)| name);
         for option in options {
             let name = option.long();
             if name.as_bytes().starts_with(prefix) {
-                session.warn(format_args!(" '{name}'"));
+                session.warn(text!(" '{}'", name));
             }
         }
     }
-    session.warn(format_args!("\n"));
+    session.warn(text!("\n"));
 }
 
 #[inline(never)]
-fn log(session: &mut Session<'_>, severity: &str, text: fmt::Arguments<'_>) {
-    session.warn(format_args!(
-        "ib{severity}: [{}] {text}\n",
-        std::process::id()
-    ));
+fn log(session: &mut Session<'_>, severity: &str, text: Text) {
+    session.warn(text!("ib{}: [{}] {}\n", severity, std::process::id(), text));
 }
 
 /// An `ibwarn` line. The text begins with the name of the function that gives it in the original.
 #[inline(never)]
-fn warn(session: &mut Session<'_>, text: fmt::Arguments<'_>) {
+fn warn(session: &mut Session<'_>, text: Text) {
     log(session, "warn", text);
 }
 
 /// An `ibwarn` line in our own words.
 #[inline(never)]
 fn warn_of(session: &mut Session<'_>, failure: &Failure) {
-    warn(session, format_args!("main: {}", failure.message));
+    warn(session, text!("main: {}", &failure.message));
 }
 
 /// The number that C's `strtoull` finds at the start of a word, which is 0 if there is none.

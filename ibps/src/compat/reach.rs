@@ -9,6 +9,7 @@ use crate::failure::{Failure, Outcome, failure};
 use crate::host::Port;
 use crate::locate::{Attempt, locate};
 use crate::session::Session;
+use crate::text::{Text, text};
 
 /// The local ports that `-C` and `-P` allow.
 pub(super) fn allowed_ports(session: &mut Session<'_>) -> Outcome<Vec<Port>> {
@@ -49,7 +50,7 @@ pub(super) fn reach(
 ) -> Outcome<Attempt> {
     let mut holders = allowed.iter();
     loop {
-        session.settings.device = Some(session.host.device_name(origin.device).into());
+        session.settings.device = Some(Text::of(session.host.device_name(origin.device)));
         session.settings.port = Some(origin.number);
         let found = locate(session, *address, scope, is_change);
         let survey = found.as_ref().ok().map(|attempt| &attempt.survey);
@@ -81,7 +82,7 @@ pub(super) fn cannot_open(session: &mut Session<'_>, device: &str, port: u8) -> 
     {
         warn(
             session,
-            format_args!(
+            text!(
                 "get_abi_version: can't read ABI version from /sys/class/infiniband_mad/abi_version \
                  (No such file or directory): is ib_umad module loaded?"
             ),
@@ -89,7 +90,11 @@ pub(super) fn cannot_open(session: &mut Session<'_>, device: &str, port: u8) -> 
     }
     warn(
         session,
-        format_args!("mad_rpc_open_port: can't open UMAD port ({device}:{port})"),
+        text!(
+            "mad_rpc_open_port: can't open UMAD port ({}:{})",
+            device,
+            port
+        ),
     );
-    failure!(Device, "Failed to open '{device}' port '{port}'")
+    failure!(Device, "Failed to open '{}' port '{}'", device, port)
 }

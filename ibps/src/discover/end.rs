@@ -7,7 +7,7 @@ use mad_core::walk::{Map, Node, Port};
 use super::View;
 use crate::render::{physical_name, state_name};
 use crate::session::{Session, say};
-use crate::text::{Escaped, Gigabits, nth_word};
+use crate::text::{Escaped, Gigabits, Hex, Text, nth_word};
 
 #[derive(Clone, Copy)]
 pub(super) struct End<'a> {
@@ -43,11 +43,11 @@ impl End<'_> {
         }
     }
 
-    pub(super) fn path(&self) -> Option<String> {
+    pub(super) fn path(&self) -> Option<Text> {
         self.map
             .path_to_port(self.node, self.port)
             .as_ref()
-            .map(|path| format!("{path}"))
+            .map(Text::of)
     }
 
     pub(super) fn state(&self) -> &'static str {
@@ -101,7 +101,7 @@ impl End<'_> {
         let mut bytes = template.bytes();
         while let Some(byte) = bytes.next() {
             if byte != b'%' {
-                say!(session, "{}", char::from(byte));
+                session.json().unwritten.push(byte.into());
             } else if let Some(letter) = bytes.next() {
                 let end = if letter.is_ascii_uppercase() {
                     self.peer()
@@ -121,10 +121,10 @@ impl End<'_> {
     /// Gives `None`, and prints nothing, if the field has no value.
     fn print_field(&self, session: &mut Session<'_>, letter: u8) -> Option<()> {
         let info = self.node.info();
-        let decimal = |session: &mut Session<'_>, number: u32| say!(session, "{number}");
-        let hex = |session: &mut Session<'_>, number: u64| say!(session, "{number:x}");
-        let wide_hex = |session: &mut Session<'_>, guid: Guid| say!(session, "{:016x}", guid.0);
-        let word = |session: &mut Session<'_>, word: &str| say!(session, "{word}");
+        let decimal = |session: &mut Session<'_>, number: u32| say!(session, "{}", number);
+        let hex = |session: &mut Session<'_>, number: u64| say!(session, "{}", Hex(number, 1));
+        let wide_hex = |session: &mut Session<'_>, guid: Guid| say!(session, "{}", Hex(guid.0, 16));
+        let word = |session: &mut Session<'_>, word: &str| say!(session, "{}", word);
         match letter {
             b'p' => decimal(session, self.port.number().into()),
             b'c' => decimal(session, info.num_ports().into()),

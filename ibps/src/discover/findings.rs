@@ -5,6 +5,7 @@ use mad_core::walk::{Gap, Map, Node};
 
 use crate::failure::{Outcome, fail};
 use crate::session::Session;
+use crate::text::text;
 
 /// Reports each gap and duplicate, and fails if there is any.
 pub(super) fn report(session: &mut Session<'_>, map: &Map<'_>, nodes: &[&Node]) -> Outcome {
@@ -81,14 +82,14 @@ fn report_gap(session: &mut Session<'_>, gap: Option<Gap>, path: &Path, port: Op
         .as_ref()
         .map_or((path, port), |beyond| (beyond, None));
     match port {
-        Some(port) => session.warn(format_args!("ibps: gap at {path} port {port}: {meaning}\n")),
-        None => session.warn(format_args!("ibps: gap at {path}: {meaning}\n")),
+        Some(port) => session.warn(text!("ibps: gap at {} port {}: {}\n", path, port, meaning)),
+        None => session.warn(text!("ibps: gap at {}: {}\n", path, meaning)),
     }
     if session.settings.json {
-        let mut json = session.json();
+        let json = session.json();
         json.open("", '{');
         json.string("kind", kind);
-        json.raw("path", format_args!("\"{path}\""));
+        json.raw("path", text!("\"{}\"", path));
         json.number_or_null("port", port.map(u32::from));
         json.close('}');
     }
@@ -96,11 +97,17 @@ fn report_gap(session: &mut Session<'_>, gap: Option<Gap>, path: &Path, port: Op
 
 fn report_duplicate(session: &mut Session<'_>, node: &Node, [first, second]: &[Path; 2]) {
     let guid = node.info().node_guid();
-    session.warn(format_args!(
-        "ibps: GUID {guid} answers at both {first} and {second}\n"
+    session.warn(text!(
+        "ibps: GUID {} answers at both {} and {}\n",
+        guid,
+        first,
+        second
     ));
     if session.settings.json {
-        let duplicate = format_args!(r#"{{"guid":"{guid}","paths":["{first}","{second}"]}}"#);
-        session.json().raw("", duplicate);
+        let json = session.json();
+        json.open("", '{');
+        json.hex("guid", Some(guid.0));
+        json.raw("paths", text!("[\"{}\",\"{}\"]", first, second));
+        json.close('}');
     }
 }

@@ -12,7 +12,7 @@ pub(super) fn print(session: &mut Session<'_>, map: &Map<'_>, nodes: &[&Node], v
     session.json().flag("complete", map.is_complete());
     session.json().open("nodes", '[');
     for node in nodes {
-        let json = &mut session.json();
+        let json = session.json();
         let mut is_open = false;
         for port in map.ports(node) {
             let end = End { map, node, port };
@@ -35,19 +35,19 @@ pub(super) fn print(session: &mut Session<'_>, map: &Map<'_>, nodes: &[&Node], v
     session.json().close(']');
 }
 
-fn open_node(json: &mut Json<'_>, key: &str, node: &Node) {
+fn open_node(json: &mut Json, key: &str, node: &Node) {
     json.open(key, '{');
     json.bytes("description", node.description().text());
     json.string("node_type", node_kind(node.info()));
     json.hex("node_guid", Some(node.info().node_guid().0));
 }
 
-fn write_address(json: &mut Json<'_>, end: &End<'_>) {
+fn write_address(json: &mut Json, end: &End<'_>) {
     json.number("port", end.port.number().into());
-    json.string_or_null("path", end.path().as_deref());
+    json.text_or_null("path", end.path());
 }
 
-fn write_port(json: &mut Json<'_>, end: &End<'_>) {
+fn write_port(json: &mut Json, end: &End<'_>) {
     let rate = end.rate();
     json.open("", '{');
     write_address(json, end);

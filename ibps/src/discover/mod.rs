@@ -16,6 +16,7 @@ pub(crate) use search::{Found, search};
 use crate::failure::{Kind, Outcome, fail};
 use crate::host::{Channel, Port, Task};
 use crate::session::Session;
+use crate::text::{Text, text};
 use storage::Rows;
 
 /// What `discover` prints.
@@ -27,8 +28,8 @@ pub(crate) enum View {
 }
 
 impl Task for Walk<'_> {
-    fn progress(&self) -> Option<String> {
-        Some(format!(
+    fn progress(&self) -> Option<Text> {
+        Some(text!(
             "Walking the fabric: {} nodes",
             self.map().nodes().len()
         ))
@@ -120,8 +121,9 @@ fn mention_other_fabrics(
                 .is_some_and(|guid| matches!(map.find(guid), walk::Found::Nowhere))
         {
             let name = session.host.name(start);
-            return session.warn(format_args!(
-                "ibps: walked from {name}; -C and -P choose another local port\n"
+            return session.warn(text!(
+                "ibps: walked from {}; -C and -P choose another local port\n",
+                name
             ));
         }
     }
@@ -144,7 +146,11 @@ fn print(session: &mut Session<'_>, map: &Map<'_>, start: Port, view: View) -> O
             if !local.is_switch()
                 && map.ports(local).iter().all(|port| map.peer(port).is_none()) =>
         {
-            fail!(NoLink, "{name} has no link, so there is no fabric to walk")
+            fail!(
+                NoLink,
+                "{} has no link, so there is no fabric to walk",
+                name
+            )
         }
         _ => Ok(()),
     }

@@ -5,9 +5,10 @@ use mad_core::smp::NodeInfo;
 use mad_core::types::NodeType;
 use umad_sys::sysfs;
 
-use super::{Port, c_path};
+use super::{Port, c_string};
 use crate::failure::{Failure, Kind, Outcome, fail, failure};
 use crate::session::Session;
+use crate::text::text;
 use crate::{Errno, Handle, Queue};
 
 /// A local port, which is opened when a machine is first driven through it.
@@ -57,8 +58,9 @@ impl Session<'_> {
         if let Some(kind) = self.foreign_kind(channel.port) {
             fail!(
                 Unusable,
-                "{} is {kind}, not an InfiniBand port",
-                self.host.name(channel.port)
+                "{} is {}, not an InfiniBand port",
+                self.host.name(channel.port),
+                kind
             );
         }
         let handle = match self.open_for_smps(channel.port, &mut channel.own) {
@@ -87,10 +89,10 @@ impl Session<'_> {
                 "the ib_umad module is not loaded. Run: modprobe ib_umad"
             ),
         };
-        let path = c_path(format_args!("/dev/infiniband/umad{umad}"));
+        let path = text!("/dev/infiniband/umad{}\0", umad);
         let handle = self
             .system
-            .open(&path)
+            .open(c_string(path.as_bytes()))
             .map_err(|error| self.device_failure(port, error))?;
         *opened = Some(handle);
         self.system
@@ -107,15 +109,19 @@ impl Session<'_> {
             Errno::ENXIO | Errno::ENODEV | Errno::ENOTTY => self.stale_node_failure(port),
             Errno::EACCES | Errno::EPERM => failure!(
                 NoPermission,
-                "no permission to use the umad device of {name}. Run as root, and check that /dev is not mounted nodev"
+                "no permission to use the umad device of {}. Run as root, and check that /dev is not mounted nodev",
+                name
             ),
-            Errno::EPROTONOSUPPORT => failure!(Unusable, "{name} cannot send SMPs: it has no QP0"),
+            Errno::EPROTONOSUPPORT => {
+                failure!(Unusable, "{} cannot send SMPs: it has no QP0", name)
+            }
             Errno::EINVAL => failure!(
                 Unusable,
-                "{name} cannot send SMPs: its driver refuses them (a virtual function, or a wrong M_Key)"
+                "{} cannot send SMPs: its driver refuses them (a virtual function, or a wrong M_Key)",
+                name
             ),
-            Errno::EIO | Errno::EPIPE => failure!(Device, "{name} was removed, or has failed"),
-            _ => failure!(Device, "cannot use {name}: {error}"),
+            Errno::EIO | Errno::EPIPE => failure!(Device, "{} was removed, or has failed", name),
+            _ => failure!(Device, "cannot use {}: {}", name, error),
         }
     }
 
@@ -123,21 +129,23 @@ impl Session<'_> {
         let umad = self.umad_number(port).unwrap_or(0);
         self.node_failure(
             port,
-            &format!("is stale. Run: rm /dev/infiniband/umad{umad}"),
+            &text!("is stale. Run: rm /dev/infiniband/umad{}", umad),
         )
     }
 
     fn node_failure(&mut self, port: Port, fault_and_first_step: &str) -> Failure {
         let umad = self.umad_number(port).unwrap_or(0);
-        let numbers = self
-            .umad_file(umad, "dev")
-            .and_then(|text| sysfs::device_number(&text));
+        let numbers = self.umad_file(umad, "dev").and_then(sysfs::device_number);
         // The first 64 have fixed numbers.
         let (major, minor) = numbers.unwrap_or((231, umad));
         failure!(
             NoDeviceNode,
-            "the device node of {} {fault_and_first_step} && mknod -m 600 /dev/infiniband/umad{umad} c {major} {minor}",
-            self.host.name(port)
+            "the device node of {} {} && mknod -m 600 /dev/infiniband/umad{} c {} {}",
+            self.host.name(port),
+            fault_and_first_step,
+            umad,
+            major,
+            minor
         )
     }
 

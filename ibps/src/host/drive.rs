@@ -8,6 +8,7 @@ use super::Channel;
 use super::trace::Step;
 use crate::failure::{Outcome, fail};
 use crate::session::Session;
+use crate::text::{Text, text};
 use crate::{Destination, Errno, Event, Handle, Queue, Stream};
 
 /// A command that ends sooner than this shows no progress, and never asks about the terminal.
@@ -19,7 +20,7 @@ const GRACE_MS: u32 = 5;
 /// A machine that may have something to show while it runs.
 pub(crate) trait Task: Machine {
     /// One short line for a terminal.
-    fn progress(&self) -> Option<String> {
+    fn progress(&self) -> Option<Text> {
         None
     }
 }
@@ -74,7 +75,7 @@ impl Session<'_> {
         };
         let result = self.run(jobs, &mut progress);
         if progress.is_shown {
-            self.warn(format_args!("\r\x1b[K"));
+            self.warn(text!("\r\x1b[K"));
         }
         result
     }
@@ -198,8 +199,9 @@ impl Session<'_> {
                 .get_or_insert_with(|| self.system.is_terminal(Stream::Err))
         {
             progress.is_shown = true;
-            self.warn(format_args!(
-                "\r{line} ({} s)\x1b[K",
+            self.warn(text!(
+                "\r{} ({} s)\x1b[K",
+                line,
                 now.since(progress.started) / 1000
             ));
         }

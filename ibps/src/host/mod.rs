@@ -6,8 +6,8 @@ mod channel;
 mod drive;
 mod trace;
 
-use std::ffi::CString;
-use std::fmt;
+use std::cmp::Ordering;
+use std::ffi::CStr;
 
 use mad_core::types::{Guid, Lid, PhysicalState, PortState};
 use umad_sys::sysfs;
@@ -17,7 +17,8 @@ pub(crate) use drive::{Job, Task};
 
 use crate::failure::{Outcome, fail};
 use crate::session::Session;
-use crate::text::{Escaped, put};
+use crate::text::{Escaped, Text, put, text, utf8};
+use crate::{Errno, System};
 
 const DEVICES: &str = "/sys/class/infiniband";
 const UMADS: &str = "/sys/class/infiniband_mad";
@@ -31,12 +32,11 @@ pub(crate) struct Port {
 }
 
 struct Device {
-    name: String,
+    name: Text,
     /// Each umad number found so far, with its port.
     umads: Vec<(u32, u8)>,
 }
 
-#[derive(Default)]
 pub(crate) struct Host {
     devices: Vec<Device>,
     /// The umad numbers that have not been looked at, the lowest last. `None` until listed.
@@ -44,22 +44,39 @@ pub(crate) struct Host {
     has_umad_module: bool,
     /// Every port with its node and port GUID, once a device has needed a partner.
     guids: Vec<(Port, Option<Guid>, Option<Guid>)>,
+    last_read: [u8; 128],
+}
+
+/// A name without its final digits.
+#[inline(never)]
+fn stem(mut name: &[u8]) -> &[u8] {
+    while let [rest @ .., b'0'..=b'9'] = name {
+        name = rest;
+    }
+    name
 }
 
 /// Puts mlx5_2 before mlx5_10.
-fn natural_order(name: &str) -> (&[u8], usize, &[u8]) {
-    let name = name.as_bytes();
-    let stem = name
-        .iter()
-        .rposition(|byte| !byte.is_ascii_digit())
-        .map_or(0, |last| last + 1);
-    (name.get(..stem).unwrap_or_default(), name.len(), name)
+#[inline(never)]
+fn natural_order(a: &[u8], b: &[u8]) -> Ordering {
+    stem(a)
+        .cmp(stem(b))
+        .then(a.len().cmp(&b.len()))
+        .then(a.cmp(b))
 }
 
 impl Host {
+    pub(crate) const UNREAD: Self = Self {
+        devices: Vec::new(),
+        unread_umads: None,
+        has_umad_module: false,
+        guids: Vec::new(),
+        last_read: [0; 128],
+    };
+
     fn position(&self, name: &str) -> Result<usize, usize> {
         self.devices
-            .binary_search_by(|device| natural_order(&device.name).cmp(&natural_order(name)))
+            .binary_search_by(|device| natural_order(device.name.as_bytes(), name.as_bytes()))
     }
 
     pub(crate) fn device_count(&self) -> u32 {
@@ -73,8 +90,8 @@ impl Host {
     }
 
     /// As a user would type it, in the form `DEV/PORT`.
-    pub(crate) fn name(&self, port: Port) -> String {
-        format!(
+    pub(crate) fn name(&self, port: Port) -> Text {
+        text!(
             "{}/{}",
             Escaped(self.device_name(port.device).as_bytes()),
             port.number
@@ -82,8 +99,8 @@ impl Host {
     }
 
     /// The options that choose the port.
-    pub(crate) fn selection(&self, port: Port) -> String {
-        format!(
+    pub(crate) fn selection(&self, port: Port) -> Text {
+        text!(
             "-C {} -P {}",
             Escaped(self.device_name(port.device).as_bytes()),
             port.number
@@ -91,27 +108,42 @@ impl Host {
     }
 }
 
-fn c_path(path: fmt::Arguments<'_>) -> CString {
-    CString::new(fmt::format(path)).unwrap_or_default()
+/// The bytes up to the first NUL, or an empty string if there is none.
+#[inline(never)]
+pub(crate) fn c_string(bytes: &[u8]) -> &CStr {
+    CStr::from_bytes_until_nul(bytes).unwrap_or_default()
 }
 
 impl Session<'_> {
     /// A file's text, without the space around it.
     #[inline(never)]
-    fn read(&mut self, path: &CString) -> Option<Vec<u8>> {
-        let mut buffer = [0; 128];
+    fn read(&mut self, mut path: Text) -> Option<&[u8]> {
+        path.push('\0');
+        let buffer = &mut self.host.last_read;
         let length = self
             .system
-            .read_attribute(path, &mut buffer)
-            .ok()
-            .filter(|&length| length < 128)?;
-        Some(sysfs::text(buffer.get(..length)?).to_vec())
+            .read_attribute(c_string(path.as_bytes()), buffer)
+            .ok()?;
+        // A value that fills the buffer may have been cut short.
+        Some(sysfs::text(
+            buffer.get(..length).filter(|_| length < buffer.len())?,
+        ))
+    }
+
+    #[inline(never)]
+    fn list_directory(
+        system: &mut dyn System,
+        mut path: Text,
+        visit: &mut dyn FnMut(&[u8]),
+    ) -> Result<(), Errno> {
+        path.push('\0');
+        system.list_directory(c_string(path.as_bytes()), visit)
     }
 
     /// The numbers that follow `prefix` in a directory's names, the lowest last.
-    fn numbered_entries(&mut self, path: &CString, prefix: &[u8]) -> Option<Vec<u32>> {
+    fn numbered_entries(&mut self, path: Text, prefix: &[u8]) -> Option<Vec<u32>> {
         let mut numbers: Vec<u32> = Vec::new();
-        let listed = self.system.list_directory(path, &mut |name| {
+        let listed = Self::list_directory(self.system, path, &mut |name| {
             if let Some(number) = name.strip_prefix(prefix).and_then(sysfs::number) {
                 numbers.insert(numbers.partition_point(|&other| other > number), number);
             }
@@ -119,19 +151,21 @@ impl Session<'_> {
         listed.ok().map(|()| numbers)
     }
 
-    pub(crate) fn device_file(&mut self, device: u32, file: &str) -> Option<Vec<u8>> {
-        self.read(&c_path(format_args!(
-            "{DEVICES}/{}/{file}",
-            self.host.device_name(device)
-        )))
+    pub(crate) fn device_file(&mut self, device: u32, file: &str) -> Option<&[u8]> {
+        self.read(text!(
+            "{}/{}/{}",
+            DEVICES,
+            self.host.device_name(device),
+            file
+        ))
     }
 
-    pub(crate) fn port_file(&mut self, port: Port, file: &str) -> Option<Vec<u8>> {
-        self.device_file(port.device, &format!("ports/{}/{file}", port.number))
+    pub(crate) fn port_file(&mut self, port: Port, file: &str) -> Option<&[u8]> {
+        self.device_file(port.device, &text!("ports/{}/{}", port.number, file))
     }
 
     pub(crate) fn port_number(&mut self, port: Port, file: &str) -> Option<u32> {
-        sysfs::number(&self.port_file(port, file)?)
+        sysfs::number(self.port_file(port, file)?)
     }
 
     /// `lid` or `sm_lid`, if one is assigned. A port that is down keeps its last.
@@ -157,7 +191,7 @@ impl Session<'_> {
     }
 
     fn state_code(&mut self, port: Port, file: &str) -> Option<u8> {
-        sysfs::state(&self.port_file(port, file)?).filter(|&code| code < 16)
+        sysfs::state(self.port_file(port, file)?).filter(|&code| code < 16)
     }
 
     pub(crate) fn state(&mut self, port: Port) -> Option<PortState> {
@@ -170,13 +204,13 @@ impl Session<'_> {
     }
 
     pub(crate) fn node_guid(&mut self, device: u32) -> Option<Guid> {
-        sysfs::guid(&self.device_file(device, "node_guid")?)
+        sysfs::guid(self.device_file(device, "node_guid")?)
             .filter(|&guid| guid != 0)
             .map(Guid)
     }
 
     pub(crate) fn port_guid(&mut self, port: Port) -> Option<Guid> {
-        Some(Guid(sysfs::gid(&self.port_file(port, "gids/0")?)? as u64)).filter(|guid| guid.0 != 0)
+        Some(Guid(sysfs::gid(self.port_file(port, "gids/0")?)? as u64)).filter(|guid| guid.0 != 0)
     }
 
     /// What the port is, if that is not InfiniBand. An unreadable link layer is left to the kernel.
@@ -192,26 +226,24 @@ impl Session<'_> {
     /// Lists the devices, and fails if there is none.
     pub(crate) fn find_devices(&mut self) -> Outcome {
         let host = &mut self.host;
-        let listed = self
-            .system
-            .list_directory(&c_path(format_args!("{DEVICES}")), &mut |name| {
-                if let Ok(name) = str::from_utf8(name)
-                    && let Err(place) = host.position(name)
-                {
-                    host.devices.insert(
-                        place,
-                        Device {
-                            name: name.into(),
-                            umads: Vec::new(),
-                        },
-                    );
-                }
-            });
+        let listed = Self::list_directory(self.system, Text::of(DEVICES), &mut |name| {
+            if let Some(name) = utf8(name)
+                && let Err(place) = host.position(name)
+            {
+                host.devices.insert(
+                    place,
+                    Device {
+                        name: Text::of(name),
+                        umads: Vec::new(),
+                    },
+                );
+            }
+        });
         if !host.devices.is_empty() {
             return Ok(());
         }
         match listed {
-            Err(crate::Errno::ENOENT)
+            Err(Errno::ENOENT)
                 if self
                     .system
                     .list_directory(c"/sys/class", &mut |_| {})
@@ -222,13 +254,13 @@ impl Session<'_> {
                     "sysfs is not mounted. Run: mount -t sysfs sysfs /sys"
                 )
             }
-            Ok(()) | Err(crate::Errno::ENOENT) => {
+            Ok(()) | Err(Errno::ENOENT) => {
                 fail!(
                     NoAdapter,
                     "no InfiniBand adapter: its driver is not loaded. Run: modprobe mlx5_ib (or mlx4_ib, ib_qib)"
                 )
             }
-            Err(error) => fail!(NoAdapter, "cannot list {DEVICES}: {error}"),
+            Err(error) => fail!(NoAdapter, "cannot list {}: {}", DEVICES, error),
         }
     }
 
@@ -237,24 +269,23 @@ impl Session<'_> {
         if let Ok(place) = self.host.position(name) {
             return Ok(place as u32);
         }
-        let mut known = String::new();
+        let mut known = Text::new();
         for device in self.host.devices.iter().take(8) {
             put!(known, " {}", Escaped(device.name.as_bytes()));
         }
         fail!(
             NotFound,
-            "no device is named '{name}'; ibps list shows them all:{known}"
+            "no device is named '{}'; ibps list shows them all:{}",
+            name,
+            known
         )
     }
 
     pub(crate) fn ports_of(&mut self, device: u32) -> Vec<Port> {
-        let path = c_path(format_args!(
-            "{DEVICES}/{}/ports",
-            self.host.device_name(device)
-        ));
+        let path = text!("{}/{}/ports", DEVICES, self.host.device_name(device));
         let mut ports = Vec::new();
         for number in self
-            .numbered_entries(&path, b"")
+            .numbered_entries(path, b"")
             .unwrap_or_default()
             .into_iter()
             .rev()
@@ -289,7 +320,8 @@ impl Session<'_> {
             (false, _) => Ok(ports),
             (true, Some(number)) => fail!(
                 NotFound,
-                "there is no such local port {number}; see ibps list"
+                "there is no such local port {}; see ibps list",
+                number
             ),
             (true, None) => fail!(NotFound, "sysfs shows no local port"),
         }
@@ -298,7 +330,7 @@ impl Session<'_> {
     /// The N of the port's umadN.
     pub(crate) fn umad_number(&mut self, port: Port) -> Option<u32> {
         if self.host.unread_umads.is_none() {
-            let numbers = self.numbered_entries(&c_path(format_args!("{UMADS}")), b"umad");
+            let numbers = self.numbered_entries(Text::of(UMADS), b"umad");
             self.host.has_umad_module = numbers.is_some();
             self.host.unread_umads = Some(numbers.unwrap_or_default());
         }
@@ -312,14 +344,14 @@ impl Session<'_> {
         }
     }
 
-    fn umad_file(&mut self, umad: u32, file: &str) -> Option<Vec<u8>> {
-        self.read(&c_path(format_args!("{UMADS}/umad{umad}/{file}")))
+    fn umad_file(&mut self, umad: u32, file: &str) -> Option<&[u8]> {
+        self.read(text!("{}/umad{}/{}", UMADS, umad, file))
     }
 
     fn place_umad(&mut self, umad: u32) -> Option<()> {
-        let name = self.umad_file(umad, "ibdev")?;
-        let place = self.host.position(str::from_utf8(&name).ok()?).ok()?;
-        let number = u8::try_from(sysfs::number(&self.umad_file(umad, "port")?)?).ok()?;
+        let name = Text::of(utf8(self.umad_file(umad, "ibdev")?)?);
+        let place = self.host.position(&name).ok()?;
+        let number = u8::try_from(sysfs::number(self.umad_file(umad, "port")?)?).ok()?;
         self.host.devices.get_mut(place)?.umads.push((umad, number));
         Some(())
     }

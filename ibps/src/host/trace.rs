@@ -5,7 +5,7 @@ use mad_core::smp::{SmpDirectedRoute, id};
 
 use super::Port;
 use crate::session::Session;
-use crate::text::put;
+use crate::text::{Hex, put, text};
 
 /// An SMP's M_Key, and PortInfo's.
 const KEYS: [std::ops::Range<usize>; 2] = [24..32, 64..72];
@@ -32,31 +32,32 @@ impl Session<'_> {
             Step::Received => "reply",
             Step::TimedOut => "timeout",
         };
-        let mut line = format!(
-            "{}: {what} tid {} attribute 0x{:x} modifier 0x{:x} status 0x{:x}",
+        let mut line = text!(
+            "{}: {} tid {} attribute 0x{} modifier 0x{} status 0x{}",
             self.host.name(port),
+            what,
             header.transaction_id() as u32,
-            u32::from(header.attribute_id().0),
-            header.attribute_modifier(),
-            u32::from(status),
+            Hex(u32::from(header.attribute_id().0).into(), 1),
+            Hex(header.attribute_modifier().into(), 1),
+            Hex(u32::from(status).into(), 1)
         );
         if step == Step::Sent && header.mgmt_class() == MgmtClass::SUBN_DIRECTED_ROUTE {
             let smp = SmpDirectedRoute::view(mad);
-            line.push_str(" path 0");
-            for hop in smp
+            line.add(" path 0");
+            for &hop in smp
                 .initial_path()
                 .iter()
                 .skip(1)
                 .take(smp.hop_count().into())
             {
-                put!(line, ",{hop}");
+                put!(line, ",{}", hop);
             }
         }
         if level > 1 && step != Step::TimedOut {
-            for (at, byte) in mad.iter().enumerate() {
+            for (at, &byte) in mad.iter().enumerate() {
                 let is_key = KEYS[0].contains(&at)
                     || (KEYS[1].contains(&at) && header.attribute_id() == id::PORT_INFO);
-                line.push_str(if at % 16 == 0 {
+                line.add(if at % 16 == 0 {
                     "\n"
                 } else if at % 2 == 0 {
                     " "
@@ -64,11 +65,11 @@ impl Session<'_> {
                     ""
                 });
                 match is_key && !self.settings.show_keys {
-                    true => line.push_str("xx"),
-                    false => put!(line, "{byte:02x}"),
+                    true => line.add("xx"),
+                    false => put!(line, "{}", Hex(byte.into(), 2)),
                 }
             }
         }
-        self.warn(format_args!("{line}\n"));
+        self.warn(text!("{}\n", line));
     }
 }

@@ -9,7 +9,7 @@ use crate::args::Node;
 use crate::failure::{Outcome, fail};
 use crate::host::{Channel, Job};
 use crate::session::Session;
-use crate::text::put;
+use crate::text::{Text, put};
 
 /// One local port, one route, and what answered there.
 pub(crate) struct Attempt {
@@ -40,10 +40,10 @@ impl Attempt {
     }
 
     /// The words of a command that address this port by this route.
-    pub(crate) fn address(&self, session: &Session<'_>) -> String {
+    pub(crate) fn address(&self, session: &Session<'_>) -> Text {
         let (target, settings) = (self.survey.target(), &session.settings);
         let number = self.survey.near().map_or(target.port, |end| end.port);
-        let mut words = String::from(if settings.key_is_typed { "-y KEY " } else { "" });
+        let mut words = Text::of(if settings.key_is_typed { "-y KEY " } else { "" });
         let mut port = self.channel.port;
         if !self.is_local()
             && (self.has_rivals || settings.device.is_some() || settings.port.is_some())
@@ -51,8 +51,8 @@ impl Attempt {
             put!(words, "{} ", session.host.selection(port));
         }
         match target.route {
-            Route::Directed(path) if !self.is_local() => put!(words, "-D {path} {number}"),
-            Route::Lid(lid) => put!(words, "{lid} {number}"),
+            Route::Directed(path) if !self.is_local() => put!(words, "-D {} {}", &path, number),
+            Route::Lid(lid) => put!(words, "{} {}", lid, number),
             _ => {
                 port.number = number;
                 put!(words, "{}", session.host.name(port));
@@ -161,7 +161,8 @@ impl Locator<'_, '_> {
             Node::Guid(guid) if node.node_guid() != guid && node.port_guid() != guid => {
                 fail!(
                     NotFound,
-                    "{guid} is no longer at {}",
+                    "{} is no longer at {}",
+                    guid,
                     attempt.address(self.session)
                 )
             }

@@ -7,7 +7,7 @@ use crate::args::Node;
 use crate::failure::{Cause, Failure, Kind, Outcome, fail};
 use crate::render::title;
 use crate::session::note;
-use crate::text::put;
+use crate::text::{Text, put, text};
 
 /// Whether two readings are of one port. Nodes that share a GUID differ in description or LID.
 pub(super) fn is_same_port(a: &End, b: &End) -> bool {
@@ -64,7 +64,7 @@ impl Locator<'_, '_> {
             .filter_map(|attempt| attempt.channel.failure.as_ref())
         {
             if self.is_change && !matches!(failure.kind, Kind::Unusable | Kind::NotFound) {
-                note!(session, "Passed over: {}.", failure.message);
+                note!(session, "Passed over: {}.", &failure.message);
             }
         }
         let name = session.host.name(chosen.channel.port);
@@ -72,14 +72,16 @@ impl Locator<'_, '_> {
             let via = chosen.channel.via;
             note!(
                 session,
-                "SMPs for {name} go through {} (plane {}).",
+                "SMPs for {} go through {} (plane {}).",
+                name,
                 session.host.name(via),
                 via.number
             );
         } else if chosen.has_rivals && !self.is_change {
             note!(
                 session,
-                "Asked through {name}; -C and -P choose another local port."
+                "Asked through {}; -C and -P choose another local port.",
+                name
             );
         }
         Ok(chosen)
@@ -100,7 +102,7 @@ impl Locator<'_, '_> {
 
     #[inline(never)]
     fn refuse_ambiguity(&self) -> Outcome<Attempt> {
-        let mut choices = String::new();
+        let mut choices = Text::new();
         for attempt in &self.attempts {
             let selection = self.session.host.selection(attempt.channel.port);
             match (
@@ -110,20 +112,22 @@ impl Locator<'_, '_> {
             ) {
                 (None, Ok(end), _) => put!(
                     choices,
-                    "\n  {selection}  {}, {}",
+                    "\n  {}  {}, {}",
+                    selection,
                     title(end),
                     end.node.node_guid()
                 ),
-                (None, _, Some(node)) => put!(choices, "\n  {selection}  {}", node.node_guid()),
+                (None, _, Some(node)) => put!(choices, "\n  {}  {}", selection, node.node_guid()),
                 (Some(failure), ..) if attempt.is_local() => {
-                    put!(choices, "\n  {selection}  {}", failure.message)
+                    put!(choices, "\n  {}  {}", selection, &failure.message)
                 }
                 _ => {}
             }
         }
         fail!(
             Ambiguous,
-            "the target is ambiguous: it means different ports from here. Add one of:{choices}"
+            "the target is ambiguous: it means different ports from here. Add one of:{}",
+            choices
         )
     }
 
@@ -131,34 +135,27 @@ impl Locator<'_, '_> {
     #[inline(never)]
     fn no_answer(&mut self) -> Failure {
         self.explain_dead_path();
-        let mut failures = self
-            .attempts
-            .iter()
-            .filter_map(|attempt| attempt.channel.failure.as_deref());
         // The kind is that of the port that came nearest to working.
-        let nearness = |failure: &&Cause| match failure.kind {
-            Kind::Unusable => 2,
-            Kind::NoLink => 1,
-            _ => 0,
-        };
-        let kind = failures
-            .clone()
-            .min_by_key(nearness)
-            .map_or(Kind::NotFound, |failure| failure.kind);
-        let first = failures
-            .clone()
-            .next()
-            .map_or("", |failure| &failure.message);
-        if failures.clone().all(|failure| failure.message == first) {
-            return Cause::new(kind, format_args!("{first}"));
+        let distance = |kind| u8::from(kind == Kind::Unusable) * 2 + u8::from(kind == Kind::NoLink);
+        let mut reasons = text!("no local port reaches the target:");
+        let mut nearest: Option<&Failure> = None;
+        let mut all_alike = true;
+        for attempt in &self.attempts {
+            let Some(failure) = &attempt.channel.failure else {
+                continue;
+            };
+            put!(reasons, "\n  {}", &failure.message);
+            all_alike &= nearest.is_none_or(|other| other.message == failure.message);
+            if nearest.is_none_or(|other| distance(failure.kind) < distance(other.kind)) {
+                nearest = Some(failure);
+            }
         }
-        let mut reasons = String::new();
-        for failure in &mut failures {
-            put!(reasons, "\n  {}", failure.message);
+        match nearest {
+            Some(failure) if all_alike => failure.clone(),
+            _ => Cause::new(
+                nearest.map_or(Kind::NotFound, |failure| failure.kind),
+                reasons,
+            ),
         }
-        Cause::new(
-            kind,
-            format_args!("no local port reaches the target:{reasons}"),
-        )
     }
 }

@@ -7,12 +7,16 @@ use super::{Attempt, Locator};
 use crate::discover::{Found, search};
 use crate::failure::{Cause, Failure, Kind, Outcome, fail, failure};
 use crate::session::note;
+use crate::text::text;
 
 fn wrong_port(kind: Kind, guid: Guid, owner: u8, named: u8) -> Failure {
     Cause::new(
         kind,
-        format_args!(
-            "{guid} is the GUID of port {owner}, not of port {named}; name one port, or use the node GUID"
+        text!(
+            "{} is the GUID of port {}, not of port {}; name one port, or use the node GUID",
+            guid,
+            owner,
+            named
         ),
     )
 }
@@ -104,7 +108,11 @@ impl Locator<'_, '_> {
             ) {
                 Ok(Found::Duplicated([first, second])) if self.is_change => fail!(
                     Ambiguous,
-                    "{guid} is a duplicate GUID: from {name} it is at {first} and at {second}. Address one with -D"
+                    "{} is a duplicate GUID: from {} it is at {} and at {}. Address one with -D",
+                    guid,
+                    name,
+                    &first,
+                    &second
                 ),
                 Ok(Found::At {
                     path,
@@ -112,7 +120,8 @@ impl Locator<'_, '_> {
                 }) if self.is_change => {
                     note!(
                         self.session,
-                        "The walk from {name} was incomplete, so a duplicate GUID could have been missed."
+                        "The walk from {} was incomplete, so a duplicate GUID could have been missed.",
+                        name
                     );
                     path
                 }
@@ -125,8 +134,11 @@ impl Locator<'_, '_> {
                     };
                     channel.failure = Some(Cause::new(
                         kind,
-                        format_args!(
-                            "{guid} was not found from {name}, by the SA or by {walk} walk"
+                        text!(
+                            "{} was not found from {}, by the SA or by {} walk",
+                            guid,
+                            name,
+                            walk
                         ),
                     ));
                     Path::LOCAL

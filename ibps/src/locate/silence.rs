@@ -9,9 +9,9 @@ use crate::failure::{Failure, Kind, Outcome, fail, failure};
 use crate::host::Port;
 use crate::render::{physical_name, title};
 use crate::session::Session;
-use crate::text::put;
+use crate::text::{Hex, Text, put, text};
 
-pub(crate) fn status_words(status: Status) -> String {
+pub(crate) fn status_words(status: Status) -> Text {
     let words = match status.code() {
         StatusCode::BAD_VERSION => "unsupported version",
         StatusCode::METHOD_UNSUPPORTED => "method not supported",
@@ -21,31 +21,39 @@ pub(crate) fn status_words(status: Status) -> String {
         _ if status.redirect() => "redirected",
         _ => "unknown error",
     };
-    format!("{words} (status 0x{:04x})", u32::from(status.into_bits()))
+    text!(
+        "{} (status 0x{})",
+        words,
+        Hex(u32::from(status.into_bits()).into(), 4)
+    )
 }
 
 pub(crate) fn read_failure(session: &Session<'_>, attempt: &Attempt, error: ReadError) -> Failure {
     let target = attempt.survey.target();
     let mut node = match target.route {
-        Route::Lid(lid) => format!("LID {lid} through "),
-        Route::Directed(path) if !attempt.is_local() => format!("path {path} through "),
-        _ => String::new(),
+        Route::Lid(lid) => text!("LID {} through ", lid),
+        Route::Directed(path) if !attempt.is_local() => text!("path {} through ", &path),
+        _ => Text::new(),
     };
-    node.push_str(&session.host.name(attempt.channel.port));
+    node.add(session.host.name(attempt.channel.port));
     match error {
         ReadError::NoSuchPort(count) => failure!(
             NotFound,
-            "{node} has no port {}: its last is {count}",
-            target.port
+            "{} has no port {}: its last is {}",
+            node,
+            target.port,
+            count
         ),
         ReadError::Refused(status) => failure!(
             Rejected,
-            "{node} refused the query: {}",
+            "{} refused the query: {}",
+            node,
             status_words(status)
         ),
         _ => failure!(
             NoAnswer,
-            "no answer from {node} (if it has an M_Key, give that with -y)"
+            "no answer from {} (if it has an M_Key, give that with -y)",
+            node
         ),
     }
 }
@@ -75,16 +83,20 @@ impl Locator<'_, '_> {
         match state {
             Some(PhysicalState::DISABLED) => fail!(
                 NoLink,
-                "{name} is Disabled (to enable it: ibps {name} enable)"
+                "{} is Disabled (to enable it: ibps {} enable)",
+                &name,
+                &name
             ),
             Some(state) => fail!(
                 NoLink,
-                "{name} has no link: it is {}",
+                "{} has no link: it is {}",
+                name,
                 physical_name(Some(state))
             ),
             None => fail!(
                 NoLink,
-                "{name} has no LID, so no subnet manager has run: use -D or -G instead of a LID"
+                "{} has no LID, so no subnet manager has run: use -D or -G instead of a LID",
+                name
             ),
         }
     }
@@ -99,7 +111,7 @@ impl Locator<'_, '_> {
                     .take_if(|failure| failure.kind == Kind::NoAnswer)
             {
                 if let Some((hop, reason)) = dead_hop(self.session, attempt, &path) {
-                    put!(failure.message, ". Hop {hop} is dead: {reason}");
+                    put!(failure.message, ". Hop {} is dead: {}", hop, reason);
                 }
                 attempt.channel.failure = Some(failure);
                 return;
@@ -114,7 +126,7 @@ fn dead_hop(
     session: &mut Session<'_>,
     attempt: &mut Attempt,
     path: &Path,
-) -> Option<(usize, String)> {
+) -> Option<(usize, Text)> {
     let mut target = *attempt.survey.target();
     let mut silent_beyond = None;
     for (count, &exit) in path.hops().iter().enumerate() {
@@ -124,7 +136,7 @@ fn dead_hop(
         session.drive(&mut attempt.channel, &mut survey).ok()?;
         let (reason, goes_on) = match survey.near() {
             Err(ReadError::NoSuchPort(_)) => {
-                (format!("the node at {so_far} has no port {exit}"), false)
+                (text!("the node at {} has no port {}", &so_far, exit), false)
             }
             Err(_) => break,
             Ok(end) => {
@@ -135,7 +147,7 @@ fn dead_hop(
                     true => ("up, but nothing answers beyond it", true),
                     false => (physical_name(Some(end.info.port_physical_state())), false),
                 };
-                (format!("{} at {so_far} is {state}", title(end)), goes_on)
+                (text!("{} at {} is {}", title(end), &so_far, state), goes_on)
             }
         };
         silent_beyond = Some((count + 1, reason));

@@ -6,7 +6,7 @@ use super::link::{diagnosis_text, note_gaps};
 use super::{end, speed_list, states, title, width_list};
 use crate::args::operations::{action_word, setting_word};
 use crate::session::{Session, note, say};
-use crate::text::{nth_word, put};
+use crate::text::{Hex, Text, nth_word, put, text};
 
 /// In the order of [`Setting::ALL`].
 const FIELD_NAMES: &str = "LinkSpeedEnabled LinkSpeedExtEnabled LinkSpeedExtEnabled2 Mlnx.LinkSpeedEnabled \
@@ -17,17 +17,17 @@ pub(super) fn field_name(setting: Setting) -> &'static str {
 }
 
 /// A value as it would be typed. For a hidden key that is a word that makes ibps ask for it.
-pub(super) fn value_text(session: &Session<'_>, setting: Setting, value: u64) -> String {
+pub(super) fn value_text(session: &Session<'_>, setting: Setting, value: u64) -> Text {
     match setting {
-        Setting::MKey if session.settings.show_keys => format!("0x{value:016x}"),
-        Setting::MKey => "KEY".into(),
-        _ => format!("{value}"),
+        Setting::MKey if session.settings.show_keys => text!("0x{}", Hex(value, 16)),
+        Setting::MKey => text!("KEY"),
+        _ => Text::of(value),
     }
 }
 
 /// The words of a command that makes this change, each after a space.
-pub(crate) fn operation_words(session: &Session<'_>, change: &Change) -> String {
-    let mut words = String::new();
+pub(crate) fn operation_words(session: &Session<'_>, change: &Change) -> Text {
+    let mut words = Text::new();
     for (setting, value) in change.values().iter() {
         put!(
             words,
@@ -57,14 +57,14 @@ pub(crate) fn print(
     control: &Control,
     before: &End,
     options: Options,
-    address: &str,
+    address: &Text,
 ) {
     note_gaps(session, control.survey());
     if control.used_placeholder() {
         note!(
             session,
-            "The port rejected a Set without a LID, so it was sent again with the placeholder LID 0x{:x}.",
-            u32::from(PLACEHOLDER_LID.0)
+            "The port rejected a Set without a LID, so it was sent again with the placeholder LID 0x{}.",
+            Hex(u32::from(PLACEHOLDER_LID.0).into(), 1)
         );
     }
     note_next_step(session, control, before, options, address);
@@ -80,12 +80,12 @@ fn note_next_step(
     control: &Control,
     before: &End,
     options: Options,
-    address: &str,
+    address: &Text,
 ) {
     let plan = control.plan();
     match (control.outcome(), control.latest()) {
         (Some(Outcome::Planned), _) => {
-            return note!(session, "Dry run of {address}: no Set was sent.");
+            return note!(session, "Dry run of {}: no Set was sent.", address);
         }
         (Some(Outcome::Accepted), _) => {
             return note!(
@@ -101,12 +101,13 @@ fn note_next_step(
             );
         }
         (Some(Outcome::Done), _) if plan.action() == Some(Action::Disable) => {
-            note!(session, "Enable it with: ibps {address} enable")
+            note!(session, "Enable it with: ibps {} enable", address)
         }
         (Some(Outcome::Done), Some(latest)) if plan.action().is_some() && !latest.is_up() => {
             note!(
                 session,
-                "The link is not up yet. Wait with: ibps {address} --wait"
+                "The link is not up yet. Wait with: ibps {} --wait",
+                address
             );
         }
         (Some(Outcome::Done), _) => {}
@@ -114,13 +115,14 @@ fn note_next_step(
     }
     if plan.values().has_rates() && !plan.retrains() && plan.action() != Some(Action::Enable) {
         let retrain = if before.is_up() {
-            format!(" Retrain with: ibps {address} reset --wait")
+            text!(" Retrain with: ibps {} reset --wait", address)
         } else {
-            String::new()
+            Text::new()
         };
         note!(
             session,
-            "This takes effect at the next link training.{retrain}"
+            "This takes effect at the next link training.{}",
+            retrain
         );
     }
 }
@@ -135,19 +137,27 @@ fn print_rows(session: &mut Session<'_>, control: &Control, before: &End) {
     };
     say!(
         session,
-        "{verb} {}, {}\n",
+        "{} {}, {}\n",
+        verb,
         title(before),
         before.port_guid().unwrap_or(before.node.node_guid())
     );
     let mut row = |label: &str, old: &str, new: &str| {
         let (arrow, new) = if old == new { ("", "") } else { (" -> ", new) };
-        say!(session, "{label:21} {old}{arrow}{new}\n");
+        say!(
+            session,
+            "{} {}{}{}\n",
+            Text::of(label).padded(21, ' '),
+            old,
+            arrow,
+            new
+        );
     };
     let old_state = states(&before.info);
     let new_state = match (after(control), plan.action()) {
         (Some(after), _) => states(&after.info),
         (None, None) => old_state.clone(),
-        (None, action) => action_word(action).into(),
+        (None, action) => Text::of(action_word(action)),
     };
     row("State", &old_state, &new_state);
     let (old, new) = (before.rates(), plan.preview(before).rates());
@@ -171,13 +181,25 @@ fn print_rows(session: &mut Session<'_>, control: &Control, before: &End) {
             value_text(session, setting, setting.read(before)),
             value_text(session, setting, value),
         );
-        say!(session, "{:21} {old} -> {new}\n", field_name(setting));
+        say!(
+            session,
+            "{} {} -> {}\n",
+            Text::of(field_name(setting)).padded(21, ' '),
+            old,
+            new
+        );
     }
     if let Some(after) = after(control).filter(|after| after.is_up() && plan.action().is_some())
         && let rates = after.rates()
         && let (Some(width), Some(speed)) = (rates.width, rates.speed)
     {
-        say!(session, "{:21} {} {}\n", "Link", width.name(), speed.name());
+        say!(
+            session,
+            "{} {} {}\n",
+            Text::of("Link").padded(21, ' '),
+            width.name(),
+            speed.name()
+        );
     }
 }
 
@@ -187,7 +209,7 @@ fn write_json(session: &mut Session<'_>, control: &Control, before: &End, option
     end::write_json(session, "port", Some(before));
     end::write_json(session, "peer", control.survey().far().ok());
     end::write_json(session, "after", after(control));
-    let mut json = session.json();
+    let json = session.json();
     json.flag("dry_run", options.dry_run);
     json.flag("set_sent", control.has_written());
     json.flag("placeholder_lid", control.used_placeholder());

@@ -6,7 +6,7 @@ use super::{node_kind, physical_name, state_name};
 use crate::json::Json;
 use crate::session::Session;
 
-fn names(json: &mut Json<'_>, key: &str, names: &mut dyn Iterator<Item = &str>) {
+fn names(json: &mut Json, key: &str, names: &mut dyn Iterator<Item = &str>) {
     json.open(key, '[');
     for name in names {
         json.string("", name);
@@ -16,7 +16,7 @@ fn names(json: &mut Json<'_>, key: &str, names: &mut dyn Iterator<Item = &str>) 
 
 pub(crate) fn write_json(session: &mut Session<'_>, key: &str, end: Option<&End>) {
     let show_keys = session.settings.show_keys;
-    let json = &mut session.json();
+    let json = session.json();
     let Some(end) = end else {
         return json.null(key);
     };

@@ -5,7 +5,7 @@ use mad_core::types::Lid;
 
 use super::{end, speed_list, states, title, width_list};
 use crate::session::{Session, note, say};
-use crate::text::{Gigabits, nth_word, put};
+use crate::text::{Gigabits, Hex, Text, nth_word, put, text};
 
 const SCREEN: usize = 80;
 const LABEL: usize = 11;
@@ -37,90 +37,92 @@ const ROWS: [Row; 9] = [
 ];
 const LABELS: &str = " GUID LID State Width Speed Supports MTU M_Key ";
 
-fn lid_text(lid: Lid) -> String {
+fn lid_text(lid: Lid) -> Text {
     if lid.is_unicast() {
-        format!("{lid}")
+        Text::of(lid)
     } else {
-        "none".into()
+        text!("none")
     }
 }
 
-fn cell(end: &End, row: Row) -> String {
+fn cell(end: &End, row: Row) -> Text {
     let (rates, management) = (end.rates(), end.management());
     let active = |name: Option<&'static str>| name.filter(|_| end.is_up()).unwrap_or("-");
     let speeds = |speeds| speed_list(speeds, rates.speeds_supported);
     match row {
         Row::Title => title(end),
-        Row::Guid => format!("{}", end.port_guid().unwrap_or(end.node.node_guid())),
-        Row::Lid => format!(
+        Row::Guid => Text::of(end.port_guid().unwrap_or(end.node.node_guid())),
+        Row::Lid => text!(
             "{} (SM {})",
             lid_text(management.lid()),
             lid_text(management.master_smlid())
         ),
         Row::State => states(&end.info),
-        Row::Width => format!(
+        Row::Width => text!(
             "{} (enabled {})",
             active(rates.width.map(|width| width.name())),
             width_list(rates.widths_enabled)
         ),
-        Row::Speed => format!(
+        Row::Speed => text!(
             "{} (enabled {})",
             active(rates.speed.map(|speed| speed.name())),
             speeds(rates.speeds_enabled)
         ),
-        Row::Supports => format!(
+        Row::Supports => text!(
             "{}, {}",
             width_list(rates.widths_supported),
             speeds(rates.speeds_supported)
         ),
-        Row::Mtu => format!(
+        Row::Mtu => text!(
             "{}, {}",
             end.info.neighbor_mtu().name().unwrap_or("-"),
             end.info.operational_vls().name().unwrap_or("-")
         ),
-        Row::Key => format!(
-            "0x{:016x} (level {})",
-            management.m_key().0,
+        Row::Key => text!(
+            "0x{} (level {})",
+            Hex(management.m_key().0, 16),
             management.m_key_protect_bits().get()
         ),
     }
 }
 
 /// Cuts a cell to the screen. Bytes are counted, and no character is wider than its bytes.
-fn fit(mut cell: String) -> String {
-    if cell.len() > SCREEN - LABEL {
-        // What follows the description, the port's number above all, must stay.
-        let tail = cell.split_off(
-            (cell.len() - 20..)
-                .find(|&at| cell.is_char_boundary(at))
-                .unwrap_or(0),
-        );
-        while cell.len() > SCREEN - LABEL - 23 {
-            cell.pop();
-        }
-        put!(cell, "...{tail}");
+#[inline(never)]
+fn fit(cell: Text) -> Text {
+    // What follows the description, the port's number above all, must stay.
+    const TAIL: usize = 20;
+    if cell.len() <= SCREEN - LABEL {
+        return cell;
     }
-    cell
+    let head = (0..=SCREEN - LABEL - TAIL - 3)
+        .rev()
+        .find_map(|end| cell.get(..end));
+    let tail = (cell.len() - TAIL..cell.len()).find_map(|start| cell.get(start..));
+    text!(
+        "{}...{}",
+        head.unwrap_or_default(),
+        tail.unwrap_or_default()
+    )
 }
 
 fn print_table(session: &mut Session<'_>, near: &End, far: Option<&End>) {
-    for row in ROWS {
+    for &row in &ROWS {
         if row == Row::Key && !session.settings.show_keys {
             continue;
         }
-        let left = fit(cell(near, row));
-        say!(session, "{:11}{left}", nth_word(LABELS, row as usize));
+        let mut line = Text::of(nth_word(LABELS, row as usize)).padded(LABEL, ' ');
+        line.add(fit(cell(near, row)));
         if let Some(far) = far {
             let right = fit(cell(far, row));
             let column = (LABEL + COLUMN).min(SCREEN - right.len());
-            let mut used = LABEL + left.chars().count();
-            if LABEL + left.len() >= column {
-                say!(session, "\n");
-                used = 0;
+            if line.len() >= column {
+                say!(session, "{}\n", &line);
+                line.clear();
             }
-            say!(session, "{:1$}{right}", "", column - used);
+            line = line.padded(column, ' ');
+            line.add(right);
         }
-        say!(session, "\n");
+        say!(session, "{}\n", line);
     }
 }
 
@@ -129,22 +131,26 @@ fn diagnose(near: &End, far: Option<&End>) -> Diagnosis {
 }
 
 /// The diagnosis in a sentence, with the command that may mend it. `address` is the near port's.
-pub(super) fn diagnosis_text(near: &End, far: Option<&End>, address: &str) -> String {
+pub(super) fn diagnosis_text(near: &End, far: Option<&End>, address: &Text) -> Text {
     let rate = Gigabits(near.rates().megabits().unwrap_or(0));
     let (mut text, remedy) = match diagnose(near, far) {
-        Diagnosis::Disabled => ("Disabled at this end. Enable".into(), "enable"),
+        Diagnosis::Disabled => (text!("Disabled at this end. Enable"), "enable"),
         Diagnosis::Polling => (
-            "Polling: there is no cable, or the far end is off or disabled.".into(),
+            text!("Polling: there is no cable, or the far end is off or disabled."),
             "",
         ),
-        Diagnosis::Training => ("The link is training. Wait".into(), "query"),
+        Diagnosis::Training => (text!("The link is training. Wait"), "query"),
         Diagnosis::NotActive => (
-            format!("Up at {rate}, but no subnet manager (SM) has made it Active yet."),
+            text!(
+                "Up at {}, but no subnet manager (SM) has made it Active yet.",
+                rate
+            ),
             "",
         ),
         Diagnosis::Degraded { allowed_megabits } => (
-            format!(
-                "{rate}, but both ends allow {}. Retrain",
+            text!(
+                "{}, but both ends allow {}. Retrain",
+                rate,
                 Gigabits(allowed_megabits)
             ),
             "reset",
@@ -153,8 +159,9 @@ pub(super) fn diagnosis_text(near: &End, far: Option<&End>, address: &str) -> St
             near: true,
             supported_megabits,
         } => (
-            format!(
-                "{rate}, capped at this end; both support {}. Lift it",
+            text!(
+                "{}, capped at this end; both support {}. Lift it",
+                rate,
                 Gigabits(supported_megabits)
             ),
             "speed max width max reset",
@@ -162,30 +169,31 @@ pub(super) fn diagnosis_text(near: &End, far: Option<&End>, address: &str) -> St
         Diagnosis::Capped {
             supported_megabits, ..
         } => (
-            format!(
-                "{rate}, capped at the far end; both support {}.",
+            text!(
+                "{}, capped at the far end; both support {}.",
+                rate,
                 Gigabits(supported_megabits)
             ),
             "",
         ),
         Diagnosis::Pending => (
-            format!("{rate}, which is more than is now enabled. Retrain"),
+            text!("{}, which is more than is now enabled. Retrain", rate),
             "reset",
         ),
         _ if far.is_some() => (
-            format!("Active at {rate}, the most that both ends support."),
+            text!("Active at {}, the most that both ends support.", rate),
             "",
         ),
-        _ => (format!("Active at {rate}."), ""),
+        _ => (text!("Active at {}.", rate), ""),
     };
     if !remedy.is_empty() {
-        let command = format!("ibps {address} {remedy} --wait");
+        let command = text!("ibps {} {} --wait", address, remedy);
         let gap = if text.len() + command.len() + 7 > SCREEN {
             "\n  "
         } else {
             " "
         };
-        put!(text, " with:{gap}{command}");
+        put!(text, " with:{}{}", gap, command);
     }
     text
 }
@@ -213,7 +221,7 @@ pub(crate) fn note_gaps(session: &mut Session<'_>, survey: &Survey) {
         _ => "",
     };
     if !reason.is_empty() {
-        note!(session, "The peer is unknown: {reason}.");
+        note!(session, "The peer is unknown: {}.", reason);
     }
     if survey.near().is_ok_and(|end| end.vendor_missing) {
         note!(
@@ -225,18 +233,18 @@ pub(crate) fn note_gaps(session: &mut Session<'_>, survey: &Survey) {
 
 /// Prints the view. The session's notes go inside it, so that the diagnosis is the last line.
 #[inline(never)]
-pub(crate) fn print(session: &mut Session<'_>, survey: &Survey, near: &End, address: &str) {
+pub(crate) fn print(session: &mut Session<'_>, survey: &Survey, near: &End, address: &Text) {
     let far = survey.far().ok();
     note_gaps(session, survey);
     let diagnosis = diagnosis_text(near, far, address);
     if session.settings.json {
         end::write_json(session, "port", Some(near));
         end::write_json(session, "peer", far);
-        let mut json = session.json();
+        let json = session.json();
         json.string("diagnosis", diagnosis_name(diagnose(near, far)));
         json.string("summary", &diagnosis);
     } else {
         print_table(session, near, far);
-        note!(session, "{diagnosis}");
+        note!(session, "{}", diagnosis);
     }
 }

@@ -9,7 +9,7 @@ use mad_core::port::{End, Speed, Speeds, Widths};
 use mad_core::smp::{NodeInfo, PortInfo};
 use mad_core::types::{NodeType, PhysicalState, PortState};
 
-use crate::text::{Escaped, put};
+use crate::text::{Escaped, Text, put, text};
 
 const UNKNOWN: &str = "unknown";
 
@@ -22,8 +22,8 @@ pub(crate) fn physical_name(state: Option<PhysicalState>) -> &'static str {
 }
 
 /// Such as "Active, LinkUp".
-pub(crate) fn states(info: &PortInfo) -> String {
-    format!(
+pub(crate) fn states(info: &PortInfo) -> Text {
+    text!(
         "{}, {}",
         state_name(Some(info.port_state())),
         physical_name(Some(info.port_physical_state()))
@@ -40,10 +40,10 @@ pub(crate) fn node_kind(node: &NodeInfo) -> &'static str {
 }
 
 /// Such as "leaf-3 port 12 (switch)".
-pub(crate) fn title(end: &End) -> String {
-    let mut title = format!("{}", Escaped(end.description.text()));
+pub(crate) fn title(end: &End) -> Text {
+    let mut title = Text::of(Escaped(end.description.text()));
     let space = if title.is_empty() { "" } else { " " };
-    put!(title, "{space}port {}", end.port);
+    put!(title, "{}port {}", space, end.port);
     if end.node.node_type() != NodeType::CA {
         put!(title, " ({})", node_kind(&end.node));
     }
@@ -51,23 +51,23 @@ pub(crate) fn title(end: &End) -> String {
 }
 
 /// "up to HDR" if that says it all, or else each speed.
-pub(crate) fn speed_list(speeds: Speeds, supported: Speeds) -> String {
+pub(crate) fn speed_list(speeds: Speeds, supported: Speeds) -> Text {
     match speeds.highest() {
         Some(top) if top != Speed::Sdr && speeds == supported.common(Speeds::up_to(top)) => {
-            format!("up to {}", top.name())
+            text!("up to {}", top.name())
         }
         _ => list(&mut speeds.iter().map(Speed::name)),
     }
 }
 
-pub(crate) fn width_list(widths: Widths) -> String {
+pub(crate) fn width_list(widths: Widths) -> Text {
     list(&mut widths.iter().map(|width| width.name()))
 }
 
-fn list(names: &mut dyn Iterator<Item = &str>) -> String {
-    let mut text = String::from(names.next().unwrap_or("none"));
+fn list(names: &mut dyn Iterator<Item = &str>) -> Text {
+    let mut text = Text::of(names.next().unwrap_or("none"));
     for name in names {
-        put!(text, " {name}");
+        put!(text, " {}", name);
     }
     text
 }

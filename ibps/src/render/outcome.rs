@@ -8,22 +8,22 @@ use crate::args::operations::setting_word;
 use crate::failure::{Cause, Failure, Kind, Outcome, fail};
 use crate::locate::status_words;
 use crate::session::Session;
-use crate::text::Escaped;
+use crate::text::{Escaped, Text, text};
 
 /// What the last reading shows in place of what was asked.
-fn discrepancy(session: &Session<'_>, control: &Control) -> String {
+fn discrepancy(session: &Session<'_>, control: &Control) -> Text {
     let Some(latest) = control.latest() else {
-        return "the port does not answer".into();
+        return text!("the port does not answer");
     };
     let plan = control.plan();
     match plan.first_unmet(latest) {
-        Some(setting) => format!(
+        Some(setting) => text!(
             "{} is {}, not {}",
             field_name(setting),
             value_text(session, setting, setting.read(latest)),
             value_text(session, setting, plan.values().get(setting).unwrap_or(0))
         ),
-        None => format!("the port is {}", states(&latest.info)),
+        None => text!("the port is {}", states(&latest.info)),
     }
 }
 
@@ -31,7 +31,7 @@ pub(crate) fn judge(
     session: &Session<'_>,
     control: &Control,
     before: &End,
-    address: &str,
+    address: &Text,
 ) -> Outcome {
     let seen = discrepancy(session, control);
     match control.outcome() {
@@ -39,14 +39,16 @@ pub(crate) fn judge(
         Some(Ending::Refused(refusal)) => Err(refused(control, before, refusal)),
         Some(Ending::Rejected(status)) => fail!(
             Rejected,
-            "the port rejected the Set: {}; {seen}",
-            status_words(status)
+            "the port rejected the Set: {}; {}",
+            status_words(status),
+            seen
         ),
-        Some(Ending::NotTaken) => fail!(NotTaken, "the change did not take: {seen}"),
+        Some(Ending::NotTaken) => fail!(NotTaken, "the change did not take: {}", seen),
         Some(Ending::Reverted) => fail!(
             Reverted,
-            "the change was put back, probably by the subnet manager (SM): {seen}. In OpenSM, set \
-             force_link_speed, force_link_speed_ext, force_link_width and fdr10 to 0"
+            "the change was put back, probably by the subnet manager (SM): {}. In OpenSM, set \
+             force_link_speed, force_link_speed_ext, force_link_width and fdr10 to 0",
+            seen
         ),
         Some(Ending::OtherNode) => fail!(
             OtherNode,
@@ -59,7 +61,7 @@ pub(crate) fn judge(
                 "no Set was sent"
             }
         ),
-        Some(Ending::WaitExpired) => fail!(WaitExpired, "the wait ran out: {seen}"),
+        Some(Ending::WaitExpired) => fail!(WaitExpired, "the wait ran out: {}", seen),
         Some(Ending::RolledBack { link_up }) => fail!(
             RolledBack,
             "the link did not come up, so the old speed and width were restored (rolled back); it is {}",
@@ -71,67 +73,72 @@ pub(crate) fn judge(
         ),
         _ => fail!(
             Unknown,
-            "outcome unknown: the Set was sent, but nothing shows what it did ({seen}). Check with: ibps {address}"
+            "outcome unknown: the Set was sent, but nothing shows what it did ({}). Check with: ibps {}",
+            seen,
+            address
         ),
     }
 }
 
 fn refused(control: &Control, end: &End, refusal: Refusal) -> Failure {
     let rates = end.rates();
-    let supported = format!(
+    let supported = text!(
         "{}, {}",
         width_list(rates.widths_supported),
         speed_list(rates.speeds_supported, rates.speeds_supported)
     );
-    let unsupported = |what: &str| format!("does not support {what}; it supports {supported}");
+    let unsupported = |what: &str| text!("does not support {}; it supports {}", what, supported);
     let peer = control.survey().far().unwrap_or(end).rates();
     let reason = match refusal {
         Refusal::DisablesOwnRoute => {
-            "carries the only known route to its node, so nothing could enable it again. \
+            text!(
+                "carries the only known route to its node, so nothing could enable it again. \
             Disable the other end of the cable instead"
-                .into()
+            )
         }
         Refusal::RetrainsOwnRoute => {
-            "carries the only known route to its node, so no rollback could reach it. \
+            text!(
+                "carries the only known route to its node, so no rollback could reach it. \
             Change the near end of the cable instead"
-                .into()
+            )
         }
         Refusal::UnsupportedSpeed(speed) | Refusal::NoSpeedUpTo(speed) => unsupported(speed.name()),
         Refusal::UnsupportedWidth(width) | Refusal::NoWidthUpTo(width) => unsupported(width.name()),
         Refusal::Unsupported(setting @ (Setting::Mtu | Setting::VirtualLanes)) => {
-            format!(
+            text!(
                 "does not support so high a value of {}",
                 setting_word(setting)
             )
         }
-        Refusal::Unsupported(setting) => unsupported(&format!(
+        Refusal::Unsupported(setting) => unsupported(&text!(
             "that {} (a number is a bit mask)",
             setting_word(setting)
         )),
         Refusal::NoCommonSpeed => {
-            format!(
+            text!(
                 "would have no speed in common with its peer, which enables {}",
                 speed_list(peer.speeds_enabled, peer.speeds_supported)
             )
         }
         Refusal::NoCommonWidth => {
-            format!(
+            text!(
                 "would have no width in common with its peer, which enables {}",
                 width_list(peer.widths_enabled)
             )
         }
         Refusal::WrongKey => {
-            "is protected by an M_Key. Give it with -y (-y 0 if there is none)".into()
+            text!("is protected by an M_Key. Give it with -y (-y 0 if there is none)")
         }
         Refusal::CannotDisableXdr => {
-            "has XDR enabled, and the code that disables XDR is unconfirmed. \
+            text!(
+                "has XDR enabled, and the code that disables XDR is unconfirmed. \
             Limit the other end, or write a code with espeed2"
-                .into()
+            )
         }
         Refusal::NoVendorAttribute => {
-            "does not give the vendor's ExtendedPortInfo, which holds FDR10".into()
+            text!("does not give the vendor's ExtendedPortInfo, which holds FDR10")
         }
-        _ => "has no M_Key fields: a switch keeps them in port 0".into(),
+        _ => text!("has no M_Key fields: a switch keeps them in port 0"),
     };
     let kind = if refusal == Refusal::WrongKey {
         Kind::WrongKey
@@ -143,8 +150,5 @@ fn refused(control: &Control, end: &End, refusal: Refusal) -> Failure {
     } else {
         ""
     };
-    Cause::new(
-        kind,
-        format_args!("refused: {} {reason}{force}", title(end)),
-    )
+    Cause::new(kind, text!("refused: {} {}{}", title(end), reason, force))
 }
