@@ -1,7 +1,7 @@
 //! Querying, waiting for and changing one port.
 
 use mad_core::port::{
-    Change, Control, Options, Outcome as Ending, Plan, Refusal, Scope, Survey, Vendor, check,
+    Change, Control, Options, Outcome as Ending, Plan, Refusal, Scope, Vendor, check,
 };
 
 use crate::args::PortCommand;
@@ -39,7 +39,7 @@ pub(crate) fn run(session: &mut Session<'_>, command: &PortCommand) -> Outcome {
     if waits && scope.vendor == Vendor::Never {
         scope.vendor = Vendor::IfKnown;
     }
-    let mut attempt = locate(session, command.address, scope, is_change)?;
+    let mut attempt = locate(session, &command.address, scope, is_change)?;
     if let Err(error) = attempt.survey.near() {
         return Err(read_failure(session, &attempt, error));
     }
@@ -80,9 +80,8 @@ fn wait(session: &mut Session<'_>, attempt: &mut Attempt, options: Options) -> O
     let mut control = Control::after(attempt.survey.clone(), Change::new(None), options);
     session.drive(&mut attempt.channel, &mut control)?;
     let result = judge(session, attempt, &control, &attempt.address(session));
-    let mut survey = Survey::new(*attempt.survey.target(), attempt.survey.scope());
-    session.drive(&mut attempt.channel, &mut survey)?;
-    attempt.survey = survey;
+    attempt.survey = attempt.survey.repeated(attempt.survey.scope());
+    session.drive(&mut attempt.channel, &mut attempt.survey)?;
     result
 }
 
@@ -102,12 +101,12 @@ fn judge(session: &Session<'_>, attempt: &Attempt, control: &Control, address: &
 #[inline(never)]
 fn change(
     session: &mut Session<'_>,
-    attempt: &mut Attempt,
+    attempt: &mut Box<Attempt>,
     change: &Change,
     options: Options,
 ) -> Outcome {
     if !options.force
-        && let Ok(end) = attempt.survey.near()
+        && let Some(end) = attempt.end()
         && let Ok(plan) = Plan::new(end, change)
         && let Err(Refusal::DisablesOwnRoute | Refusal::RetrainsOwnRoute) =
             check(&attempt.survey, change, &plan)

@@ -36,7 +36,8 @@ impl Path {
     /// The exit port at each node, the local one first.
     pub fn hops(&self) -> &[u8] {
         let [count, hops @ ..] = &self.bytes;
-        hops.get(..usize::from(*count)).unwrap_or_default()
+        // The mask changes nothing, but lets the compiler drop a check.
+        hops.get(..usize::from(*count & 63)).unwrap_or_default()
     }
 
     /// This path and one more hop, unless it is full or `port` is not from 1 to 254.
@@ -115,7 +116,7 @@ impl Route {
 
     /// Whether the SMP never leaves the local node.
     pub fn is_local(&self) -> bool {
-        matches!(self, Self::Directed(path) if path.hops().is_empty())
+        matches!(self, Self::Directed(Path { bytes: [0, ..] }))
     }
 
     /// The destination LID of the packet that carries the SMP.

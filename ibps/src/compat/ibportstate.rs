@@ -2,7 +2,7 @@
 
 use mad_core::port::{
     Action, Change, Control, End, Options, Outcome as Ending, ReadError, Refusal, Scope, Setting,
-    Survey, Vendor, has_vendor_port_info,
+    Vendor, has_vendor_port_info,
 };
 use mad_core::route::{Path, Route};
 use mad_core::types::{Lid, NodeType, PhysicalState, PortState};
@@ -226,7 +226,7 @@ impl Report<'_, '_> {
         // Only now, so that no other peer is probed: it could be slow to fail, or have another M_Key.
         let mut scope = attempt.survey.scope();
         scope.peer = true;
-        let mut survey = Survey::new(*target, scope);
+        let mut survey = attempt.survey.repeated(scope);
         self.session.drive(&mut attempt.channel, &mut survey)?;
         let (Ok(near), Ok(far)) = (survey.near(), survey.far()) else {
             return Err(self.silence("query nodeinfo"));

@@ -47,12 +47,12 @@ pub(super) fn reach(
     address: &Address,
     scope: Scope,
     is_change: bool,
-) -> Outcome<Attempt> {
+) -> Outcome<Box<Attempt>> {
     let mut holders = allowed.iter();
     loop {
         session.settings.device = Some(Text::of(session.host.device_name(origin.device)));
         session.settings.port = Some(origin.number);
-        let found = locate(session, *address, scope, is_change);
+        let found = locate(session, address, scope, is_change);
         let survey = found.as_ref().ok().map(|attempt| &attempt.survey);
         // Another local port's LID means that port, unless a different node answers to it here:
         // a command that works with ibportstate must not act on another port.

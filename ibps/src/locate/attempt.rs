@@ -1,11 +1,10 @@
 //! Asking for the target through each candidate port.
 
-use mad_core::port::Survey;
+use mad_core::port::{End, Survey};
 use mad_core::route::Route;
 use mad_core::types::Lid;
 
 use super::Locator;
-use crate::args::Node;
 use crate::failure::{Outcome, fail};
 use crate::host::{Channel, Job};
 use crate::session::Session;
@@ -25,10 +24,17 @@ impl Attempt {
         &self.survey.target().route
     }
 
-    pub(super) fn set_route(&mut self, route: Route) {
-        let mut target = *self.survey.target();
-        target.route = route;
-        self.survey = Survey::new(target, self.survey.scope());
+    #[inline(never)]
+    pub(super) fn set_route(&mut self, route: &Route) {
+        self.survey = self
+            .survey
+            .redirected(route, self.survey.target().port, self.survey.scope());
+    }
+
+    /// The port, if it has been read.
+    #[inline(never)]
+    pub(crate) fn end(&self) -> Option<&End> {
+        self.survey.near().ok()
     }
 
     pub(super) fn is_local(&self) -> bool {
@@ -42,7 +48,7 @@ impl Attempt {
     /// The words of a command that address this port by this route.
     pub(crate) fn address(&self, session: &Session<'_>) -> Text {
         let (target, settings) = (self.survey.target(), &session.settings);
-        let number = self.survey.near().map_or(target.port, |end| end.port);
+        let number = self.end().map_or(target.port, |end| end.port);
         let mut words = Text::of(if settings.key_is_typed { "-y KEY " } else { "" });
         let mut port = self.channel.port;
         if !self.is_local()
@@ -50,9 +56,9 @@ impl Attempt {
         {
             put!(words, "{} ", session.host.selection(port));
         }
-        match target.route {
-            Route::Directed(path) if !self.is_local() => put!(words, "-D {} {}", &path, number),
-            Route::Lid(lid) => put!(words, "{} {}", lid, number),
+        match &target.route {
+            Route::Directed(path) if !self.is_local() => put!(words, "-D {} {}", path, number),
+            Route::Lid(lid) => put!(words, "{} {}", *lid, number),
             _ => {
                 port.number = number;
                 put!(words, "{}", session.host.name(port));
@@ -82,7 +88,7 @@ impl Locator<'_, '_> {
                 unasked = index + 1;
                 if batch
                     .iter()
-                    .any(|attempt| attempt.has_answer() && attempt.survey.near().is_ok())
+                    .any(|attempt| attempt.has_answer() && attempt.end().is_some())
                 {
                     attempts.truncate(unasked);
                 }
@@ -119,15 +125,12 @@ impl Locator<'_, '_> {
         true
     }
 
-    fn ask_all(&mut self, attempts: &mut [Attempt]) -> Outcome {
+    fn ask_all(&mut self, attempts: &mut [Box<Attempt>]) -> Outcome {
         let mut jobs = Vec::new();
-        for Attempt {
-            channel, survey, ..
-        } in attempts.iter_mut()
-        {
+        for attempt in attempts.iter_mut() {
             jobs.push(Job {
-                channel,
-                task: survey,
+                channel: &mut attempt.channel,
+                task: &mut attempt.survey,
             });
         }
         self.session.drive_all(&mut jobs)?;
@@ -157,8 +160,8 @@ impl Locator<'_, '_> {
                 .unwrap_or(mad_core::port::ReadError::NodeSilent);
             return Err(super::read_failure(self.session, attempt, error));
         };
-        match self.address.node {
-            Node::Guid(guid) if node.node_guid() != guid && node.port_guid() != guid => {
+        match self.guid {
+            Some(guid) if node.node_guid() != guid && node.port_guid() != guid => {
                 fail!(
                     NotFound,
                     "{} is no longer at {}",

@@ -3,11 +3,13 @@
 use mad_core::port::End;
 
 use super::{Attempt, Locator};
-use crate::args::Node;
 use crate::failure::{Cause, Failure, Kind, Outcome, fail};
 use crate::render::title;
 use crate::session::note;
 use crate::text::{Text, put, text};
+
+/// The worst [rank](Attempt::rank).
+const NO_ANSWER: u8 = 4;
 
 /// Whether two readings are of one port. Nodes that share a GUID differ in description or LID.
 pub(super) fn is_same_port(a: &End, b: &End) -> bool {
@@ -18,8 +20,8 @@ pub(super) fn is_same_port(a: &End, b: &End) -> bool {
 
 impl Attempt {
     fn reaches_same_port(&self, other: &Self) -> bool {
-        match (self.survey.near(), other.survey.near()) {
-            (Ok(a), Ok(b)) => is_same_port(a, b),
+        match (self.end(), other.end()) {
+            (Some(a), Some(b)) => is_same_port(a, b),
             _ => {
                 self.survey.node().map(|node| node.node_guid())
                     == other.survey.node().map(|node| node.node_guid())
@@ -29,23 +31,25 @@ impl Attempt {
 
     /// Lower is better: a port that was read, then a route that a change cannot cut.
     fn rank(&self, is_change: bool) -> u8 {
-        match self.survey.near() {
-            _ if !self.has_answer() => 4,
-            Err(_) => 3,
-            Ok(_) if !is_change || self.is_local() => 0,
-            Ok(_) => 1 + u8::from(self.survey.route_needs_port()),
+        match self.end() {
+            _ if !self.has_answer() => NO_ANSWER,
+            None => 3,
+            Some(_) if !is_change || self.is_local() => 0,
+            Some(_) => 1 + u8::from(self.survey.route_needs_port()),
         }
     }
 }
 
 impl Locator<'_, '_> {
-    pub(super) fn choose(&mut self) -> Outcome<Attempt> {
-        let ranked = self
-            .attempts
-            .iter()
-            .enumerate()
-            .min_by_key(|(_, attempt)| attempt.rank(self.is_change));
-        let Some((index, best)) = ranked.filter(|(_, best)| best.has_answer()) else {
+    pub(super) fn choose(&mut self) -> Outcome<Box<Attempt>> {
+        let (mut index, mut best_rank) = (usize::MAX, NO_ANSWER);
+        for (place, attempt) in self.attempts.iter().enumerate() {
+            let rank = attempt.rank(self.is_change);
+            if rank < best_rank {
+                (index, best_rank) = (place, rank);
+            }
+        }
+        let Some(best) = self.attempts.get(index) else {
             return Err(self.no_answer());
         };
         if self.is_change
@@ -95,22 +99,22 @@ impl Locator<'_, '_> {
             // Even then its LID is taken, and a remote node with that LID is on another fabric.
             Some(failure) => {
                 let is_claim = failure.kind != Kind::Unusable || !best.is_local();
-                other.is_local() && is_claim && !matches!(self.address.node, Node::Guid(_))
+                other.is_local() && is_claim && self.guid.is_none()
             }
         }
     }
 
     #[inline(never)]
-    fn refuse_ambiguity(&self) -> Outcome<Attempt> {
+    fn refuse_ambiguity(&self) -> Outcome<Box<Attempt>> {
         let mut choices = Text::new();
         for attempt in &self.attempts {
             let selection = self.session.host.selection(attempt.channel.port);
             match (
                 &attempt.channel.failure,
-                attempt.survey.near(),
+                attempt.end(),
                 attempt.survey.node(),
             ) {
-                (None, Ok(end), _) => put!(
+                (None, Some(end), _) => put!(
                     choices,
                     "\n  {}  {}, {}",
                     selection,

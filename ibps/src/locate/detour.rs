@@ -1,11 +1,10 @@
 //! A second route to a switch, for changing the port that the first one needs.
 
-use mad_core::port::{End, Survey};
+use mad_core::port::End;
 use mad_core::route::Route;
 
 use super::choice::is_same_port;
 use super::{Attempt, Locator};
-use crate::args::{Address, Node};
 use crate::failure::{Kind, Outcome};
 use crate::session::Session;
 
@@ -14,11 +13,11 @@ use crate::session::Session;
 pub(crate) fn second_route(
     session: &mut Session<'_>,
     first: &mut Attempt,
-) -> Outcome<Option<Attempt>> {
+) -> Outcome<Option<Box<Attempt>>> {
     // The peer is the best proof that the new route ends at the same switch, and not at a twin.
     let mut scope = first.survey.scope();
     scope.peer = true;
-    let mut known = Survey::new(*first.survey.target(), scope);
+    let mut known = first.survey.repeated(scope);
     session.drive(&mut first.channel, &mut known)?;
     let Some(end) = known.near().ok().filter(|end| end.is_external()) else {
         return Ok(None);
@@ -29,17 +28,10 @@ pub(crate) fn second_route(
 
     let ports = session.allowed_ports(session.settings.port)?;
     let has_rivals = ports.len() > 1;
-    let mut locator = Locator::new(
-        session,
-        Address {
-            node: Node::Guid(guid),
-            port: end.port,
-        },
-        scope,
-        true,
-    );
-    for port in ports {
-        locator.add(port, Route::LOCAL);
+    let mut locator = Locator::new(session, end.port, scope, true);
+    locator.guid = Some(guid);
+    for &port in &ports {
+        locator.add(port, &Route::LOCAL);
         locator.walk_to(guid, Some((guid, end.port)))?;
         let Some(mut attempt) = locator.attempts.pop() else {
             break;
@@ -53,7 +45,7 @@ pub(crate) fn second_route(
         }
         let survey = &attempt.survey;
         if attempt.has_answer()
-            && survey.near().is_ok_and(|near| is_same_port(near, end))
+            && attempt.end().is_some_and(|near| is_same_port(near, end))
             && !survey.route_needs_port()
             && (peer.is_none() || survey.far().ok().map(identity) == peer)
         {

@@ -23,18 +23,19 @@ fn wrong_port(kind: Kind, guid: Guid, owner: u8, named: u8) -> Failure {
 
 impl Locator<'_, '_> {
     #[inline(never)]
-    pub(super) fn find_guid(&mut self, guid: Guid) -> Outcome<Attempt> {
+    pub(super) fn find_guid(&mut self, guid: Guid) -> Outcome<Box<Attempt>> {
+        self.guid = Some(guid);
         self.add_local_guid(guid)?;
         let is_remote = self.attempts.is_empty();
         if is_remote {
             self.ask_administrators(guid)?;
         }
         self.ask()?;
-        if is_remote && !self.attempts.iter().any(Attempt::has_answer) {
+        if is_remote && !self.attempts.iter().any(|attempt| attempt.has_answer()) {
             self.walk_to(guid, None)?;
         }
         let chosen = self.choose()?;
-        let named = self.address.port;
+        let named = self.port;
         match chosen.survey.node() {
             Some(node)
                 if node.node_type() != NodeType::SWITCH
@@ -57,11 +58,11 @@ impl Locator<'_, '_> {
     /// A GUID is unique, so every device is looked at, whatever `-C` and `-P` say.
     fn add_local_guid(&mut self, guid: Guid) -> Outcome {
         self.session.allowed_devices()?;
-        let named = self.address.port;
+        let named = self.port;
         let mut other_port = None;
         for device in 0..self.session.host.device_count() {
             let is_node = self.session.node_guid(device) == Some(guid);
-            for port in self.session.ports_of(device) {
+            for &port in &self.session.ports_of(device) {
                 if !is_node && self.session.port_guid(port) != Some(guid) {
                     continue;
                 }
@@ -102,7 +103,7 @@ impl Locator<'_, '_> {
                 self.session,
                 channel,
                 guid,
-                self.address.port,
+                self.port,
                 self.is_change,
                 avoid,
             ) {
@@ -147,7 +148,7 @@ impl Locator<'_, '_> {
                 Err(_) => Path::LOCAL,
             };
             is_wanted = self.is_change || channel.failure.is_some();
-            attempt.set_route(Route::Directed(path));
+            attempt.set_route(&Route::Directed(path));
         }
         self.attempts = attempts;
         self.ask()

@@ -72,17 +72,17 @@ impl Locator<'_, '_> {
     /// Adds an attempt for each local port: by the LID that its SA gave, or else failed.
     pub(super) fn ask_administrators(&mut self, guid: Guid) -> Outcome {
         let mut lookups = Vec::new();
-        for port in self.session.allowed_ports(self.session.settings.port)? {
+        for &port in &self.session.allowed_ports(self.session.settings.port)? {
             let sa = self.administrator(port);
             lookups.push(Lookup {
                 guid,
-                port: self.address.port,
+                port: self.port,
                 sa,
                 sent: 0,
                 answers: 0,
                 found: None,
             });
-            self.add(port, Route::LOCAL);
+            self.add(port, &Route::LOCAL);
         }
         let mut jobs = Vec::new();
         for (attempt, task) in self.attempts.iter_mut().zip(&mut lookups) {
@@ -93,7 +93,7 @@ impl Locator<'_, '_> {
         }
         self.session.drive_all(&mut jobs)?;
         for (attempt, lookup) in self.attempts.iter_mut().zip(&lookups) {
-            attempt.set_route(Route::Lid(lookup.found.unwrap_or(Lid::PERMISSIVE)));
+            attempt.set_route(&Route::Lid(lookup.found.unwrap_or(Lid::PERMISSIVE)));
             if lookup.found.is_none() {
                 attempt
                     .channel

@@ -1,6 +1,6 @@
 //! Explaining why a port could not be read.
 
-use mad_core::port::{ReadError, Scope, Survey};
+use mad_core::port::{ReadError, Scope};
 use mad_core::route::{Path, Route};
 use mad_core::types::{PhysicalState, Status, StatusCode};
 
@@ -127,12 +127,12 @@ fn dead_hop(
     attempt: &mut Attempt,
     path: &Path,
 ) -> Option<(usize, Text)> {
-    let mut target = *attempt.survey.target();
     let mut silent_beyond = None;
     for (count, &exit) in path.hops().iter().enumerate() {
         let so_far = path.prefix(count);
-        (target.route, target.port) = (Route::Directed(so_far), exit);
-        let mut survey = Survey::new(target, Scope::PORT);
+        let mut survey = attempt
+            .survey
+            .redirected(&Route::Directed(so_far), exit, Scope::PORT);
         session.drive(&mut attempt.channel, &mut survey).ok()?;
         let (reason, goes_on) = match survey.near() {
             Err(ReadError::NoSuchPort(_)) => {

@@ -10,6 +10,7 @@ use crate::types::{Key, Lid, Status};
 /// Where an SA MAD's record begins, and an SMP's attribute.
 const SA_DATA: usize = 56;
 const SMP_DATA: usize = 64;
+const DATA_SIZE: usize = MAD_SIZE - SMP_DATA;
 
 /// A MAD to send, and where to.
 #[derive(Clone, PartialEq, Eq)]
@@ -165,7 +166,7 @@ impl<'a> Answer<'a> {
             bits &= 0x7fff; // The top bit is the direction.
         }
         match bits {
-            0 => Self::Reply(Reply { mad }),
+            0 => Self::Reply(Reply::new(mad)),
             _ => Self::Refused(Status::from_bits(bits)),
         }
     }
@@ -175,9 +176,19 @@ impl<'a> Answer<'a> {
 #[derive(Clone, Copy)]
 pub struct Reply<'a> {
     mad: &'a [u8; MAD_SIZE],
+    data: &'a [u8; DATA_SIZE],
 }
 
 impl<'a> Reply<'a> {
+    fn new(mad: &'a [u8; MAD_SIZE]) -> Self {
+        let start = if is_smp(mad) { SMP_DATA } else { SA_DATA };
+        let data = mad
+            .get(start..)
+            .and_then(<[u8]>::first_chunk)
+            .unwrap_or(&[0; DATA_SIZE]);
+        Self { mad, data }
+    }
+
     /// The whole MAD.
     pub fn mad(self) -> &'a [u8; MAD_SIZE] {
         self.mad
@@ -185,9 +196,8 @@ impl<'a> Reply<'a> {
 
     /// The attribute or SA record, read as the type that was asked for.
     pub fn attribute<A: FromBytes>(self) -> A {
-        const { assert!(size_of::<A>() <= MAD_SIZE - SMP_DATA) };
-        let start = if is_smp(self.mad) { SMP_DATA } else { SA_DATA };
-        match A::read_from_prefix(self.mad.get(start..).unwrap_or_default()) {
+        const { assert!(size_of::<A>() <= DATA_SIZE) };
+        match A::read_from_prefix(self.data) {
             Ok((attribute, _)) => attribute,
             Err(_) => A::new_zeroed(),
         }

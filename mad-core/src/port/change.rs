@@ -50,6 +50,7 @@ pub struct Change {
 
 impl Change {
     /// A change of nothing but the state, or of nothing at all.
+    #[inline(never)]
     pub const fn new(action: Option<Action>) -> Self {
         Self {
             action,

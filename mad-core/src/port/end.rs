@@ -109,6 +109,7 @@ pub(super) struct Reader {
 }
 
 impl Reader {
+    #[inline(never)]
     pub(super) const fn new(route: Route, port: u8) -> Self {
         let end = End {
             route,

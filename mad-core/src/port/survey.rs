@@ -168,6 +168,27 @@ impl Survey {
         }
     }
 
+    /// A new survey with this one's key and source, of any port by any route.
+    #[inline(never)]
+    #[must_use]
+    pub fn redirected(&self, route: &Route, port: u8, scope: Scope) -> Self {
+        Self::new(
+            Target {
+                route: *route,
+                port,
+                ..self.target
+            },
+            scope,
+        )
+    }
+
+    /// A new survey of the same target.
+    #[inline(never)]
+    #[must_use]
+    pub fn repeated(&self, scope: Scope) -> Self {
+        Self::new(self.target, scope)
+    }
+
     /// What is being surveyed.
     pub fn target(&self) -> &Target {
         &self.target
