@@ -1,6 +1,7 @@
 //! How a change ended, as an error that names the cause and the next step.
 
 use mad_core::port::{Control, End, Outcome as Ending, Refusal, Setting};
+use mad_core::route::Route;
 
 use super::change::{field_name, value_text};
 use super::{speed_list, states, title, width_list};
@@ -8,7 +9,7 @@ use crate::args::operations::setting_word;
 use crate::failure::{Cause, Failure, Kind, Outcome, fail};
 use crate::locate::status_words;
 use crate::session::Session;
-use crate::text::{Escaped, Text, text};
+use crate::text::{Escaped, Text, put, text};
 
 /// What the last reading shows in place of what was asked.
 fn discrepancy(session: &Session<'_>, control: &Control) -> Text {
@@ -80,6 +81,25 @@ pub(crate) fn judge(
     }
 }
 
+fn needed_by_route(end: &End, consequence: &str) -> Text {
+    let mut reason = text!(
+        "carries the only known route to its node, so {}. Change the near end of the cable instead",
+        consequence
+    );
+    if let Route::Directed(path) = &end.route
+        && end.node.local_port_num() == end.port
+        && let [earlier @ .., exit] = path.hops()
+    {
+        put!(
+            reason,
+            ", which is -D {} {}",
+            &path.prefix(earlier.len()),
+            *exit
+        );
+    }
+    reason
+}
+
 fn refused(control: &Control, end: &End, refusal: Refusal) -> Failure {
     let rates = end.rates();
     let supported = text!(
@@ -90,18 +110,8 @@ fn refused(control: &Control, end: &End, refusal: Refusal) -> Failure {
     let unsupported = |what: &str| text!("does not support {}; it supports {}", what, supported);
     let peer = control.survey().far().unwrap_or(end).rates();
     let reason = match refusal {
-        Refusal::DisablesOwnRoute => {
-            text!(
-                "carries the only known route to its node, so nothing could enable it again. \
-            Disable the other end of the cable instead"
-            )
-        }
-        Refusal::RetrainsOwnRoute => {
-            text!(
-                "carries the only known route to its node, so no rollback could reach it. \
-            Change the near end of the cable instead"
-            )
-        }
+        Refusal::DisablesOwnRoute => needed_by_route(end, "nothing could enable it again"),
+        Refusal::RetrainsOwnRoute => needed_by_route(end, "no rollback could reach it"),
         Refusal::UnsupportedSpeed(speed) | Refusal::NoSpeedUpTo(speed) => unsupported(speed.name()),
         Refusal::UnsupportedWidth(width) | Refusal::NoWidthUpTo(width) => unsupported(width.name()),
         Refusal::Unsupported(setting @ (Setting::Mtu | Setting::VirtualLanes)) => {
