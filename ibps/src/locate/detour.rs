@@ -1,5 +1,7 @@
 //! A second route to a switch, for changing the port that the first one needs.
 
+use std::mem::swap;
+
 use mad_core::port::End;
 use mad_core::route::Route;
 
@@ -32,6 +34,11 @@ pub(crate) fn second_route(
     locator.guid = Some(guid);
     for &port in &ports {
         locator.add(port, &Route::LOCAL);
+        // A port is opened only once: ibsim delivers nothing to a second descriptor.
+        let is_open = port == first.channel.port;
+        if let (true, [attempt]) = (is_open, locator.attempts.as_mut_slice()) {
+            swap(&mut attempt.channel, &mut first.channel);
+        }
         locator.walk_to(guid, Some((guid, end.port)))?;
         let Some(mut attempt) = locator.attempts.pop() else {
             break;
@@ -51,6 +58,10 @@ pub(crate) fn second_route(
         {
             attempt.has_rivals = has_rivals;
             return Ok(Some(attempt));
+        }
+        if is_open {
+            attempt.channel.failure = None;
+            swap(&mut attempt.channel, &mut first.channel);
         }
     }
     Ok(None)

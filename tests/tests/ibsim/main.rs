@@ -1,3 +1,4 @@
 //! Tests under ibsim, judged by Debian's tools.
 
 mod harness;
+mod ports;
