@@ -2,5 +2,6 @@
 //! fabric for what ibsim lacks. The comparison on a real kernel is among the kernel tests.
 
 mod differences;
+mod model;
 mod same;
 mod twins;

@@ -171,12 +171,29 @@ fn a_link_is_taken_down_and_brought_up_by_hand() {
 fn changes_by_lid_and_guid() {
     let mut twins = Twins::managed();
     let [h1, h2, s2] = ["h1", "h2", "s2"].map(|node| twins.lid(node));
-    twins.agree_on_change(&format!("ibportstate {h2} 1 width 1"), "h2", 1);
-    twins.agree_on_change("ibportstate -G 0x0002c90300002001 1 width 2", "h2", 1);
-    twins.agree_on_change("ibportstate -G 0x0002c90300001001 1 vls 2", "h1", 1);
+    // A new rate would make OpenSM sweep, and race with the comparison.
+    twins.agree_on_change(&format!("ibportstate {h2} 1 speed 7"), "h2", 1);
+    twins.agree_on_change("ibportstate -G 0x0002c90300002001 1 speed 7", "h2", 1);
+    twins.agree_on_change("ibportstate -G 0x0002c90300001001 1 speed 7", "h1", 1);
     twins.agree_on_change("ibportstate -G 0x0002c90300200000 3 disable", "s2", 3);
     twins.agree_on_change(&format!("ibportstate {s2} 3 enable"), "s2", 3);
     twins.agree_on_change(&format!("ibportstate {h1} 1 disable"), "h1", 1);
+}
+
+#[test]
+fn from_a_switch_itself() {
+    let mut twins = Twins::configured();
+    twins.host = "s1";
+    for target in [
+        "-D 0 0",
+        "-D 0 3",
+        "-D 0,3 2",
+        &format!("{} 8", twins.lid("s1")),
+        &format!("{} 1", twins.lid("h2")),
+    ] {
+        twins.agree(&format!("ibportstate {target}"), 0);
+    }
+    twins.agree_on_change("ibportstate -D 0 4 disable", "s1", 4);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The static binary on Debian's kernel under QEMU, judged by the model fabric's state.
 
+mod drop_in;
 mod failures;
 mod footprint;
 mod harness;
