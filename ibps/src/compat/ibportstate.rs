@@ -30,9 +30,7 @@ pub(super) fn run(session: &mut Session<'_>, line: &Line<'_>) -> Outcome {
         explain(session, &cause);
         reach::cannot_open(session, &device, number)
     })?;
-    let active = reach::first_active(session, &allowed);
-    // With no port fit for libibumad, a local target can still be reached.
-    let origin = active.unwrap_or(allowed[0]);
+    let (origin, is_eligible) = reach::first_active(session, &allowed);
 
     let Ok(address) = &mut address::parse(line.address_kind, destination, Some(b"0")) else {
         return Err(command::unresolved(destination));
@@ -83,7 +81,7 @@ pub(super) fn run(session: &mut Session<'_>, line: &Line<'_>) -> Outcome {
             return Err(match cause.kind {
                 // ibportstate would have gone on, and has no words for these.
                 Kind::Usage | Kind::Refused | Kind::Ambiguous => cause.clone(),
-                _ if is_closed || (active.is_none() && !is_named) => {
+                _ if is_closed || !(is_eligible || is_named) => {
                     reach::cannot_open(report.session, &device, number)
                 }
                 _ if is_guid => {

@@ -18,24 +18,29 @@ pub(super) fn allowed_ports(session: &mut Session<'_>) -> Outcome<Vec<Port>> {
 }
 
 /// libibumad's choice: the first Active port; or else, in the first device with a port that is not
-/// Disabled, the first that is up, or the first of all.
+/// Disabled, the first that is up, or the first of all. `allowed` is not empty.
+///
+/// The flag is false if libibumad would find none. The port then serves for a local target.
 #[inline(never)]
-pub(super) fn first_active(session: &mut Session<'_>, allowed: &[Port]) -> Option<Port> {
-    let (mut best, mut best_rank) = (None, u32::MAX);
+pub(super) fn first_active(session: &mut Session<'_>, allowed: &[Port]) -> (Port, bool) {
+    const DISABLED: u32 = u32::MAX - 1;
+    let (mut best, mut best_rank) = (allowed[0], u32::MAX);
     for &port in allowed {
         if session.foreign_kind(port).is_some() {
             continue;
         }
         if port.number == 0 || session.state(port) == Some(PortState::ACTIVE) {
-            return Some(port);
+            return (port, true);
         }
-        let state = session.physical_state(port);
-        let rank = 2 * port.device + u32::from(state != Some(PhysicalState::LINK_UP));
-        if rank < best_rank && state != Some(PhysicalState::DISABLED) {
-            (best, best_rank) = (Some(port), rank);
+        let rank = match session.physical_state(port) {
+            Some(PhysicalState::DISABLED) => DISABLED,
+            state => 2 * port.device + u32::from(state != Some(PhysicalState::LINK_UP)),
+        };
+        if rank < best_rank {
+            (best, best_rank) = (port, rank);
         }
     }
-    best
+    (best, best_rank < DISABLED)
 }
 
 /// Surveys the port from `origin`. The node has answered; its port may not have.

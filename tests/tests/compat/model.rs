@@ -138,6 +138,31 @@ fn the_first_active_port_is_the_first_by_name() {
 }
 
 #[test]
+fn the_only_infiniband_port_is_enabled_although_a_roce_port_sorts_first() {
+    let mut host = Host::new(incumbent::managed().fabric);
+    host.attach_roce("mlx5_0", 0x400);
+    host.attach("mlx5_1", incumbent::H2);
+    host.fabric.disable(incumbent::H2.port(1));
+    host.fabric.settle();
+    run(&mut host, "ibportstate -D 0 1 enable", 0);
+    assert_ne!(host.fabric[incumbent::H2.port(1)].phys(), Phys::Disabled);
+}
+
+#[test]
+fn a_path_of_63_hops_has_no_room_for_the_peer() {
+    let path = format!("0,1{}", ",3,1".repeat(31));
+    let outcome = run(
+        &mut incumbent::managed(),
+        &format!("ibportstate -D {path} 4"),
+        255,
+    );
+    assert!(
+        outcome.stdout.ends_with("failed: Too many hops\n"),
+        "{outcome:?}"
+    );
+}
+
+#[test]
 fn a_key_that_is_no_number_is_asked_for() {
     let mut host = incumbent::managed();
     host.typed
