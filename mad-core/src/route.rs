@@ -157,8 +157,24 @@ impl Route {
         modifier: u32,
         key: Key,
     ) -> [u8; MAD_SIZE] {
+        let mut mad = [0; MAD_SIZE];
+        self.write_smp(&mut mad, method, attribute, modifier, key);
+        mad
+    }
+
+    /// As [`smp`](Self::smp), into the caller's buffer.
+    #[inline]
+    pub fn write_smp(
+        &self,
+        mad: &mut [u8; MAD_SIZE],
+        method: Method,
+        attribute: AttributeId,
+        modifier: u32,
+        key: Key,
+    ) {
+        *mad = [0; MAD_SIZE];
         // The two classes share every field that is set before the match.
-        let mut smp = SmpDirectedRoute::new();
+        let smp = SmpDirectedRoute::view_mut(mad);
         smp.set_base_version(BASE_VERSION);
         smp.set_mgmt_class(MgmtClass::SUBN_LID_ROUTED);
         smp.set_class_version(1);
@@ -167,7 +183,7 @@ impl Route {
         smp.set_attribute_modifier(modifier);
         smp.set_m_key(key);
         let (source, path) = match self {
-            Self::Lid(_) => return *smp.as_bytes(),
+            Self::Lid(_) => return,
             Self::Directed(path) => (Lid::PERMISSIVE, path),
             Self::Combined { source, path, .. } => (*source, path),
         };
@@ -178,7 +194,6 @@ impl Route {
         let initial_path = smp.initial_path_mut();
         *initial_path = path.bytes;
         initial_path[0] = 0;
-        *smp.as_bytes()
     }
 }
 

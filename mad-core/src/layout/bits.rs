@@ -85,6 +85,14 @@ pub(crate) fn load(bytes: &[u8], offset: usize, width: usize) -> u128 {
 /// Writes the low `width` bits of `value` at bit `offset`, and changes no other bit.
 #[inline(always)]
 pub(crate) fn store(bytes: &mut [u8], offset: usize, width: usize, value: u128) {
+    // Three whole bytes need no load, which would wait for the stores to the fourth.
+    if width == 24 && offset.is_multiple_of(8) {
+        let [.., high, middle, low] = value.to_be_bytes();
+        if let Some(field) = chunk_mut(bytes, offset / 8) {
+            *field = [high, middle, low];
+        }
+        return;
+    }
     let Window { start, len, shift } = Window::smallest(bytes.len(), offset, width);
     with_word!(len, Word => {
         let mask = Word::MAX.wrapping_shr(Word::BITS.wrapping_sub(width as u32)).wrapping_shl(shift);
