@@ -65,13 +65,18 @@ unpack_qemu() {
     unpack "${names[@]}" "$1"
 }
 
-# qemu_command INITRAMFS: prints the command that boots the kernel in use, a word to a line.
-qemu_command() {
-    local qemu machine=(x86_64)
-    [[ $guest_arch == amd64 ]] || machine=(aarch64 -machine virt -cpu cortex-a57)
+# qemu_system CPU [OPTION...]: prints the command that runs qemu-system-CPU, a word to a line.
+qemu_system() {
+    local qemu
     qemu=$(cached qemu-system with_package_lists amd64 unpack_qemu)
     printf '%s\n' env "LD_LIBRARY_PATH=$qemu/usr/lib/x86_64-linux-gnu:$qemu/lib/x86_64-linux-gnu" \
         "QEMU_MODULE_DIR=$qemu/usr/lib/x86_64-linux-gnu/qemu" \
-        "$qemu/usr/bin/qemu-system-${machine[0]}" "${machine[@]:1}" \
-        -L "$qemu/usr/share/qemu" -L "$qemu/usr/share/seabios" -kernel "$kernel/kernel" -initrd "$1"
+        "$qemu/usr/bin/qemu-system-$1" "${@:2}" -L "$qemu/usr/share/qemu" -L "$qemu/usr/share/seabios"
+}
+
+# qemu_command INITRAMFS: prints the command that boots the kernel in use, a word to a line.
+qemu_command() {
+    local machine=(x86_64)
+    [[ $guest_arch == amd64 ]] || machine=(aarch64 -machine virt -cpu cortex-a57)
+    qemu_system "${machine[@]}" -kernel "$kernel/kernel" -initrd "$1"
 }

@@ -210,8 +210,8 @@ impl FieldInfo {
         let start = index
             .checked_mul(self.width())?
             .checked_add(self.offset())?;
-        let end = start.checked_add(self.width())?;
-        let covering = bytes.get(start / 8..end.div_ceil(8))?;
+        let end = start.checked_add(self.width())?.checked_add(7)? / 8;
+        let covering = bytes.get(start / 8..end)?;
         let mut window = [0; 16];
         copy(window.get_mut(..covering.len())?, covering);
         Some(load(&window, start % 8, self.width()))

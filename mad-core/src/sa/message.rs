@@ -188,8 +188,12 @@ impl<'a> Slots<'a> {
     }
 
     fn len(&self) -> usize {
-        core::num::NonZero::new(self.stride)
-            .map_or(0, |stride| self.data.len().div_ceil(stride.get()))
+        let before_last = self
+            .data
+            .len()
+            .checked_sub(1)
+            .and_then(|last| last.checked_div(self.stride));
+        before_last.map_or(0, |count| count.saturating_add(1))
     }
 }
 

@@ -12,8 +12,8 @@ use crate::{
 layout! {
     /// The state and settings of a port. The modifier is the port's number.
     ///
-    /// A Set writes every writable field, so start from a fresh Get, and clear the fields that are
-    /// commands: the three states, the enabled widths and speeds, and ClientReregister.
+    /// A Set writes every writable field, so start from a fresh Get and call
+    /// [`clear_commands`](Self::clear_commands), or let [`Control`](crate::port::Control) do it all.
     pub struct PortInfo("PortInfo", 64) {
         /// The key that guards the port's settings; 0 guards nothing. At protection level 1, a Get
         /// with the wrong key reads 0.
@@ -159,5 +159,30 @@ layout! {
         /// The speeds from FDR to NDR that the link may train to.
         507 5 "LinkSpeedExtEnabled" LINK_SPEED_EXT_ENABLED
             link_speed_ext_enabled set_link_speed_ext_enabled: ExtSpeedsEnabled = 54;
+    }
+}
+
+impl PortInfo {
+    /// Makes a reading fit to be written back: a Set of it then changes nothing.
+    ///
+    /// The states and the enabled widths and speeds become "no change", and ClientReregister is
+    /// cleared. The M_Key is left as read, so see [`hides_m_key`](Self::hides_m_key) too.
+    #[inline]
+    pub fn clear_commands(&mut self) {
+        self.set_port_state(PortState::NOP);
+        self.set_port_physical_state(PhysicalState::NOP);
+        self.set_link_down_default_state(PhysicalState::NOP);
+        self.set_link_width_enabled(LinkWidths::NOP);
+        self.set_link_speed_enabled(LinkSpeeds::NOP);
+        self.set_link_speed_ext_enabled(ExtSpeedsEnabled::NOP);
+        self.set_link_speed_ext_enabled2(Ext2SpeedsEnabled::NOP);
+        self.set_client_reregister(false);
+    }
+
+    /// Whether the M_Key may be a zero shown in place of the real one. Written back with the right key
+    /// in the header, it would turn the port's protection off.
+    #[inline]
+    pub fn hides_m_key(&self) -> bool {
+        self.m_key() == Key(0) && self.m_key_protect_bits() != Uint::ZERO
     }
 }

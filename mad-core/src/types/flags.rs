@@ -152,12 +152,17 @@ pub struct Status {
     /// The request must go elsewhere, as the ClassPortInfo in the response says.
     pub redirect: bool,
     /// Why the request was invalid.
-    #[bits(3, into = StatusCode::bits)]
+    #[bits(3, into = code_bits)]
     pub code: StatusCode,
     #[bits(3)]
     __: u8,
     /// A code that the management class defines, such as an [`SaStatus`](crate::sa::SaStatus).
     pub class_specific: u8,
+}
+
+/// Masks again, so that the compiler can drop the range assertion in the generated setter.
+const fn code_bits(code: StatusCode) -> u8 {
+    code.bits() & 7
 }
 
 impl Status {

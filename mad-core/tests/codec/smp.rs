@@ -197,3 +197,25 @@ fn each_trap_number_has_the_details_named_after_it() {
         );
     }
 }
+
+#[test]
+fn clearing_the_commands_leaves_every_other_bit() {
+    let mut port = PortInfo::from_bytes([0xff; 64]);
+    port.clear_commands();
+    let mut expected = [0xff; 64];
+    for (at, byte) in [
+        (29, 0),
+        (32, 0xf0),
+        (33, 0),
+        (35, 0xf0),
+        (51, 0x7f),
+        (56, 0xf8),
+        (63, 0xe0),
+    ] {
+        expected[at] = byte;
+    }
+    assert_eq!(*port.as_bytes(), expected);
+    assert!(!port.hides_m_key() && !PortInfo::new().hides_m_key());
+    port.as_mut_bytes()[..8].fill(0);
+    assert!(port.hides_m_key());
+}
