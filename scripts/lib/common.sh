@@ -34,7 +34,7 @@ make_scratch() {
 
 # cached NAME COMMAND...: prints a folder of the cache, which COMMAND... FOLDER fills the first time.
 cached() {
-    local folder=$cache/$1
+    local folder=$cache/$1 status
     shift
     mkdir -p "$cache"
     (
@@ -42,8 +42,11 @@ cached() {
         if [[ ! -e $folder/.complete ]]; then
             rm -rf "$folder"
             "$@" "$folder" >&2 9>&-
+            # Strict mode is off if the caller is testing our status.
+            status=$?
+            ((status == 0)) || exit "$status"
             touch "$folder/.complete"
         fi
+        echo "$folder"
     ) 9>"$folder.lock"
-    echo "$folder"
 }
