@@ -83,6 +83,7 @@ impl Host {
         self.devices.len() as u32
     }
 
+    #[inline(never)]
     pub(crate) fn device_name(&self, device: u32) -> &str {
         self.devices
             .get(device as usize)

@@ -1,19 +1,19 @@
 //! The sequence of a change: read, plan, guard, write, read back, wait, roll back.
 
-use zerocopy::IntoBytes;
-
+use super::case::{Case, Round, Verdict};
 use super::change::{Action, Change};
 use super::end::{End, Reader, part};
 use super::guard;
-use super::outcome::{Options, Outcome, Until};
+use super::outcome::{Options, Outcome};
 use super::plan::Plan;
 use super::setting::Setting;
 use super::survey::{Scope, Survey, Target};
-use super::write::{Case, Round, Sending, Verdict, Write};
+use super::wait::Wait;
+use super::write::{Sending, Write};
 use crate::exchange::{Answer, Instant, Machine, Request};
 use crate::route::Route;
-use crate::smp::{MlnxExtendedPortInfo, PortInfo, SmpAttribute};
-use crate::types::{Key, PortState};
+use crate::smp::{MlnxExtendedPortInfo, PortInfo};
+use crate::types::Key;
 
 const READ: u32 = 0x1000;
 const SET: u32 = 0x2000;
@@ -23,8 +23,6 @@ const FRESH_MS: u64 = 500;
 const READ_INTERVAL_MS: u32 = 100;
 /// How long a link that carries the route has to return from a retrain, if nobody asked to wait.
 const RETURN_MS: u32 = 10_000;
-/// How long a subnet manager has, once the link is up, to show that it puts the speed back.
-const LINGER_MS: u32 = 2_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Phase {
@@ -52,6 +50,7 @@ pub struct Control {
     round_began: Instant,
     next_round: Option<Instant>,
     deadline: Instant,
+    wait: Wait,
     write: Write,
     plan: Plan,
     latest: Reader,
@@ -81,6 +80,7 @@ impl Control {
             phase: Phase::Surveying,
             plan: Plan::NOTHING,
             rollback: None,
+            wait: Wait::NEW,
             write: Write::new(false),
             vendor_reply: None,
             read_key: Key(0),
@@ -245,43 +245,7 @@ impl Control {
         }
         self.phase = Phase::Waiting;
         self.round = Some(Round::Read);
-        self.judge_wait(now);
-    }
-
-    fn judge_wait(&mut self, now: Instant) {
-        let (before, latest) = (&self.survey.near.end, &self.latest.end);
-        let is_read = self.round == Some(Round::Read);
-        let state = latest.info.port_state();
-        // A port that is going down can show Down while it still shows LinkUp.
-        let is_falling = self.plan.retrains()
-            && state == PortState::DOWN
-            && before.info.port_state() != PortState::DOWN;
-        let is_up = is_read && latest.is_up() && !is_falling;
-        let is_active = is_up && state == PortState::ACTIVE;
-        let changed_rates = self.rollback.is_none() && self.plan.values.has_rates();
-        let reached = is_active || (is_up && self.options.until == Some(Until::LinkUp));
-        let manager_may_object =
-            changed_rates && !is_active && before.info.port_state() == PortState::ACTIVE;
-        if let Some(setting) = self.current_plan().first_unmet(latest).filter(|_| is_read) {
-            self.end(if setting.is_rate() {
-                Outcome::Reverted
-            } else {
-                Outcome::NotTaken
-            });
-        } else if reached && (!manager_may_object || now >= self.deadline) {
-            self.end(Outcome::Done);
-        } else if now < self.deadline {
-            if reached {
-                self.deadline = self.deadline.min(now.after(LINGER_MS));
-            }
-            self.next_round = Some(now.after(READ_INTERVAL_MS));
-        } else if is_read && !is_up && changed_rates && before.is_up() {
-            self.begin_rollback(now);
-        } else if self.round == Some(Round::Partial) && self.round_began < self.deadline {
-            self.next_round = Some(now);
-        } else {
-            self.end(Outcome::WaitExpired);
-        }
+        self.judge(now, false);
     }
 
     fn begin_rollback(&mut self, now: Instant) {
@@ -314,27 +278,34 @@ impl Control {
             _ => Round::Silent,
         };
         self.round = Some(round);
+        // Where nothing answers, the vendor attribute's silence is no reason to stop asking for it.
+        self.latest.end.vendor_missing &= round == Round::Read || self.latest.end.vendor.is_none();
         match self.phase {
             Phase::Refreshing => {
                 self.survey.near = self.latest;
                 self.begin(now);
             }
-            Phase::Waiting => self.judge_wait(now),
-            _ => self.judge_write(now, true),
+            _ => self.judge(now, true),
         }
     }
 
-    fn judge_write(&mut self, now: Instant, round_is_new: bool) {
+    /// Decides what follows a round of reading, or the Set's own answer.
+    fn judge(&mut self, now: Instant, round_is_new: bool) {
         let old_key = self.survey.target.header_key();
+        let is_waiting = self.phase == Phase::Waiting;
         let case = Case {
             plan: self.rollback.as_ref().unwrap_or(&self.plan),
             before: &self.survey.near.end,
             latest: &self.latest.end,
             cuts_route: self.cuts_route(),
-            waits: self.options.until.is_some(),
-            return_by: self.deadline,
+            is_rollback: self.rollback.is_some(),
+            until: self.options.until,
+            deadline: self.deadline,
+            round_began: self.round_began,
+            now,
         };
         let verdict = match self.round {
+            Some(round) if is_waiting => self.wait.judge(&case, round),
             // The port may have kept its old key, and then ignores the new one.
             Some(Round::Silent) if self.read_key != old_key => {
                 self.read_key = old_key;
@@ -342,12 +313,9 @@ impl Control {
             }
             Some(round) => {
                 if round_is_new {
-                    self.write.observe(&case, round, now);
+                    self.write.observe(&case, round);
                 }
-                match self.write.sending {
-                    Sending::InFlight => Verdict::KeepReading,
-                    _ => self.write.judge(&case, round, self.round_began, now),
-                }
+                self.write.judge(&case, round)
             }
             None => Verdict::KeepReading,
         };
@@ -358,56 +326,26 @@ impl Control {
                 } else {
                     0
                 };
-                let wanted = !self.write.is_met() && self.write.sending != Sending::Due;
-                self.next_round = wanted.then(|| now.after(pause));
+                self.next_round =
+                    (is_waiting || self.write.wants_reading()).then(|| now.after(pause));
             }
             Verdict::Met if self.write.is_vendor => self.begin_port_write(now),
             Verdict::Met => self.begin_wait(now),
+            Verdict::RollBack => self.begin_rollback(now),
             Verdict::End(outcome) => self.end(outcome),
         }
     }
 
     fn set_request(&mut self, now: Instant) -> Request {
-        const SUPPORTS_EXTENDED_SPEEDS: u32 = 1 << 31;
-        let (plan, end) = (self.current_plan(), &self.latest.end);
         // After a change of key, only a rollback is left to write, and that needs the new one.
         let key = if self.rollback.is_some() {
             self.read_key
         } else {
             self.survey.target.header_key()
         };
-        let mut request;
-        match plan.vendor_info(end).filter(|_| self.write.is_vendor) {
-            Some(vendor) => {
-                request = Request::get(
-                    SET,
-                    &end.route,
-                    MlnxExtendedPortInfo::ID,
-                    end.port.into(),
-                    key,
-                );
-                request.make_set(IntoBytes::as_bytes(&vendor));
-            }
-            None => {
-                let mut info = plan.port_info(end, key);
-                if self.write.uses_placeholder {
-                    Write::fill_unassigned_lids(&mut info);
-                }
-                let flag = if end.capabilities().extended_speeds() {
-                    SUPPORTS_EXTENDED_SPEEDS
-                } else {
-                    0
-                };
-                request = Request::get(
-                    SET,
-                    &end.route,
-                    PortInfo::ID,
-                    flag | u32::from(end.port),
-                    key,
-                );
-                request.make_set(IntoBytes::as_bytes(&info));
-            }
-        }
+        let request = self
+            .write
+            .request(SET, self.current_plan(), &self.latest.end, key);
         self.has_written = true;
         self.used_placeholder |= self.write.uses_placeholder;
         self.write.on_sent(now);
@@ -465,7 +403,7 @@ impl Machine for Control {
                 }
                 self.write.on_answer(answer);
                 if self.latest.is_idle() {
-                    self.judge_write(now, false);
+                    self.judge(now, false);
                 }
             }
             _ => {

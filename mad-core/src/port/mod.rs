@@ -4,6 +4,7 @@
 //! [`Plan`], applies the [guards](check), writes, reads back and, if asked, waits for the link and
 //! rolls back. Both are driven by an [`Exchange`](crate::exchange::Exchange).
 
+mod case;
 mod change;
 mod control;
 mod diagnosis;
@@ -14,6 +15,7 @@ mod plan;
 mod rate;
 mod setting;
 mod survey;
+mod wait;
 mod write;
 
 pub use change::{Action, Ceiling, Change, InvalidValue};

@@ -1,14 +1,15 @@
 //! One Set, and the evidence of what it did.
 
+use super::case::{Case, Round, Verdict};
 use super::change::Action;
 use super::end::End;
 use super::guard::check_values;
 use super::outcome::Outcome;
 use super::plan::{PLACEHOLDER_LID, Plan, is_stopped};
 use super::setting::Setting;
-use crate::exchange::{Answer, Instant};
-use crate::smp::PortInfo;
-use crate::types::{Lid, PhysicalState, PortState, Status};
+use crate::exchange::{Answer, Instant, Request};
+use crate::smp::{MlnxExtendedPortInfo, PortInfo, SmpAttribute};
+use crate::types::{Key, Lid, PhysicalState, PortState, Status};
 
 /// Adapters go on showing the old state for a while after a Set.
 const SETTLE_MS: u64 = 2_000;
@@ -27,32 +28,6 @@ pub(super) enum Sending {
     Accepted,
     Rejected(Status),
     Lost,
-}
-
-/// What one round of reading gave.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Round {
-    Read,
-    Partial,
-    Silent,
-}
-
-pub(super) enum Verdict {
-    KeepReading,
-    Met,
-    End(Outcome),
-}
-
-/// What the judge needs to know of the change as a whole.
-pub(super) struct Case<'a> {
-    pub(super) plan: &'a Plan,
-    pub(super) before: &'a End,
-    pub(super) latest: &'a End,
-    /// Whether the change takes the route away, for a while or for good.
-    pub(super) cuts_route: bool,
-    /// Whether the caller waits for the link anyway, and until when a silent port may yet return.
-    pub(super) waits: bool,
-    pub(super) return_by: Instant,
 }
 
 #[derive(Clone, Debug)]
@@ -90,9 +65,9 @@ impl Write {
         }
     }
 
-    /// Whether more reading would add nothing while the Set's own answer is awaited.
-    pub(super) fn is_met(&self) -> bool {
-        self.met
+    /// Reading adds nothing once the port is as asked, or before the Set has been sent again.
+    pub(super) fn wants_reading(&self) -> bool {
+        !self.met && self.sending != Sending::Due
     }
 
     pub(super) fn on_sent(&mut self, now: Instant) {
@@ -113,17 +88,34 @@ impl Write {
         };
     }
 
-    pub(super) fn fill_unassigned_lids(info: &mut PortInfo) {
-        if !info.lid().is_unicast() {
-            info.set_lid(PLACEHOLDER_LID);
-        }
-        if !info.master_smlid().is_unicast() {
-            info.set_master_smlid(PLACEHOLDER_LID);
-        }
+    /// The Set, made from the last reading of the port.
+    pub(super) fn request(&self, tag: u32, plan: &Plan, end: &End, key: Key) -> Request {
+        const SUPPORTS_EXTENDED_SPEEDS: u32 = 1 << 31;
+        let mut modifier = u32::from(end.port);
+        let (attribute, data) = match plan.vendor_info(end).filter(|_| self.is_vendor) {
+            Some(vendor) => (MlnxExtendedPortInfo::ID, *vendor.as_bytes()),
+            None => {
+                let mut info = plan.port_info(end, key);
+                if self.uses_placeholder && !info.lid().is_unicast() {
+                    info.set_lid(PLACEHOLDER_LID);
+                }
+                if self.uses_placeholder && !info.master_smlid().is_unicast() {
+                    info.set_master_smlid(PLACEHOLDER_LID);
+                }
+                if end.capabilities().extended_speeds() {
+                    modifier |= SUPPORTS_EXTENDED_SPEEDS;
+                }
+                (PortInfo::ID, *info.as_bytes())
+            }
+        };
+        let mut request = Request::get(tag, &end.route, attribute, modifier, key);
+        request.make_set(&data);
+        request
     }
 
     /// Takes the evidence of a round that has just ended.
-    pub(super) fn observe(&mut self, case: &Case<'_>, round: Round, now: Instant) {
+    pub(super) fn observe(&mut self, case: &Case<'_>, round: Round) {
+        let now = case.now;
         match round {
             Round::Silent => self.silent_rounds = self.silent_rounds.saturating_add(1),
             Round::Partial => {}
@@ -137,31 +129,26 @@ impl Write {
         }
     }
 
-    /// Judges, once the Set has its answer, by a round that began at `began`.
-    pub(super) fn judge(
-        &mut self,
-        case: &Case<'_>,
-        round: Round,
-        began: Instant,
-        now: Instant,
-    ) -> Verdict {
-        let settled = began.since(self.sent_at) >= SETTLE_MS;
+    /// Judges by the last round, once the Set has its answer.
+    pub(super) fn judge(&mut self, case: &Case<'_>, round: Round) -> Verdict {
+        let settled = case.round_began.since(self.sent_at) >= SETTLE_MS;
         match round {
+            _ if self.sending == Sending::InFlight => Verdict::KeepReading,
             _ if self.met => Verdict::Met,
-            Round::Silent if case.cuts_route => self.judge_cut(case, now),
+            Round::Silent if case.cuts_route => self.judge_cut(case),
             _ if !settled => Verdict::KeepReading,
             Round::Read => self.judge_unmet(case),
-            _ if case.cuts_route && now < case.return_by => Verdict::KeepReading,
+            _ if case.cuts_route && case.has_time() => Verdict::KeepReading,
             _ => Verdict::End(Outcome::Unknown),
         }
     }
 
     /// The port fell silent, as this change should make it.
-    fn judge_cut(&self, case: &Case<'_>, now: Instant) -> Verdict {
+    fn judge_cut(&self, case: &Case<'_>) -> Verdict {
         let accepted = self.reply_shows_values(case);
-        let may_return = case.plan.retrains() && now < case.return_by;
+        let may_return = case.plan.retrains() && case.has_time();
         match accepted {
-            true if !case.waits => Verdict::End(Outcome::Accepted),
+            true if case.until.is_none() => Verdict::End(Outcome::Accepted),
             _ if may_return => Verdict::KeepReading,
             true => Verdict::End(Outcome::WaitExpired),
             false => Verdict::End(Outcome::Unknown),

@@ -105,6 +105,15 @@ fn a_link_up_from_before_the_retrain_does_not_end_the_wait() {
 }
 
 #[test]
+fn a_link_that_falls_again_soon_after_it_came_up_still_has_the_whole_wait() {
+    let mut host = managed();
+    host.fabric.managers[0].sweep_ms = 20_000;
+    host.fabric.after(4_500, |fabric| fabric.retrain(PORT));
+    let outcome = host.run("-D 0,1,3 2 speed fdr reset --wait");
+    takes(outcome.exits(0).prints(&["4X FDR"]), 8_500..12_000);
+}
+
+#[test]
 fn progress_is_for_terminals_only() {
     let mut host = managed();
     host.run("3 2 reset --wait")
