@@ -19,7 +19,7 @@ pub struct Path {
 
 impl Path {
     /// The most hops that an SMP can hold.
-    pub const MAX_HOPS: usize = 63;
+    pub const MAX_HOPS: usize = crate::smp::MAX_HOPS;
 
     /// No hops: the local port itself. It needs no link, LID or subnet manager.
     pub const LOCAL: Self = Self { bytes: [0; 64] };

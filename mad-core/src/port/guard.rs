@@ -2,7 +2,7 @@
 
 use super::change::{Action, Ceiling, Change};
 use super::end::End;
-use super::plan::{Plan, hides_key};
+use super::plan::Plan;
 use super::rate::{EXT_DISABLED, Speed, Width};
 use super::setting::Setting;
 use super::survey::Survey;
@@ -113,9 +113,9 @@ fn check_key(end: &End, known: Option<Key>) -> Result<(), Refusal> {
     let shown = management.m_key();
     let fits = match known {
         // A key that is hidden from the caller is not the caller's, unless there is none at all.
-        Some(key) if hides_key(management) => key == Key(0),
+        Some(key) if management.hides_m_key() => key == Key(0),
         // At levels 2 and 3 a port with a key would not have answered.
-        None if hides_key(management) => management.m_key_protect_bits().get() > 1,
+        None if management.hides_m_key() => management.m_key_protect_bits().get() > 1,
         _ => shown == Key(0) || known == Some(shown),
     };
     if fits { Ok(()) } else { Err(Refusal::WrongKey) }

@@ -185,27 +185,22 @@ impl Plan {
     /// back as `end` holds it, or set to its code for "no change".
     pub(super) fn port_info(&self, end: &End, key: Key) -> PortInfo {
         let mut info = end.info;
-        info.set_port_state(match self.action {
-            Some(Action::Down) => PortState::DOWN,
-            Some(Action::Arm) => PortState::ARMED,
-            Some(Action::Activate) => PortState::ACTIVE,
-            _ => PortState::NOP,
-        });
-        info.set_port_physical_state(match self.action {
-            Some(Action::Enable | Action::Reset) => PhysicalState::POLLING,
-            Some(Action::Disable) => PhysicalState::DISABLED,
-            _ => PhysicalState::NOP,
-        });
-        info.set_link_down_default_state(PhysicalState::NOP);
-        // A command, not a state: sent back, it would make every client register again.
-        info.set_client_reregister(false);
-        if !end.is_external() && hides_key(&info) {
+        info.clear_commands();
+        match self.action {
+            Some(Action::Enable | Action::Reset) => {
+                info.set_port_physical_state(PhysicalState::POLLING)
+            }
+            Some(Action::Disable) => info.set_port_physical_state(PhysicalState::DISABLED),
+            Some(Action::Down) => info.set_port_state(PortState::DOWN),
+            Some(Action::Arm) => info.set_port_state(PortState::ARMED),
+            Some(Action::Activate) => info.set_port_state(PortState::ACTIVE),
+            Some(Action::EnableIfDisabled) | None => {}
+        }
+        if !end.is_external() && info.hides_m_key() {
             info.set_m_key(key);
         }
-        for &setting in Setting::ALL {
-            if let Some(value) = self.values.get(setting).or(setting.is_rate().then_some(0)) {
-                setting.write(&mut info, &mut None, value);
-            }
+        for (setting, value) in self.values.iter() {
+            setting.write(&mut info, &mut None, value);
         }
         info
     }
@@ -224,11 +219,6 @@ impl Plan {
         vendor.set_port_recovered(false);
         Some(vendor)
     }
-}
-
-/// Whether the M_Key that was read may be a zero shown in place of the real one.
-pub(super) fn hides_key(management: &PortInfo) -> bool {
-    management.m_key() == Key(0) && management.m_key_protect_bits().get() != 0
 }
 
 /// Whether the port is stopped until somebody starts it.
