@@ -4,6 +4,7 @@ mod choice;
 mod config;
 mod cost;
 mod guards;
+mod guide;
 mod initramfs;
 mod input;
 mod json;
