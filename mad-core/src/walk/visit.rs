@@ -85,7 +85,8 @@ impl Walker<'_> {
         let rates = self.rates(task, None);
         let info = &task.info;
         let port = self.chart.port_mut(task.subject)?;
-        let was_passed_over = port.is_visited && port.is_read && !port.is_up();
+        // Its own visit found it down, or could not read it.
+        let was_passed_over = task.step == Step::Far && port.is_visited && !port.is_up();
         port.is_read = true;
         port.gap.take_if(|gap| *gap == Gap::Unread);
         port.states = info.port_physical_state().bits() << 4 | info.port_state().bits();
