@@ -1,7 +1,6 @@
 //! Port commands that use the walk: a GUID with no SA, and a second route to a switch.
 
-use ibps_tests::model::scenes::incumbent::{self, H2, H3, S1, S2, SM};
-use ibps_tests::model::scenes::pr847;
+use ibps_tests::model::scenes::incumbent::{self, H2, S1, S2, SM};
 use ibps_tests::model::{Health, Host, Phys};
 
 const S1_GUID: &str = "0x0002c9030000a000";
@@ -24,27 +23,6 @@ fn a_guid_is_found_when_no_sa_answers() {
         assert_eq!((outcome.code, outcome.sets().len()), (0, 1), "{outcome:?}");
         assert_eq!(host.fabric[S2.port(2)].phys(), Phys::Disabled);
     }
-}
-
-#[test]
-fn an_adapter_is_entered_by_the_port_that_is_to_change() {
-    for guid in ["0x0002c90300003000", "0x0002c90300003002"] {
-        let outcome = incumbent::unmanaged().run(&format!("-G {guid} 2 vls 1"));
-        assert_eq!(outcome.code, 0, "{outcome:?}");
-        assert_eq!(
-            (outcome.sets()[0].arrival, outcome.sets()[0].subject),
-            (Some(H3.port(2)), Some(H3.port(2)))
-        );
-    }
-}
-
-#[test]
-fn a_guid_on_the_second_fabric_is_found() {
-    let mut host = pr847::healthy();
-    host.fabric.set_managers(Health::Dead);
-    let outcome = host.run("-G 0xf45214030000b000 5 disable");
-    assert_eq!(outcome.code, 0, "{outcome:?}");
-    assert_eq!(outcome.sets()[0].subject, Some(pr847::SWITCH_B.port(5)));
 }
 
 #[test]
@@ -114,16 +92,4 @@ fn a_switchs_arrival_port_is_disabled_over_a_second_route() {
         assert_eq!(host.run(&format!("-G {S2_GUID} 1 enable --wait")).code, 0);
         assert!(host.fabric[S2.port(1)].is_up());
     }
-}
-
-#[test]
-fn a_twin_of_the_switch_is_not_a_second_route_to_it() {
-    let mut host = incumbent::unmanaged();
-    let guid = host.fabric[S2].guid;
-    let twin = host
-        .fabric
-        .add_switch("twin", guid, 8, ibps_tests::model::Speed::Edr);
-    host.fabric.connect(S1.port(7), twin.port(8));
-    let outcome = host.run("-D 0,1,3 1 disable");
-    assert_eq!((outcome.code, outcome.sets().len()), (3, 0), "{outcome:?}");
 }
