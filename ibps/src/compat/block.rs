@@ -171,11 +171,7 @@ impl Report<'_, '_> {
         let row = &ROWS[index];
         let value = row.read(attribute);
         let code = value as u8;
-        let mut text = Text::of(nth_word(LABELS, index));
-        text.push(':');
-        while text.len() < VALUE_COLUMN {
-            text.push('.');
-        }
+        let mut text = text!("{}:", nth_word(LABELS, index)).padded(VALUE_COLUMN, '.');
         let name = match row.style {
             Style::State if code <= 4 => PortState::from_bits(code).name(),
             Style::Physical if code <= 7 => PhysicalState::from_bits(code).name(),
@@ -193,12 +189,11 @@ impl Report<'_, '_> {
         match (name, row.style) {
             (Some(name), _) => text.add(name),
             (_, Style::State | Style::Physical) => put!(text, "?({})", value),
-            (_, Style::Number) => put!(text, "{}", value),
-            (_, Style::Key) => put!(text, "0x{}", Hex(value, 16)),
-            (_, Style::Byte) => put!(text, "0x{}", Hex(value, 2)),
+            (_, Style::Number) => text.add(value),
+            (_, Style::Key | Style::Byte) => put!(text, "0x{}", Hex(value, row.width / 4)),
             _ => self.spell_mask(&mut text, row, code),
         }
-        say!(self.session, "{}\n", &text);
+        say!(self.session, "{}\n", text);
     }
 
     fn spell_mask(&mut self, text: &mut Text, row: &Row, mask: u8) {

@@ -1,6 +1,6 @@
 //! `ibstat`: the local devices and ports, from sysfs alone.
 
-use mad_core::types::PhysicalState;
+use mad_core::types::{Guid, PhysicalState};
 use umad_sys::sysfs;
 
 use super::{leading_number, warn, warn_of};
@@ -40,6 +40,8 @@ struct Sheet<'s, 'a> {
     port: Port,
     is_about_port: bool,
     is_indented: bool,
+    /// ibstat ends a failure with the error of its last failed system call, related or not.
+    last_error: &'static str,
     kind: &'static str,
     text: Text,
 }
@@ -70,18 +72,20 @@ pub(super) fn run(session: &mut Session<'_>, line: &Line<'_>) -> Outcome {
             port,
             is_about_port: false,
             is_indented: true,
+            last_error: "No such file or directory",
             kind,
             text: Text::new(),
         };
         // One unreadable device fails the command, but does not hide the others.
         match sheet.describe(line) {
-            Some(()) => say!(sheet.session, "{}", &sheet.text),
-            // ibstat appends whatever its last failed system call left behind, usually this.
+            Some(()) => say!(sheet.session, "{}", sheet.text),
+
             None => {
                 result = Err(failure!(
                     Device,
-                    "stat of IB device '{}' failed: No such file or directory",
-                    Escaped(name.as_bytes())
+                    "stat of IB device '{}' failed: {}",
+                    Escaped(name.as_bytes()),
+                    sheet.last_error
                 ))
             }
         }
@@ -139,6 +143,10 @@ impl Sheet<'_, '_> {
         let number = leading_number(word);
         let found = ports.iter().find(|port| u64::from(port.number) == number);
         if found.is_none() {
+            // The only file that a sound device may lack, as ibsim's does.
+            if self.session.port_file(self.port, "link_layer").is_some() {
+                self.last_error = "Success";
+            }
             self.fill("{K}: '{N}'");
             warn(
                 self.session,
@@ -176,12 +184,12 @@ impl Sheet<'_, '_> {
     #[inline(never)]
     fn fill_field(&mut self, style: u8, file: &str) -> Option<()> {
         let session = &mut *self.session;
-        let contents = match self.is_about_port {
+        let value = match self.is_about_port {
             _ if file.is_empty() => None,
             true => session.port_file(self.port, file),
             false => session.device_file(self.port.device, file),
         };
-        let value = contents;
+
         let number = value.map(leading_number);
         let text = &mut self.text;
         let word = match style {
@@ -205,11 +213,14 @@ impl Sheet<'_, '_> {
             .as_bytes(),
             // A GUID, or the one in a GID. Z is a line of its own, and nothing if it is zero.
             b'G' | b'Z' => {
-                let guid = sysfs::guid(value?).or(sysfs::gid(value?).map(|gid| gid as u64))?;
+                let guid = match self.is_about_port {
+                    true => sysfs::gid(value?)? as u64,
+                    false => sysfs::guid(value?)?,
+                };
                 if style == b'Z' && guid == 0 {
                     return Some(());
                 }
-                put!(text, "0x{}", Hex(guid, 16));
+                text.add(Guid(guid));
                 if style == b'Z' {
                     text.push('\n');
                 }
@@ -226,7 +237,7 @@ impl Sheet<'_, '_> {
                 } else {
                     number?
                 };
-                put!(text, "{}", number);
+                text.add(number);
                 match style {
                     b'R' if value?.ends_with(b"FDR10)") => &b" (FDR10)"[..],
                     b'R' if number == 2 => b".5",
@@ -234,7 +245,7 @@ impl Sheet<'_, '_> {
                 }
             }
         };
-        put!(text, "{}", Escaped(word));
+        text.add(Escaped(word));
         Some(())
     }
 }

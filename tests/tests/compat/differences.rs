@@ -27,6 +27,7 @@ fn a_word_that_ibportstate_would_misread_is_refused() {
         ("-D 0,1, 1", "can't resolve"),
         ("-P foo -D 0 1", "bad local port 'foo'"),
         ("-t 010 -D 0 1", "Invalid timeout"),
+        ("-t 3600001 -D 0 1", "bad timeout"),
         ("-z absent -D 0 1", "cannot read absent"),
         ("-D 0,1,3 2 speed QDR", "bad speed 'QDR'"),
         ("-D 0,1,3 2 speed 2.5", "bad speed '2.5'"),
@@ -59,10 +60,10 @@ fn a_word_that_ibportstate_would_misread_is_refused() {
 }
 
 #[test]
-fn a_number_that_cannot_be_octal_is_decimal() {
-    let [debian, ours] = Twins::unmanaged().run("ibportstate -D 0,1 08");
-    assert!(debian.stdout.contains("0,1 port 0\n"), "{debian:?}");
-    assert!(ours.stdout.contains("0,1 port 8\n"), "{ours:?}");
+fn a_number_that_has_one_meaning_is_given_it() {
+    let [debian, ours] = Twins::unmanaged().run("ibportstate -D 0,1,0x3 08");
+    assert!(debian.stdout.contains("0,1,0 port 0\n"), "{debian:?}");
+    assert!(ours.stdout.contains("0,1,3 port 8\n"), "{ours:?}");
 }
 
 #[test]

@@ -163,6 +163,20 @@ fn a_path_of_63_hops_has_no_room_for_the_peer() {
 }
 
 #[test]
+fn the_vendor_attribute_is_never_written_unread() {
+    let mut host = incumbent::managed();
+    host.fabric[incumbent::H2].device_id = 0x7322;
+    host.fabric[incumbent::H2].quirks.silent_vendor_attribute = true;
+    let outcome = run(&mut host, "ibportstate 6 1 fdr10 1", 255);
+    assert!(outcome.sets().is_empty(), "{outcome:?}");
+    assert!(
+        outcome
+            .stdout
+            .ends_with("smp set MLNX ext portinfo failed\n")
+    );
+}
+
+#[test]
 fn a_key_that_is_no_number_is_asked_for() {
     let mut host = incumbent::managed();
     host.typed

@@ -4,7 +4,7 @@ use ibps_tests::incumbent::{without_pids, without_placeholder};
 use ibps_tests::kernel::Guest;
 use ibps_tests::model::scenes::{incumbent, pr847};
 use ibps_tests::model::wire::{self, port_info};
-use ibps_tests::model::{Fabric, Fault, Host, Phys, Port, PortId, Record, Speed};
+use ibps_tests::model::{Cable, Fabric, Fault, Host, Phys, Port, PortId, Record, Speed};
 
 /// What one command did.
 struct Step {
@@ -200,6 +200,13 @@ fn several_adapters() -> Host {
     let busy = fabric.add_adapter("busy", 0x200, 2, Speed::Fdr10);
     let switch = fabric.add_switch("switch", 0x300, 4, Speed::Fdr10);
     fabric.connect(busy.port(2), switch.port(1));
+    let slow = fabric.add_adapter("slow", 0x400, 1, Speed::Fdr10);
+    let cable = Cable {
+        speeds: Speed::Qdr.and_below(),
+        steps_down: true,
+        ..Cable::default()
+    };
+    fabric.connect_with(slow.port(1), switch.port(2), cable);
     fabric.disable(idle.port(1));
     fabric.start_manager(busy.port(2));
     let mut host = Host::new(fabric);
@@ -232,6 +239,7 @@ fn several_adapters_are_listed_and_the_first_active_port_is_used() {
             ("ibportstate -C a_roce -D 0 1", 255),
             ("ibportstate -C mlx5_2 -P 3 -D 0 1", 255),
             ("ibportstate -D 0,2 1 fdr10 0", 0),
+            ("ibportstate -D 0,2 2", 0),
         ],
     );
     for text in [
@@ -241,6 +249,7 @@ fn several_adapters_are_listed_and_the_first_active_port_is_used() {
     ] {
         assert!(steps[0].stdout.contains(text), "{}", steps[0].stdout);
     }
+    assert!(steps.last().unwrap().stderr.contains("rather than FDR10"));
 }
 
 #[test]
