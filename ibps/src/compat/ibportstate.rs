@@ -28,7 +28,7 @@ pub(super) fn run(session: &mut Session<'_>, line: &Line<'_>) -> Outcome {
     let is_named = session.settings.device.is_some() && number != 0;
     let allowed = reach::allowed_ports(session).map_err(|cause| {
         explain(session, &cause);
-        reach::cannot_open(session, &device, number)
+        reach::cannot_open(session, cause.kind, &device, number)
     })?;
     let (origin, is_eligible) = reach::first_active(session, &allowed);
 
@@ -82,7 +82,7 @@ pub(super) fn run(session: &mut Session<'_>, line: &Line<'_>) -> Outcome {
                 // ibportstate would have gone on, and has no words for these.
                 Kind::Usage | Kind::Refused | Kind::Ambiguous => cause.clone(),
                 _ if is_closed || !(is_eligible || is_named) => {
-                    reach::cannot_open(report.session, &device, number)
+                    reach::cannot_open(report.session, cause.kind, &device, number)
                 }
                 _ if is_guid => {
                     warn(

@@ -5,7 +5,7 @@ use mad_core::types::{PhysicalState, PortState};
 
 use super::warn;
 use crate::args::{Address, Node};
-use crate::failure::{Failure, Outcome, failure};
+use crate::failure::{Failure, Kind, Outcome, failure};
 use crate::host::Port;
 use crate::locate::{Attempt, locate};
 use crate::session::Session;
@@ -79,7 +79,12 @@ pub(super) fn reach(
 
 /// Warns as libibumad and libibmad do of a port that cannot be opened.
 #[inline(never)]
-pub(super) fn cannot_open(session: &mut Session<'_>, device: &str, port: u8) -> Failure {
+pub(super) fn cannot_open(
+    session: &mut Session<'_>,
+    cause: Kind,
+    device: &str,
+    port: u8,
+) -> Failure {
     if session
         .system
         .list_directory(c"/sys/class/infiniband_mad", &mut |_| {})
@@ -93,13 +98,10 @@ pub(super) fn cannot_open(session: &mut Session<'_>, device: &str, port: u8) -> 
             ),
         );
     }
-    warn(
-        session,
-        text!(
-            "mad_rpc_open_port: can't open UMAD port ({}:{})",
-            device,
-            port
-        ),
-    );
+    let step = match cause {
+        Kind::Unusable => text!("client_register for mgmt 1 failed"),
+        _ => text!("can't open UMAD port ({}:{})", device, port),
+    };
+    warn(session, text!("mad_rpc_open_port: {}", step));
     failure!(Device, "Failed to open '{}' port '{}'", device, port)
 }
