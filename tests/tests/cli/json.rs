@@ -151,3 +151,21 @@ fn bad_utf8_is_escaped_and_the_rest_is_kept() {
         );
     }
 }
+
+#[test]
+fn every_key_is_documented() {
+    fn check(value: &Value) {
+        const REFERENCE: &str = include_str!("../../../docs/commands.md");
+        for (key, inner) in value.as_object().into_iter().flatten() {
+            assert!(
+                REFERENCE.contains(&format!("`{key}`")),
+                "{key} is not documented"
+            );
+            check(inner);
+        }
+        value.as_array().into_iter().flatten().for_each(check);
+    }
+    for command in ["list", "3 2", "3 2 speed qdr reset --wait", "3 1 disable"] {
+        check(&document(&mut managed(), command));
+    }
+}
