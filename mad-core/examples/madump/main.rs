@@ -23,7 +23,7 @@ Decodes the MADs in FILE, or on standard input, into named fields. It takes raw
 bytes, plain hex, xxd, hexdump -C, Wireshark's hex dumps, and the output of
 `ibportstate -dd`. Link and umad headers are skipped.
 
-  --show-keys   print keys, which are hidden otherwise
+  --show-keys   print key fields; bytes with no layout are always printed
   --as LAYOUT   the bytes are one bare layout, such as PortInfo
   layouts       list each field: layout, name, bit offset, width, count
 
