@@ -76,6 +76,8 @@ use_static_musl() {
         "-Clink-arg=$musl/crt1.o" "-Clink-arg=$musl/crti.o" "-Clink-arg=$musl/crtn.o"
         "${@:2}"
     )
+    # Thumb-2 code is a quarter smaller. Asking for it draws a warning that has no name to allow.
+    [[ $1 != armv7-* ]] || flags+=(-Ctarget-feature=+thumb-mode -Awarnings)
     CARGO_ENCODED_RUSTFLAGS=$(IFS=$'\x1f' && echo "${flags[*]}")
     export CARGO_ENCODED_RUSTFLAGS
 }
