@@ -9,7 +9,8 @@ use std::{env, fs};
 use ibps_tests::ibsim::{Simulator, TIME_LIMIT, output_within, shim};
 use ibps_tests::topology::{IBSIM_LIMITS, Topology, records};
 
-/// Each figure is the median of this many runs, which alternate between the programs.
+/// Each figure is the least of this many runs, which alternate between the programs. Other work on
+/// the machine only ever adds to a time.
 const RUNS: usize = 5;
 
 #[derive(Clone, Copy)]
@@ -37,15 +38,15 @@ impl Bench {
             .map(|()| commands.map(|command| self.run(&fabric, nodes, delay_us, command)));
         println!("\n{nodes} nodes, {delay_us} us a reply");
         std::array::from_fn(|index| {
-            let median = |figure: fn(Cost) -> f64| {
-                let mut figures = runs.map(|run| figure(run[index]));
-                figures.sort_by(f64::total_cmp);
-                figures[RUNS / 2]
+            let least = |figure: fn(Cost) -> f64| {
+                runs.iter()
+                    .map(|run| figure(run[index]))
+                    .fold(f64::INFINITY, f64::min)
             };
             let (seconds, mads, peak_kib) = (
-                median(|c| c.seconds),
-                median(|c| c.mads),
-                median(|c| c.peak_kib),
+                least(|c| c.seconds),
+                least(|c| c.mads),
+                least(|c| c.peak_kib),
             );
             let command = commands[index].join(" ");
             let name = command.rsplit('/').next().unwrap_or_default();
