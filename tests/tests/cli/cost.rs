@@ -105,3 +105,35 @@ fn devices_are_listed_in_numerical_order() {
     let numbers = names.filter_map(|name| name.strip_prefix("mlx5_")?.parse::<u16>().ok());
     assert!(numbers.eq(0..256), "{outcome:?}");
 }
+
+#[test]
+fn a_guid_is_found_among_ten_thousand_nodes_with_or_without_a_manager() {
+    let mut fabric = Fabric::new();
+    let spine = fabric.add_switch("spine", 1 << 40, 100, Speed::Ndr);
+    let mut leaf = spine;
+    for row in 1..=100 {
+        let guid = u64::from(row) << 16;
+        leaf = fabric.add_switch("leaf", guid, 101, Speed::Ndr);
+        fabric.connect(spine.port(row), leaf.port(101));
+        for column in 1..=100 {
+            let node = fabric.add_adapter("node", guid + 16 * u64::from(column), 1, Speed::Ndr);
+            fabric.connect(leaf.port(column), node.port(1));
+        }
+    }
+    fabric.start_manager(spine.port(0));
+    let mut host = Host::new(fabric);
+    host.attach("mlx5_0", NodeId(2));
+    changes(
+        &mut host,
+        "-G 0x640000 7 disable",
+        leaf.port(7),
+        &["DISABLED"],
+    );
+    host.fabric.set_managers(Health::Dead);
+    changes(
+        &mut host,
+        "-G 0x640000 7 enable",
+        leaf.port(7),
+        &["DISABLED", "RETRAINED"],
+    );
+}
