@@ -21,10 +21,16 @@ fn a_switch_port_with_its_peer_takes_three_round_trips() {
 #[test]
 fn a_verified_change_takes_four_round_trips() {
     for target in ["3 2", "-D 0,1,3 2", "mlx5_0/1"] {
-        for operation in ["disable", "reset", "mtu 2"] {
+        for operation in ["disable", "reset", "mtu 2", "speed fdr reset", "width 1x"] {
             round_trips(&mut managed(), &format!("{target} {operation}"), 4);
         }
     }
+}
+
+#[test]
+fn the_sa_and_the_set_of_fdr10_each_add_a_round_trip() {
+    round_trips(&mut managed(), "-G 0x0002c9030000b000 2", 4);
+    round_trips(&mut managed(), "2 3 speed qdr reset", 5);
 }
 
 #[test]
