@@ -101,6 +101,13 @@ pub(crate) fn parse(system: &mut dyn System, mut words: &[&[u8]]) -> Outcome<Cha
                 change.action = action;
                 continue;
             }
+            None if word.first().is_some_and(u8::is_ascii_digit) => {
+                return Err(bad(
+                    "operation",
+                    word,
+                    "a number follows its word, as in mtu 4 or --wait=30",
+                ));
+            }
             None => return Err(bad("operation", word, "see ibps --help")),
         };
         if seen & 1 << setting as u16 != 0 {

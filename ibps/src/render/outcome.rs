@@ -82,6 +82,9 @@ pub(crate) fn judge(
 }
 
 fn needed_by_route(end: &End, consequence: &str) -> Text {
+    if end.port == 0 {
+        return text!("answers every request to the switch, so {}", consequence);
+    }
     let mut reason = text!(
         "carries the only known route to its node, so {}. Change the near end of the cable instead",
         consequence

@@ -132,3 +132,15 @@ fn nothing_in_common_with_the_peer_gets_refused_unless_forced() {
         host.run(&format!("3 2 {operation} --force")).exits(0);
     }
 }
+
+#[test]
+fn a_refusal_names_what_to_change_instead() {
+    managed()
+        .run("-D 0,1,3,2 1 disable")
+        .exits(3)
+        .complains(&["-D 0,1,3 2"]);
+    managed()
+        .run("3 0 disable")
+        .exits(3)
+        .complains(&["every request to the switch"]);
+}

@@ -314,3 +314,11 @@ fn help_and_version_send_nothing() {
         .sends_nothing()
         .prints(&[env!("CARGO_PKG_VERSION")]);
 }
+
+#[test]
+fn seconds_apart_from_their_option_get_the_fix() {
+    managed()
+        .run("3 2 reset --wait 45")
+        .exits(2)
+        .complains(&["'45'", "--wait="]);
+}
