@@ -22,12 +22,18 @@ fn words_of(text: &str) -> Words {
         .collect()
 }
 
-/// Whether the parser does not reject `word` as an unknown option or operation.
-fn is_known(before: &[&str], word: &str) -> bool {
-    let outcome = Host::new(Fabric::new()).run_words(&[before, &[word]].concat());
+/// Whether the parser does not reject `word` as an unknown option.
+fn is_option(word: &str) -> bool {
+    let outcome = Host::new(Fabric::new()).run_words(&[word]);
     !outcome
         .stderr
         .contains(&format!("'{word}': see ibps --help"))
+}
+
+/// Whether the parser takes `word` after a port, alone or with a value.
+fn is_operation(word: &str) -> bool {
+    let is_taken = |words: &[&str]| Host::new(Fabric::new()).run_words(words).code != 2;
+    is_taken(&["1", "1", word]) || is_taken(&["1", "1", word, "1"])
 }
 
 /// Every long option. The parser takes prefixes, so each name can be found a letter at a time.
@@ -38,7 +44,7 @@ pub(crate) fn long_options() -> Words {
         let longer: Vec<_> = ('!'..='~')
             .filter(|c| c.is_ascii_alphanumeric() || "-_".contains(*c))
             .map(|c| format!("{prefix}{c}"))
-            .filter(|word| is_known(&[], word))
+            .filter(|word| is_option(word))
             .collect();
         if longer.is_empty() {
             names.insert(prefix);
@@ -54,7 +60,7 @@ fn options() -> Words {
         .chain('a'..='z')
         .map(|letter| format!("-{letter}"));
     letters
-        .filter(|word| is_known(&[], word))
+        .filter(|word| is_option(word))
         .chain(long_options())
         .collect()
 }
@@ -62,7 +68,7 @@ fn options() -> Words {
 /// Every operation: the words of the parser's source that it takes as one.
 pub(crate) fn operations() -> Words {
     let mut words = words_of(&read("ibps/src/args/operations.rs").to_lowercase());
-    words.retain(|word| word.starts_with(char::is_alphanumeric) && is_known(&["1", "1"], word));
+    words.retain(|word| word.starts_with(char::is_alphanumeric) && is_operation(word));
     assert!(
         words.len() > Setting::ALL.len() && words.contains("reset"),
         "{words:?}"
