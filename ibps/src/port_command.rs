@@ -10,7 +10,7 @@ use crate::host::Task;
 use crate::locate::{Attempt, locate, read_failure, second_route};
 use crate::render::{self, states};
 use crate::session::{Session, note};
-use crate::text::{Text, put, text};
+use crate::text::{Text, text};
 
 impl Task for Control {
     fn progress(&self) -> Option<Text> {
@@ -137,15 +137,13 @@ fn change(
             failure.kind = Kind::Unknown;
             failure.message.add("; the outcome is unknown");
         }
-        let undo = control.plan().undo(before);
-        if (cut_short || matches!(failure.kind, Kind::RollbackFailed | Kind::WaitExpired))
-            && !undo.is_empty()
-        {
-            put!(
-                failure.message,
-                ". Undo the change with: ibps {}{}",
-                address,
-                render::change::operation_words(session, &undo)
+        if cut_short || matches!(failure.kind, Kind::RollbackFailed | Kind::WaitExpired) {
+            render::change::add_undo(
+                session,
+                &mut failure.message,
+                control.plan(),
+                before,
+                &address,
             );
         }
     }

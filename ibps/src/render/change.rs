@@ -1,6 +1,6 @@
 //! What a change did, or would do.
 
-use mad_core::port::{Action, Change, Control, End, Options, Outcome, PLACEHOLDER_LID, Setting};
+use mad_core::port::{Action, Control, End, Options, Outcome, PLACEHOLDER_LID, Plan, Setting};
 
 use super::link::{diagnosis_text, note_gaps};
 use super::{end, speed_list, states, title, width_list};
@@ -25,21 +25,42 @@ pub(super) fn value_text(session: &Session<'_>, setting: Setting, value: u64) ->
     }
 }
 
-/// The words of a command that makes this change, each after a space.
-pub(crate) fn operation_words(session: &Session<'_>, change: &Change) -> Text {
-    let mut words = Text::new();
-    for (setting, value) in change.values().iter() {
+/// Adds what cannot be taken back, and the command that undoes the rest.
+pub(crate) fn add_undo(
+    session: &Session<'_>,
+    message: &mut Text,
+    plan: &Plan,
+    before: &End,
+    address: &Text,
+) {
+    let undo = plan.undo(before);
+    let (mut what, mut words) = ("change", Text::new());
+    for (setting, _) in plan.values().iter() {
+        let old = value_text(session, setting, setting.read(before));
+        if undo.values().get(setting).is_some() {
+            put!(words, " {} {}", setting_word(setting), old);
+        } else {
+            what = "rest";
+            put!(
+                *message,
+                ". {} cannot be set back to {}",
+                field_name(setting),
+                old
+            );
+        }
+    }
+    if undo.action.is_some() {
+        put!(words, " {}", action_word(undo.action));
+    }
+    if !undo.is_empty() {
         put!(
-            words,
-            " {} {}",
-            setting_word(setting),
-            value_text(session, setting, value)
+            *message,
+            ". Undo the {} with: ibps {}{}",
+            what,
+            address,
+            words
         );
     }
-    if change.action.is_some() {
-        put!(words, " {}", action_word(change.action));
-    }
-    words
 }
 
 /// The port as it was last read, if that reading shows what the change did.

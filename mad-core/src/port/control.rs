@@ -166,10 +166,17 @@ impl Control {
             .map(Key)
     }
 
+    /// Whether the change turns XDR on, which no known code takes back.
+    fn leaves_xdr_on(&self) -> bool {
+        let new = self.plan.values.get(Setting::ExtSpeed2).unwrap_or(0);
+        new != 0 && Setting::ExtSpeed2.read(&self.survey.near.end) == 0
+    }
+
     fn end(&mut self, outcome: Outcome) {
         self.next_round = None;
         self.phase = Phase::Ended(match outcome {
             _ if self.rollback.is_none() => outcome,
+            Outcome::Done | Outcome::WaitExpired if self.leaves_xdr_on() => Outcome::RollbackFailed,
             Outcome::Done => Outcome::RolledBack { link_up: true },
             Outcome::WaitExpired => Outcome::RolledBack {
                 link_up: self.round == Some(Round::Read) && self.latest.end.is_up(),
@@ -252,6 +259,9 @@ impl Control {
         let mut values = self.plan.undo(&self.survey.near.end).values;
         for &setting in Setting::ALL.iter().filter(|setting| !setting.is_rate()) {
             values.put(setting, None);
+        }
+        if values.is_empty() {
+            return self.end(Outcome::RollbackFailed);
         }
         // The link is down, so unlike a reset this Set to Polling can safely be sent again.
         self.rollback = Some(Plan {

@@ -79,7 +79,8 @@ pub enum Outcome {
         /// Whether it returned then.
         link_up: bool,
     },
-    /// The link did not return, and the old values were not seen to be restored.
+    /// The link did not return, and the old values were not all seen to be restored. That is
+    /// always so after turning XDR on, since the code that turns it off is not publicly known.
     RollbackFailed,
 }
 

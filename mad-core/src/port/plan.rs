@@ -151,20 +151,21 @@ impl Plan {
     /// It leaves out what cannot be written: an unassigned LID, and XDR's being off.
     pub fn undo(&self, before: &End) -> Change {
         let was_disabled = before.info.port_physical_state() == PhysicalState::DISABLED;
-        let mut undo = Change::new(match self.action {
-            Some(Action::Disable) => Some(Action::Enable),
-            Some(Action::Enable | Action::Reset) if was_disabled => Some(Action::Disable),
-            Some(Action::Enable | Action::Reset | Action::Down) if self.values.has_rates() => {
-                Some(Action::Reset)
-            }
-            _ => None,
-        });
+        let mut undo = Change::new(None);
         for (setting, _) in self.values.iter() {
             let old = setting.read(before);
             if !setting.is_no_change(old) {
                 let _out_of_range = undo.set(setting, old);
             }
         }
+        undo.action = match self.action {
+            Some(Action::Disable) => Some(Action::Enable),
+            Some(Action::Enable | Action::Reset) if was_disabled => Some(Action::Disable),
+            Some(Action::Enable | Action::Reset | Action::Down) if undo.values.has_rates() => {
+                Some(Action::Reset)
+            }
+            _ => None,
+        };
         undo
     }
 

@@ -161,6 +161,69 @@ fn a_local_width_that_does_not_train_is_rolled_back() {
     );
 }
 
+/// An XDR link that is up at NDR, with XDR off at the returned port, which is `-D 0,1 2`.
+fn xdr_turned_off() -> (Host, PortId) {
+    let (mut host, port, _) = chain(Speed::Xdr);
+    host.fabric[port].enable_speeds(Speed::Ndr.and_below());
+    host.run("-D 0,1 2 reset --wait").exits(0).prints(&["NDR"]);
+    (host, port)
+}
+
+#[test]
+fn a_rollback_that_leaves_xdr_on_is_not_called_a_success() {
+    let (mut host, port) = xdr_turned_off();
+    host.fabric.set_cable(
+        port,
+        Cable {
+            widths: Width::X4.bit(),
+            ..Cable::default()
+        },
+    );
+    let widths = host.fabric[port].enabled_widths();
+    host.run("-D 0,1 2 speed xdr width 1x reset --wait=10 --json")
+        .exits(1)
+        .prints(&[
+            "rollback_failed",
+            "LinkSpeedExtEnabled2 cannot be set back to 0",
+        ])
+        .omits("restored");
+    assert_eq!(host.fabric[port].enabled_widths(), widths);
+    assert_eq!(host.fabric[port].speed(), Speed::Xdr);
+}
+
+#[test]
+fn with_only_xdr_to_take_back_nothing_more_is_sent_or_suggested() {
+    let (mut host, port) = xdr_turned_off();
+    host.fabric.set_cable(
+        port,
+        Cable {
+            speeds: Speed::Ndr.and_below(),
+            ..Cable::default()
+        },
+    );
+    host.run("-D 0,1 2 speed xdr reset --wait=10")
+        .exits(1)
+        .sends_sets(1)
+        .complains(&["LinkSpeedExtEnabled2 cannot be set back to 0"])
+        .omits("restored")
+        .omits("Undo");
+}
+
+#[test]
+fn an_undo_command_names_what_it_cannot_take_back() {
+    let mut host = unmanaged();
+    let outcome = host
+        .run("mlx5_0/1 lid 9 mtu 2 --until active --wait=1")
+        .exits(4)
+        .complains(&["LID cannot be set back to", "Undo the rest"]);
+    changes(
+        &mut host,
+        suggestion(&outcome.stderr),
+        H1.port(1),
+        &["NEIGHBOR_MTU"],
+    );
+}
+
 #[test]
 fn a_link_that_was_down_is_not_rolled_back() {
     let mut host = managed();
