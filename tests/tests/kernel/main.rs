@@ -7,6 +7,7 @@ mod harness;
 mod operations;
 mod rescue;
 mod rescue_images;
+mod round_trips;
 mod tables;
 mod waiting;
 
