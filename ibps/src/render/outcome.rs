@@ -111,12 +111,14 @@ fn refused(control: &Control, end: &End, refusal: Refusal) -> Failure {
         speed_list(rates.speeds_supported, rates.speeds_supported)
     );
     let unsupported = |what: &str| text!("does not support {}; it supports {}", what, supported);
+    let in_port_zero = |what: &str| text!("has no {} fields: a switch keeps them in port 0", what);
     let peer = control.survey().far().unwrap_or(end).rates();
     let reason = match refusal {
         Refusal::DisablesOwnRoute => needed_by_route(end, "nothing could enable it again"),
         Refusal::RetrainsOwnRoute => needed_by_route(end, "no rollback could reach it"),
         Refusal::UnsupportedSpeed(speed) | Refusal::NoSpeedUpTo(speed) => unsupported(speed.name()),
         Refusal::UnsupportedWidth(width) | Refusal::NoWidthUpTo(width) => unsupported(width.name()),
+        Refusal::Unsupported(Setting::Lid | Setting::SmLid | Setting::Lmc) => in_port_zero("LID"),
         Refusal::Unsupported(setting @ (Setting::Mtu | Setting::VirtualLanes)) => {
             text!(
                 "does not support so high a value of {}",
@@ -151,7 +153,7 @@ fn refused(control: &Control, end: &End, refusal: Refusal) -> Failure {
         Refusal::NoVendorAttribute => {
             text!("does not give the vendor's ExtendedPortInfo, which holds FDR10")
         }
-        _ => text!("has no M_Key fields: a switch keeps them in port 0"),
+        _ => in_port_zero("M_Key"),
     };
     let kind = if refusal == Refusal::WrongKey {
         Kind::WrongKey

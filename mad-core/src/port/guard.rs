@@ -96,6 +96,7 @@ pub(super) fn check_values(end: &End, plan: &Plan) -> Result<(), Refusal> {
         let value = setting.spelled_out(end, value) as u8;
         let supported = match setting {
             Setting::ExtSpeed if value == EXT_DISABLED => true,
+            Setting::Lid | Setting::SmLid | Setting::Lmc => !end.is_external(),
             Setting::Mtu => value <= end.info.mtu_cap().bits(),
             Setting::VirtualLanes => value <= end.info.vl_cap().bits(),
             _ => setting.supported(end).is_none_or(|bits| value & !bits == 0),

@@ -121,6 +121,20 @@ fn unsupported_values_are_refused_unless_forced() {
 }
 
 #[test]
+fn a_switch_takes_its_lids_in_port_0_alone() {
+    for operation in ["lid 40", "smlid 40", "lmc 1"] {
+        managed()
+            .run(&format!("3 2 {operation}"))
+            .gets_refused()
+            .complains(&["port 0"]);
+        managed()
+            .run(&format!("3 2 {operation} --force"))
+            .sends_sets(1);
+    }
+    changes(&mut managed(), "-D 0,1,3 0 lid 40", S2.port(0), &["LID"]);
+}
+
+#[test]
 fn nothing_in_common_with_the_peer_gets_refused_unless_forced() {
     for operation in ["width 1x", "speed sdr"] {
         let mut host = managed();
