@@ -114,6 +114,7 @@ pub(crate) fn copy(to: &mut [u8], from: &[u8]) {
 }
 
 /// Whether [`load`] and [`store`] can reach a field through one window inside the layout.
+#[allow(dead_code, reason = "Rust 1.88 overlooks uses in unnamed constants")]
 pub(crate) const fn fits_one_load(size: usize, offset: usize, width: usize) -> bool {
     offset % 8 + width <= 128 && bits::Window::smallest(size, offset, width).len <= size
 }

@@ -20,6 +20,7 @@
 //! | `/opt/ibps/ibportstate`, `/opt/ibps/ibstat` | Links to it |
 //! | `ibportstate`, `ibstat`, `smpquery`, `strace`, `rdma` | Debian's |
 //! | `peak-memory COMMAND...` | Prints the command's peak KiB on stderr |
+//! | `send-table RETRIES` | Sends its input to LID 1 through the kernel's RMPP |
 //! | The rest | busybox |
 //!
 //! Of the [`Host`], the guest follows the fabric, the devices and their [`Smi`](crate::model::Smi)

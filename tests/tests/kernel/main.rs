@@ -5,6 +5,7 @@ mod failures;
 mod footprint;
 mod harness;
 mod operations;
+mod reassembly;
 mod rescue;
 mod rescue_images;
 mod round_trips;
