@@ -62,6 +62,7 @@ pub struct Control {
 
 impl Control {
     /// A change that has sent nothing yet.
+    #[cfg_attr(target_os = "none", inline(always))] // Built in place, not on a small stack.
     pub fn new(target: Target, change: Change, options: Options) -> Self {
         Self::after(
             Survey::new(target, Scope::for_change(&change)),
@@ -71,6 +72,7 @@ impl Control {
     }
 
     /// A change that begins from a survey, finished or not. See [`Scope::for_change`].
+    #[cfg_attr(target_os = "none", inline(always))] // Built in place, not on a small stack.
     pub const fn after(survey: Survey, change: Change, options: Options) -> Self {
         Self {
             latest: Reader::new(survey.target.route, survey.target.port),

@@ -146,6 +146,7 @@ pub struct Survey {
 
 impl Survey {
     /// A survey that has sent nothing yet.
+    #[cfg_attr(target_os = "none", inline(always))] // Built in place, not on a small stack.
     pub const fn new(target: Target, scope: Scope) -> Self {
         let mut near = Reader::new(target.route, target.port);
         // Asking for port 0 before the node's type is known saves a switch a round trip.
