@@ -185,7 +185,10 @@ fn compare(
             }
         }));
         our_best = our_best.min(nanoseconds_each(ROUNDS * 10, |rounds| {
-            (0..rounds).for_each(|_| ours(black_box(&mut our_memory)));
+            for _ in 0..rounds {
+                ours(&mut our_memory);
+                black_box(&mut our_memory);
+            }
         }));
     }
     if our_memory.values == [0; FIELDS] {
