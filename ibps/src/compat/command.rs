@@ -106,8 +106,7 @@ pub(super) fn read_operations(session: &mut Session<'_>, all: &[&[u8]]) -> Outco
 
 #[inline(never)]
 fn check_range(setting: Setting, value: u64) -> Outcome {
-    let (lowest, highest) = setting.range();
-    if (lowest..=highest).contains(&value) || (setting, value) == (Setting::Width, 255) {
+    if Change::new(None).set(setting, value).is_ok() {
         return Ok(());
     }
     let word = setting_word(setting);

@@ -37,9 +37,9 @@ impl Session<'_> {
             self.host.name(port),
             what,
             header.transaction_id() as u32,
-            Hex(u32::from(header.attribute_id().0).into(), 1),
+            Hex(header.attribute_id().0.into(), 1),
             Hex(header.attribute_modifier().into(), 1),
-            Hex(u32::from(status).into(), 1)
+            Hex(status.into(), 1)
         );
         if step == Step::Sent && header.mgmt_class() == MgmtClass::SUBN_DIRECTED_ROUTE {
             let smp = SmpDirectedRoute::view(mad);

@@ -21,11 +21,7 @@ pub(crate) fn status_words(status: Status) -> Text {
         _ if status.redirect() => "redirected",
         _ => "unknown error",
     };
-    text!(
-        "{} (status 0x{})",
-        words,
-        Hex(u32::from(status.into_bits()).into(), 4)
-    )
+    text!("{} (status 0x{})", words, Hex(status.into_bits().into(), 4))
 }
 
 pub(crate) fn read_failure(session: &Session<'_>, attempt: &Attempt, error: ReadError) -> Failure {

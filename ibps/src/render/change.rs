@@ -85,7 +85,7 @@ pub(crate) fn print(
         note!(
             session,
             "The port rejected a Set without a LID, so it was sent again with the placeholder LID 0x{}.",
-            Hex(u32::from(PLACEHOLDER_LID.0).into(), 1)
+            Hex(PLACEHOLDER_LID.0.into(), 1)
         );
     }
     note_next_step(session, control, before, options, address);
