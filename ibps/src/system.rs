@@ -89,4 +89,12 @@ pub trait System {
 
     /// The value of an environment variable.
     fn variable(&mut self, name: &CStr) -> Option<Vec<u8>>;
+
+    /// Asks the kernel to give a multi-plane adapter a device called `name` for its SMPs.
+    ///
+    /// The error is the kernel's. By default it is that of a kernel which lacks the request.
+    fn add_smi(&mut self, parent: &str, name: &str) -> Result<(), Errno> {
+        let _ = (parent, name);
+        Err(Errno::EINVAL)
+    }
 }

@@ -115,11 +115,14 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+pub mod agent;
 mod decode;
 pub mod exchange;
+pub mod find;
 pub mod layout;
 pub mod mad;
 pub mod notice;
+pub mod perf;
 pub mod port;
 pub mod rmpp;
 pub mod route;

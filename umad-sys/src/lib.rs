@@ -7,6 +7,7 @@ mod errno;
 mod file;
 mod header;
 mod heap;
+pub mod netlink;
 mod poll;
 pub mod process;
 pub mod sysfs;

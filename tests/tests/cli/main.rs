@@ -3,6 +3,8 @@
 mod choice;
 mod config;
 mod cost;
+mod counters;
+mod evidence;
 mod guards;
 mod guide;
 mod initramfs;

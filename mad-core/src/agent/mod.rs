@@ -1,0 +1,1 @@
+//! A subnet management agent for an adapter or router, with no I/O.

@@ -1,0 +1,1 @@
+//! Performance management: a port's counters.

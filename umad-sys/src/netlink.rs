@@ -1,0 +1,1 @@
+//! RDMA netlink, by which a multi-plane adapter is given its SMI device.
