@@ -55,7 +55,7 @@ pub struct Device {
     /// Fixed by the first registration, and 0 until then.
     header_size: u8,
     /// The kernel's id for each queue's agent.
-    agents: [Option<u32>; 2],
+    agents: [Option<u32>; 3],
 }
 
 impl Device {
@@ -64,7 +64,7 @@ impl Device {
         File::open_with(path, libc::O_RDWR | libc::O_NONBLOCK | libc::O_CLOEXEC).map(|file| Self {
             file,
             header_size: 0,
-            agents: [None; 2],
+            agents: [None; 3],
         })
     }
 
@@ -202,7 +202,7 @@ mod tests {
         let device = Device {
             file: File(near.into_raw_fd()),
             header_size: header_size as u8,
-            agents: [Some(7), None],
+            agents: [Some(7), None, None],
         };
         (device, far)
     }

@@ -10,6 +10,7 @@ pub(crate) const OLD_SIZE: usize = 56;
 pub(crate) const CLASS_LID_ROUTED: u8 = 0x01;
 pub(crate) const CLASS_DIRECTED: u8 = 0x81;
 const CLASS_SA: u8 = 0x03;
+const CLASS_PERFORMANCE: u8 = 0x04;
 const QP1_QKEY: u32 = 0x8001_0000;
 
 /// `ib_user_mad_reg_req`. The method mask stays empty: it would claim unsolicited requests.
@@ -62,6 +63,12 @@ impl Registration {
                 rmpp_version: 1,
                 ..Self::default()
             },
+            Queue::Performance => Self {
+                qpn: 1,
+                class: CLASS_PERFORMANCE,
+                class_version: 1,
+                ..Self::default()
+            },
         }
     }
 }
@@ -71,12 +78,13 @@ impl OldRegistration {
         let (qpn, class, class_version) = match queue {
             Queue::Smp => (0, CLASS_DIRECTED, 1),
             Queue::Sa => (1, CLASS_SA, 2),
+            Queue::Performance => (1, CLASS_PERFORMANCE, 1),
         };
         Self {
             qpn,
             class,
             class_version,
-            rmpp_version: qpn,
+            rmpp_version: u8::from(queue == Queue::Sa),
             ..Self::default()
         }
     }
@@ -86,7 +94,7 @@ impl OldRegistration {
 pub(crate) fn encode(header: &mut [u8; OLD_SIZE], agent: u32, to: Address, timeout_ms: u32) {
     header[0..4].copy_from_slice(&agent.to_ne_bytes());
     header[8..12].copy_from_slice(&timeout_ms.to_ne_bytes());
-    if to.queue == Queue::Sa {
+    if to.queue != Queue::Smp {
         header[20..24].copy_from_slice(&1_u32.to_be_bytes());
         header[24..28].copy_from_slice(&QP1_QKEY.to_be_bytes());
     }

@@ -26,4 +26,6 @@ pub enum Queue {
     Smp,
     /// QP1, registered for subnet administration.
     Sa,
+    /// QP1, registered for performance management.
+    Performance,
 }
