@@ -3,7 +3,7 @@
 use super::case::{Case, Round, Verdict};
 use super::change::{Action, Change};
 use super::end::{End, Reader, part};
-use super::guard;
+use super::guard::{self, Refusal};
 use super::outcome::{Options, Outcome};
 use super::plan::Plan;
 use super::setting::Setting;
@@ -138,6 +138,26 @@ impl Control {
     /// Whether [`PLACEHOLDER_LID`](super::PLACEHOLDER_LID) was sent.
     pub fn used_placeholder(&self) -> bool {
         self.used_placeholder
+    }
+
+    /// Whether the placeholder was sent as the LID, and as the SM's LID.
+    pub fn placeholder_fields(&self) -> (bool, bool) {
+        let info = &self.survey.near.end.info;
+        let is_filled = |lid: crate::types::Lid| self.used_placeholder && !lid.is_unicast();
+        (is_filled(info.lid()), is_filled(info.master_smlid()))
+    }
+
+    /// Where the port is now addressed. After a change of the LID that it was addressed by, that
+    /// is the new LID.
+    pub fn route(&self) -> &Route {
+        &self.latest.end.route
+    }
+
+    /// Whether the plan and the guards would let a further `change` be made to the port as it was
+    /// last read. They know only what the survey's [`Scope`] covered.
+    pub fn allows_next(&self, change: &Change) -> Result<(), Refusal> {
+        let end = self.latest().unwrap_or(&self.survey.near.end);
+        guard::allows(&self.survey, end, self.survey.target.key, change)
     }
 
     /// Whether the change has been read back, and only the link is awaited.

@@ -1,7 +1,7 @@
 //! What is wrong with a link, if anything.
 
 use super::plan::is_stopped;
-use super::rate::Rates;
+use super::rate::{Rates, Speed, Width};
 use crate::smp::PortInfo;
 use crate::types::{PhysicalState, PortState};
 
@@ -38,57 +38,106 @@ pub enum Diagnosis {
 impl Diagnosis {
     /// Judges a port by its state and rates, and by its peer's rates if those are known.
     pub fn of(info: &PortInfo, near: &Rates, far: Option<&Rates>) -> Self {
-        match info.port_physical_state() {
-            _ if is_stopped(info) => Self::Disabled,
-            PhysicalState::POLLING => Self::Polling,
-            PhysicalState::LINK_UP if info.port_state() == PortState::ACTIVE => {
-                Self::of_rates(near, far)
+        let physical = info.port_physical_state();
+        match Self::problem(info.port_state(), physical, Some(near), far) {
+            Some(problem) => problem,
+            None if physical == PhysicalState::POLLING => Self::Polling,
+            None => Self::of_rates(near, far),
+        }
+    }
+
+    /// The one definition of a problem: a port that is disabled or asleep, stuck in training, up
+    /// but not Active, or running below what both ends support.
+    ///
+    /// A Polling port is none, since that is what a port with no cable shows. Rates are judged only
+    /// where both ends' are known.
+    pub fn problem(
+        state: PortState,
+        physical: PhysicalState,
+        near: Option<&Rates>,
+        far: Option<&Rates>,
+    ) -> Option<Self> {
+        match physical {
+            _ if is_stopped(physical) => Some(Self::Disabled),
+            PhysicalState::POLLING => None,
+            PhysicalState::LINK_UP if state == PortState::ACTIVE => {
+                Link::between(near?, far?)?.shortfall()
             }
-            PhysicalState::LINK_UP => Self::NotActive,
-            _ => Self::Training,
+            PhysicalState::LINK_UP => Some(Self::NotActive),
+            _ => Some(Self::Training),
         }
     }
 
     /// Judges a link that is up by its rates alone, whatever its logical state.
     pub fn of_rates(near: &Rates, far: Option<&Rates>) -> Self {
-        let (Some(speed), Some(width)) = (near.speed, near.width) else {
-            return Self::Healthy;
-        };
-        let other = far.unwrap_or(near);
-        let allowed = (
-            near.speeds_enabled.common(other.speeds_enabled).highest(),
-            near.widths_enabled.common(other.widths_enabled).highest(),
-        );
-        let supported = (
-            near.speeds_supported
-                .common(other.speeds_supported)
-                .highest(),
-            near.widths_supported
-                .common(other.widths_supported)
-                .highest(),
-        );
-        let (Some(top_speed), Some(top_width)) = supported else {
-            return Self::Healthy;
-        };
-        // A speed above the supported ones only shows that the capability bits are incomplete.
-        if (allowed.0 < Some(speed) && speed <= top_speed)
-            || (allowed.1 < Some(width) && width <= top_width)
-        {
-            return Self::Pending;
-        }
-        match allowed {
-            _ if far.is_none() => Self::Healthy,
-            (Some(best_speed), Some(best_width)) if best_speed > speed || best_width > width => {
-                Self::Degraded {
-                    allowed_megabits: best_speed.megabits(best_width),
-                }
-            }
-            _ if top_speed > speed || top_width > width => Self::Capped {
-                near: !near.speeds_enabled.contains(top_speed)
-                    || !near.widths_enabled.contains(top_width),
-                supported_megabits: top_speed.megabits(top_width),
-            },
+        match Link::between(near, far.unwrap_or(near)) {
+            Some(link) if link.is_pending() => Self::Pending,
+            Some(link) if far.is_some() => link.shortfall().unwrap_or(Self::Healthy),
             _ => Self::Healthy,
         }
+    }
+}
+
+/// What a link runs at, beside what its two ends would let it.
+struct Link {
+    speed: Speed,
+    width: Width,
+    /// The highest that both ends have enabled.
+    allowed_speed: Option<Speed>,
+    allowed_width: Option<Width>,
+    /// The highest that both ends support.
+    top_speed: Speed,
+    top_width: Width,
+    near_allows_top: bool,
+}
+
+impl Link {
+    /// There is none if the fields name no active rate, or none that both ends support.
+    fn between(near: &Rates, far: &Rates) -> Option<Self> {
+        let top_speed = near
+            .speeds_supported
+            .common(far.speeds_supported)
+            .highest()?;
+        let top_width = near
+            .widths_supported
+            .common(far.widths_supported)
+            .highest()?;
+        Some(Self {
+            speed: near.speed?,
+            width: near.width?,
+            allowed_speed: near.speeds_enabled.common(far.speeds_enabled).highest(),
+            allowed_width: near.widths_enabled.common(far.widths_enabled).highest(),
+            top_speed,
+            top_width,
+            near_allows_top: near.speeds_enabled.contains(top_speed)
+                && near.widths_enabled.contains(top_width),
+        })
+    }
+
+    fn is_pending(&self) -> bool {
+        // A speed above the supported ones only shows that the capability bits are incomplete.
+        (self.allowed_speed < Some(self.speed) && self.speed <= self.top_speed)
+            || (self.allowed_width < Some(self.width) && self.width <= self.top_width)
+    }
+
+    /// Why the link runs below what both ends support, if it does.
+    fn shortfall(&self) -> Option<Diagnosis> {
+        if self.speed >= self.top_speed && self.width >= self.top_width {
+            return None;
+        }
+        Some(match (self.allowed_speed, self.allowed_width) {
+            // With a lower limit pending, retraining would not help.
+            (Some(speed), Some(width))
+                if (speed > self.speed || width > self.width) && !self.is_pending() =>
+            {
+                Diagnosis::Degraded {
+                    allowed_megabits: speed.megabits(width),
+                }
+            }
+            _ => Diagnosis::Capped {
+                near: !self.near_allows_top,
+                supported_megabits: self.top_speed.megabits(self.top_width),
+            },
+        })
     }
 }

@@ -105,6 +105,8 @@ pub(super) struct Reader {
     in_flight: u8,
     received: u8,
     refusal: Option<Status>,
+    /// Whether anything has replied in this round, with any status.
+    pub(super) is_heard: bool,
     pub(super) end: End,
 }
 
@@ -127,6 +129,7 @@ impl Reader {
             in_flight: 0,
             received: 0,
             refusal: None,
+            is_heard: false,
         }
     }
 
@@ -138,6 +141,7 @@ impl Reader {
     /// Begins a new round, in which nothing that was read before counts as an answer.
     pub(super) fn reread(&mut self, parts: u8) {
         self.refusal = None;
+        self.is_heard = false;
         self.want(parts);
     }
 
@@ -174,6 +178,7 @@ impl Reader {
     pub(super) fn on_answer(&mut self, tag: u32, answer: Answer<'_>) {
         let part = tag as u8;
         self.in_flight &= !part;
+        self.is_heard |= !matches!(answer, Answer::Silence);
         let Answer::Reply(reply) = answer else {
             match (part, answer) {
                 (part::VENDOR, _) => self.end.vendor_missing = true,

@@ -59,12 +59,31 @@ impl Refusal {
 ///
 /// They know only what the survey read, so give it [`Scope::for_change`](super::Scope::for_change).
 pub fn check(survey: &Survey, change: &Change, plan: &Plan) -> Result<(), Refusal> {
-    let end = &survey.near.end;
+    check_at(survey, &survey.near.end, survey.target.key, change, plan)
+}
+
+/// Plans and guards a change of the surveyed port, which now reads as `end` and takes `key`.
+pub(super) fn allows(
+    survey: &Survey,
+    end: &End,
+    key: Option<Key>,
+    change: &Change,
+) -> Result<(), Refusal> {
+    check_at(survey, end, key, change, &Plan::new(end, change)?)
+}
+
+fn check_at(
+    survey: &Survey,
+    end: &End,
+    key: Option<Key>,
+    change: &Change,
+    plan: &Plan,
+) -> Result<(), Refusal> {
     check_support(end, change, plan)?;
     if plan.is_empty() {
         return Ok(());
     }
-    check_key(end, survey.target.key)?;
+    check_key(end, key)?;
     if let Ok(peer) = survey.far() {
         check_peer(end, peer, plan)?;
     }

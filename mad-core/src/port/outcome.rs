@@ -82,6 +82,9 @@ pub enum Outcome {
     /// The link did not return, and the old values were not all seen to be restored. That is
     /// always so after turning XDR on, since the code that turns it off is not publicly known.
     RollbackFailed,
+    /// Somebody else disabled or altered the port meanwhile, so a resend, wait or rollback stopped.
+    /// [`Control::latest`](super::Control::latest) shows the port.
+    Overtaken,
 }
 
 impl Outcome {

@@ -223,9 +223,9 @@ impl Plan {
 }
 
 /// Whether the port is stopped until somebody starts it.
-pub(super) fn is_stopped(info: &PortInfo) -> bool {
+pub(super) fn is_stopped(physical: PhysicalState) -> bool {
     matches!(
-        info.port_physical_state(),
+        physical,
         PhysicalState::DISABLED | PhysicalState::SLEEP | PhysicalState::PHY_TEST
     )
 }
@@ -238,7 +238,7 @@ fn needed(action: Action, end: &End, with_rates: bool, verbatim: bool) -> Option
         Action::Enable if with_rates || verbatim => {
             return Some(if end.is_up() { Action::Reset } else { action });
         }
-        Action::Enable => !is_stopped(&end.info),
+        Action::Enable => !is_stopped(end.info.port_physical_state()),
         Action::Disable => disabled,
         Action::Arm => end.info.port_state() == PortState::ARMED,
         Action::Activate => end.info.port_state() == PortState::ACTIVE,

@@ -2,6 +2,7 @@
 
 use super::change::Change;
 use super::end::{End, ReadError, Reader, part};
+use super::guard::{self, Refusal};
 use super::rate::has_vendor_port_info;
 use crate::exchange::{Answer, Instant, Machine, Request};
 use crate::route::{Path, Route};
@@ -66,6 +67,9 @@ pub enum Vendor {
 pub struct Scope {
     /// The far end of the link.
     pub peer: bool,
+    /// With [`peer`](Self::peer): the far end is wanted only to be named, so a silent one delays
+    /// the survey by 200 ms at most.
+    pub glance: bool,
     /// The vendor attribute, which tells FDR10 from QDR.
     pub vendor: Vendor,
     /// The local node, so that the caller can check which port it is talking through.
@@ -78,6 +82,7 @@ impl Scope {
     /// The port alone: one round trip.
     pub const PORT: Self = Self {
         peer: false,
+        glance: false,
         vendor: Vendor::Never,
         origin: false,
         route: false,
@@ -95,6 +100,7 @@ impl Scope {
         let rates = change.names_rates();
         Self {
             peer: rates,
+            glance: false,
             vendor: match rates {
                 _ if change.names_vendor_field() => Vendor::Always,
                 true => Vendor::IfKnown,
@@ -203,6 +209,18 @@ impl Survey {
     /// The node that answered, even if its port could not be read.
     pub fn node(&self) -> Option<&NodeInfo> {
         self.near.has(part::NODE).then_some(&self.near.end.node)
+    }
+
+    /// Whether anything replied at the target's address, with any status, even BUSY.
+    pub fn is_heard(&self) -> bool {
+        self.near.is_heard
+    }
+
+    /// Whether the plan and the guards would let `change` be made to the port as it was read.
+    ///
+    /// They know only what the [`Scope`] covered.
+    pub fn allows(&self, change: &Change) -> Result<(), Refusal> {
+        guard::allows(self, &self.near.end, self.target.key, change)
     }
 
     /// The port.
@@ -344,8 +362,11 @@ impl Machine for Survey {
         if let request @ Some(_) = self.near.next_request(NEAR, key) {
             return request;
         }
-        if let request @ Some(_) = self.far.next_request(FAR, key) {
-            return request;
+        if let Some(mut request) = self.far.next_request(FAR, key) {
+            if self.scope.glance {
+                request.limit_timeout(66);
+            }
+            return Some(request);
         }
         let probe = self.next_probe();
         self.probes_in_flight = self.probes_in_flight.saturating_add(probe.is_some().into());

@@ -235,8 +235,12 @@ impl Write {
             Some(Action::Disable) => info.port_physical_state() == PhysicalState::DISABLED,
             Some(Action::Down) if !case.before.is_up() => info.port_state() != PortState::ACTIVE,
             Some(Action::Down) => self.retrained,
-            Some(Action::Reset) if case.before.is_up() => self.retrained && !is_stopped(info),
-            Some(Action::Enable | Action::EnableIfDisabled | Action::Reset) => !is_stopped(info),
+            Some(Action::Reset) if case.before.is_up() => {
+                self.retrained && !is_stopped(info.port_physical_state())
+            }
+            Some(Action::Enable | Action::EnableIfDisabled | Action::Reset) => {
+                !is_stopped(info.port_physical_state())
+            }
             // An armed port turns Active by itself with the first packet from an active peer.
             Some(Action::Arm) if case.before.info.port_state() == PortState::INITIALIZE => {
                 matches!(info.port_state(), PortState::ARMED | PortState::ACTIVE)
