@@ -6,21 +6,30 @@
 //! 1. Send each request that [`Exchange::next_packet`] gives.
 //! 2. Wait for a MAD, but not past [`Exchange::wake_at`].
 //! 3. Give the MAD to [`Exchange::on_packet`], or call [`Exchange::on_wake`] if none matched.
+//!
+//! For one request, the machine is [`Single`].
 
+mod answer;
+mod class;
 mod machine;
 mod request;
+mod single;
 #[cfg(test)]
 mod tests;
 
 use core::borrow::BorrowMut;
 
+pub use answer::{Answer, NoReply, Reply};
+pub use class::Carriage;
 pub use machine::{Instant, Machine};
-pub use request::{Answer, Reply, Request};
+pub use request::Request;
+pub use single::Single;
 
 use crate::mad::MAD_SIZE;
+use crate::types::Status;
 
-/// How often a Get is sent before its answer is [`Answer::Silence`].
-const TRIES: u8 = 3;
+/// The status of a reply that holds a ClassPortInfo, which says where to ask instead.
+const REDIRECT: Status = Status::from_bits(0x0002);
 
 /// The replies in a row that earn a halved window one more request.
 const REPLIES_TO_GROW: u8 = 16;
@@ -28,7 +37,9 @@ const REPLIES_TO_GROW: u8 = 16;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum State {
     Free,
+    /// To be sent again at the deadline.
     ToResend,
+    /// To be given up at the deadline.
     InFlight,
 }
 
@@ -41,6 +52,8 @@ pub struct Slot {
     tries: u8,
     /// Requests that were in flight together share one halving of the window.
     halves_window: bool,
+    /// The status of an earlier try that was answered BUSY.
+    busy: Option<Status>,
     request: Request,
 }
 
@@ -52,6 +65,7 @@ impl Slot {
         state: State::Free,
         tries: 0,
         halves_window: false,
+        busy: None,
     };
 }
 
@@ -60,6 +74,9 @@ impl Slot {
 /// `S` is an array, slice or vector of [`Slot`], whose length is the window. SMPs have no flow
 /// control, so a loss halves the window, and replies slowly restore it. Keep one exchange for as
 /// long as the port is open, so that no transaction id is used twice.
+///
+/// A Get is tried three times. After BUSY the tries are spread over the timeout, to give the node
+/// time. Anything else is sent once, at the moment that the machine gives it.
 #[derive(Debug)]
 pub struct Exchange<S> {
     slots: S,
@@ -68,6 +85,9 @@ pub struct Exchange<S> {
     /// How many of the slots are out of use after losses.
     withheld: usize,
     replies_in_a_row: u8,
+    most_per_node: Option<u8>,
+    /// The slot whose request brought its node to that limit, while the node stays there.
+    crowding: Option<usize>,
 }
 
 impl<S: BorrowMut<[Slot]>> Exchange<S> {
@@ -79,25 +99,26 @@ impl<S: BorrowMut<[Slot]>> Exchange<S> {
             last_transaction: 0,
             withheld: 0,
             replies_in_a_row: 0,
+            most_per_node: None,
+            crowding: None,
         }
+    }
+
+    /// Keeps at most `limit` requests at one node, and at least one. Nodes are told apart by route.
+    ///
+    /// While a node is at the limit the machine is asked for nothing, since its next request might
+    /// be a Set for that node, which must not wait. So a machine does well to spread its requests.
+    pub fn limit_per_node(&mut self, limit: u8) {
+        self.most_per_node = Some(limit);
     }
 
     /// The next request to send. Call it until it gives `None`.
     pub fn next_packet(&mut self, now: Instant, machine: &mut dyn Machine) -> Option<&Request> {
-        let slots = self.slots.borrow_mut();
-        let resend = slots.iter().position(|slot| slot.state == State::ToResend);
-        let slot = match resend {
-            Some(index) => slots.get_mut(index)?,
-            None => {
-                let mut free = slots.iter_mut().filter(|slot| slot.state == State::Free);
-                let slot = free.nth(self.withheld)?;
-                slot.request = machine.next_request(now)?;
-                slot.request.limit_timeout(self.timeout_ms);
-                slot.tries = 0;
-                slot.halves_window = true;
-                slot
-            }
+        let index = match self.find(State::ToResend, |slot| slot.deadline <= now) {
+            Some(index) => index,
+            None => self.admit(now, machine)?,
         };
+        let slot = self.slots.borrow_mut().get_mut(index)?;
         // Each try has its own id: Linux refuses one that is still pending.
         self.last_transaction = self.last_transaction.wrapping_add(1);
         slot.request
@@ -116,11 +137,18 @@ impl<S: BorrowMut<[Slot]>> Exchange<S> {
         mad: &[u8; MAD_SIZE],
         machine: &mut dyn Machine,
     ) -> bool {
-        let Some(index) = self.in_flight(|slot| slot.request.is_answered_by(mad)) else {
-            return false;
-        };
-        self.settle(index, now, Answer::of(mad), machine);
-        true
+        self.on_reply(now, Reply { mad, bytes: mad }, machine)
+    }
+
+    /// As [`on_packet`](Self::on_packet), for a message at its true length. An SA table can be
+    /// shorter than a MAD or, once reassembled, longer; the machine finds it in [`Reply::bytes`].
+    pub fn on_message(&mut self, now: Instant, bytes: &[u8], machine: &mut dyn Machine) -> bool {
+        let mut mad = [0; MAD_SIZE];
+        for (to, from) in mad.iter_mut().zip(bytes) {
+            *to = *from;
+        }
+        let headers = Carriage::of(request::header(&mad).mgmt_class()).data_offset;
+        bytes.len() >= headers.into() && self.on_reply(now, Reply { mad: &mad, bytes }, machine)
     }
 
     /// Takes word that no reply will come to the request that begins like `mad`, as Linux gives it.
@@ -130,30 +158,24 @@ impl<S: BorrowMut<[Slot]>> Exchange<S> {
         mad: &[u8; MAD_SIZE],
         machine: &mut dyn Machine,
     ) {
-        if let Some(index) = self.in_flight(|slot| slot.request.shares_transaction(mad)) {
+        if let Some(index) = self.find(State::InFlight, |slot| slot.request.shares_transaction(mad))
+        {
             self.settle(index, now, Answer::Silence, machine);
         }
     }
 
     /// Gives up on each try whose time has passed. Hand over what has arrived first.
     pub fn on_wake(&mut self, now: Instant, machine: &mut dyn Machine) {
-        while let Some(index) = self.in_flight(|slot| slot.deadline <= now) {
+        while let Some(index) = self.find(State::InFlight, |slot| slot.deadline <= now) {
             self.settle(index, now, Answer::Silence, machine);
         }
     }
 
     /// When to call [`on_wake`](Self::on_wake) if nothing arrives; `None` if nothing is awaited.
     pub fn wake_at(&self, machine: &dyn Machine) -> Option<Instant> {
-        let mut earliest = None;
-        let mut free = 0_usize;
-        for slot in self.slots.borrow() {
-            match slot.state {
-                State::Free => free = free.saturating_add(1),
-                _ => earliest = Some(earliest.unwrap_or(slot.deadline).min(slot.deadline)),
-            }
-        }
-        // With the window full, waking for the machine would only spin.
-        match machine.wake_at().filter(|_| free > self.withheld) {
+        let earliest = self.occupied().map(|slot| slot.deadline).min();
+        // With no room for its request, waking for the machine would only spin.
+        match machine.wake_at().filter(|_| self.vacancy().is_some()) {
             Some(at) => Some(earliest.unwrap_or(at).min(at)),
             None => earliest,
         }
@@ -161,29 +183,74 @@ impl<S: BorrowMut<[Slot]>> Exchange<S> {
 
     /// Whether the machine is done and nothing is in flight, so that another may follow it.
     pub fn is_finished(&self, machine: &dyn Machine) -> bool {
-        machine.is_done()
-            && self
-                .slots
-                .borrow()
-                .iter()
-                .all(|slot| slot.state == State::Free)
+        machine.is_done() && self.occupied().next().is_none()
     }
 
     /// Forgets every request in flight and every loss, for a new machine.
     pub fn restart(&mut self) {
         self.withheld = 0;
+        self.crowding = None;
         for slot in self.slots.borrow_mut() {
             slot.state = State::Free;
         }
     }
 
-    fn in_flight(&self, wanted: impl Fn(&Slot) -> bool) -> Option<usize> {
-        self.slots
-            .borrow()
-            .iter()
-            .position(|slot| slot.state == State::InFlight && wanted(slot))
+    fn find(&self, state: State, wanted: impl Fn(&Slot) -> bool) -> Option<usize> {
+        let mut slots = self.slots.borrow().iter();
+        slots.position(|slot| slot.state == state && wanted(slot))
     }
 
+    fn occupied(&self) -> impl Iterator<Item = &Slot> {
+        let slots = self.slots.borrow().iter();
+        slots.filter(|slot| slot.state != State::Free)
+    }
+
+    /// A slot for a new request, unless the window is full or a node is at its limit.
+    fn vacancy(&self) -> Option<usize> {
+        let window = self.slots.borrow().len().saturating_sub(self.withheld);
+        if self.crowding.is_some() || self.occupied().count() >= window {
+            return None;
+        }
+        self.find(State::Free, |_| true)
+    }
+
+    /// Puts the machine's next request in a slot, and says which.
+    fn admit(&mut self, now: Instant, machine: &mut dyn Machine) -> Option<usize> {
+        let index = self.vacancy()?;
+        let slot = self.slots.borrow_mut().get_mut(index)?;
+        slot.request = machine.next_request(now)?;
+        slot.request.limit_timeout(self.timeout_ms);
+        slot.state = State::InFlight;
+        slot.tries = 0;
+        slot.halves_window = true;
+        slot.busy = None;
+        if let Some(limit) = self.most_per_node {
+            let request = &self.slots.borrow().get(index)?.request;
+            let at_node = self
+                .occupied()
+                .filter(|slot| slot.request.shares_node(request));
+            self.crowding = (at_node.count() >= limit.into()).then_some(index);
+        }
+        Some(index)
+    }
+
+    fn on_reply(&mut self, now: Instant, reply: Reply<'_>, machine: &mut dyn Machine) -> bool {
+        let is_asker = |slot: &Slot| slot.request.is_answered_by(reply.mad);
+        let Some(index) = self.find(State::InFlight, is_asker) else {
+            return false;
+        };
+        let answer = Answer::of(reply);
+        if matches!(answer, Answer::Refused(REDIRECT))
+            && let Some(slot) = self.slots.borrow().get(index)
+            && !slot.request.is_smp()
+        {
+            machine.on_redirect(slot.request.tag, &reply.attribute());
+        }
+        self.settle(index, now, answer, machine);
+        true
+    }
+
+    /// Ends a try: has the request sent again, or gives the machine its answer.
     fn settle(
         &mut self,
         index: usize,
@@ -191,33 +258,66 @@ impl<S: BorrowMut<[Slot]>> Exchange<S> {
         answer: Answer<'_>,
         machine: &mut dyn Machine,
     ) {
-        let slots = self.slots.borrow_mut();
-        let window = slots.len().saturating_sub(self.withheld);
-        let Some(slot) = slots.get_mut(index) else {
+        let Some(slot) = self.slots.borrow_mut().get_mut(index) else {
             return;
         };
-        let unanswered = match answer {
-            Answer::Reply(_) => false,
-            Answer::Refused(status) => status.busy(),
+        let mut pause = 0;
+        let is_loss = match answer {
+            Answer::Refused(status) if status.busy() => {
+                // A short pause first, since most spells are short, and then the rest of the timeout.
+                let short = slot.request.timeout_ms / 8;
+                pause = match slot.busy.replace(status) {
+                    None => short,
+                    Some(_) => slot.request.timeout_ms.saturating_sub(short),
+                };
+                true
+            }
             Answer::Silence => true,
+            Answer::Reply(_) | Answer::Refused(_) => false,
         };
-        if unanswered && slot.tries < TRIES && slot.request.is_repeatable() && !machine.is_done() {
+        let halves_window = slot.halves_window;
+        if is_loss && slot.request.may_follow(slot.tries) && !machine.is_done() {
             slot.state = State::ToResend;
+            slot.deadline = now.after(pause);
         } else {
+            // A node that said BUSY to an earlier try is there, so that is no silence.
+            let busy = slot.busy.filter(|_| is_loss);
+            machine.on_answer(now, slot.request.tag, busy.map_or(answer, Answer::Refused));
             slot.state = State::Free;
-            machine.on_answer(now, slot.request.tag, answer);
+            self.relieve_node_of(index);
         }
-        if !unanswered {
-            self.replies_in_a_row = self.replies_in_a_row.wrapping_add(1) % REPLIES_TO_GROW;
-            if self.replies_in_a_row == 0 {
-                self.withheld = self.withheld.saturating_sub(1);
-            }
-        } else if slot.halves_window {
-            self.replies_in_a_row = 0;
-            self.withheld = self.withheld.saturating_add(window / 2);
-            for slot in slots {
-                slot.halves_window = false;
-            }
+        if !is_loss {
+            self.widen();
+        } else if halves_window {
+            self.halve();
+        }
+    }
+
+    /// Lifts the limit, if the request that has just ended was at the crowded node.
+    fn relieve_node_of(&mut self, ended: usize) {
+        let slots = self.slots.borrow();
+        if let Some(crowding) = self.crowding.and_then(|index| slots.get(index))
+            && let Some(ended) = slots.get(ended)
+            && ended.request.shares_node(&crowding.request)
+        {
+            self.crowding = None;
+        }
+    }
+
+    fn widen(&mut self) {
+        self.replies_in_a_row = self.replies_in_a_row.wrapping_add(1) % REPLIES_TO_GROW;
+        if self.replies_in_a_row == 0 {
+            self.withheld = self.withheld.saturating_sub(1);
+        }
+    }
+
+    fn halve(&mut self) {
+        let slots = self.slots.borrow_mut();
+        let window = slots.len().saturating_sub(self.withheld);
+        self.withheld = self.withheld.saturating_add(window / 2);
+        self.replies_in_a_row = 0;
+        for slot in slots {
+            slot.halves_window = false;
         }
     }
 }

@@ -1,16 +1,15 @@
-//! A request, its answer, and the test of whether the two belong together.
+//! A request, and the test of whether a reply belongs to it.
 
-use zerocopy::{FromBytes, Immutable, IntoBytes, transmute_mut, transmute_ref};
+use zerocopy::{Immutable, IntoBytes, transmute_mut, transmute_ref};
 
+use super::Carriage;
 use crate::mad::{AttributeId, MAD_SIZE, Method, MgmtClass};
 use crate::route::Route;
 use crate::smp::{SmpAttribute, SmpDirectedRoute};
-use crate::types::{Key, Lid, Status};
+use crate::types::{Key, Lid};
 
-/// Where an SA MAD's record begins, and an SMP's attribute.
-const SA_DATA: usize = 56;
-const SMP_DATA: usize = 64;
-const DATA_SIZE: usize = MAD_SIZE - SMP_DATA;
+/// How often a Get is sent at most.
+const TRIES: u8 = 3;
 
 /// A MAD to send, and where to.
 #[derive(Clone, PartialEq, Eq)]
@@ -19,13 +18,16 @@ pub struct Request {
     pub(super) tag: u32,
     pub(super) timeout_ms: u32,
     destination: Lid,
+    most_tries: u8,
+    /// The queue pair and service level that a redirect named.
+    redirection: Option<(u32, u8)>,
     pub(super) mad: [u8; MAD_SIZE],
 }
 
 impl Request {
     pub(super) const EMPTY: Self = Self::new(0, Lid(0), [0; MAD_SIZE]);
 
-    /// Any MAD whose reply is a single MAD, such as an SA Get. Its transaction id is replaced.
+    /// Any MAD that gets a reply, such as an SA Get. Its transaction id is replaced.
     ///
     /// The tag is the machine's own, and comes back with the answer.
     pub const fn new(tag: u32, destination: Lid, mad: [u8; MAD_SIZE]) -> Self {
@@ -34,6 +36,8 @@ impl Request {
             tag,
             timeout_ms: u32::MAX,
             destination,
+            most_tries: TRIES,
+            redirection: None,
         }
     }
 
@@ -72,6 +76,29 @@ impl Request {
         self.timeout_ms = self.timeout_ms.min(millis);
     }
 
+    /// Sends it at most `tries` times, if that is fewer than the exchange would. It is always sent
+    /// once.
+    pub fn limit_tries(&mut self, tries: u8) {
+        self.most_tries = self.most_tries.min(tries);
+    }
+
+    /// Replaces the tag, so that one machine can pass on the requests of several. The machines of
+    /// this crate keep their tags below 0x10000, which leaves the top 16 bits free for that.
+    pub fn retag(&mut self, tag: u32) {
+        self.tag = tag;
+    }
+
+    /// Sends it to the place that a [redirect](super::Machine::on_redirect) named.
+    pub fn redirect(&mut self, lid: Lid, queue_pair: u32, service_level: u8) {
+        self.destination = lid;
+        self.redirection = Some((queue_pair, service_level));
+    }
+
+    /// The queue pair and service level to send it to, if it was redirected.
+    pub fn redirection(&self) -> Option<(u32, u8)> {
+        self.redirection
+    }
+
     /// The bytes to send.
     pub fn mad(&self) -> &[u8; MAD_SIZE] {
         &self.mad
@@ -84,7 +111,12 @@ impl Request {
 
     /// Whether it goes to QP0. Every other MAD goes to QP1.
     pub fn is_smp(&self) -> bool {
-        is_smp(&self.mad)
+        Carriage::of(self.class()).queue_pair == 0
+    }
+
+    /// Its management class.
+    pub fn class(&self) -> MgmtClass {
+        header(&self.mad).mgmt_class()
     }
 
     /// How long its reply is awaited, once an exchange has handed it out.
@@ -102,8 +134,13 @@ impl Request {
     }
 
     /// Only a Get can be repeated without knowing what the first one did.
-    pub(super) fn is_repeatable(&self) -> bool {
-        header(&self.mad).method() == Method::GET
+    pub(super) fn may_follow(&self, tries: u8) -> bool {
+        tries < self.most_tries && header(&self.mad).method() == Method::GET
+    }
+
+    /// Whether both take the same route, which is all that an exchange knows of a node.
+    pub(super) fn shares_node(&self, other: &Self) -> bool {
+        self.destination == other.destination && hops(&self.mad) == hops(&other.mad)
     }
 
     /// Linux replaces the upper half of a transaction id, so only the lower half is compared.
@@ -115,19 +152,12 @@ impl Request {
 
     pub(super) fn is_answered_by(&self, mad: &[u8; MAD_SIZE]) -> bool {
         let (request, reply) = (header(&self.mad), header(mad));
-        let method = match request.method() {
-            Method::SET => Method::GET,
-            other => other,
-        };
         // Bit 31 of PortInfo's modifier is a flag of the sender's, which need not come back.
         let same_part = (request.attribute_modifier() ^ reply.attribute_modifier()) << 1 == 0;
-        let hops = 1..usize::from(request.hop_count()).wrapping_add(1);
-        let came_back = reply.d()
-            && reply.hop_count() == request.hop_count()
-            && reply.initial_path().get(hops.clone()) == request.initial_path().get(hops);
+        let came_back = reply.d() && hops(mad) == hops(&self.mad);
         self.shares_transaction(mad)
             && reply.r()
-            && reply.method() == method
+            && reply.method() == request.method().response().unwrap_or(request.method())
             && reply.base_version() == request.base_version()
             && reply.attribute_id() == request.attribute_id()
             && (same_part || !self.is_smp())
@@ -148,70 +178,18 @@ impl core::fmt::Debug for Request {
     }
 }
 
-/// What became of a request.
-#[derive(Clone, Copy)]
-pub enum Answer<'a> {
-    /// A reply with a good status.
-    Reply(Reply<'a>),
-    /// A reply with this status. A refused Set may have been applied in part.
-    Refused(Status),
-    /// No reply to any try. A Set may have been applied.
-    Silence,
-}
-
-impl<'a> Answer<'a> {
-    pub(super) fn of(mad: &'a [u8; MAD_SIZE]) -> Self {
-        let mut bits = u16::from_be_bytes([mad[4], mad[5]]);
-        if header(mad).mgmt_class() == MgmtClass::SUBN_DIRECTED_ROUTE {
-            bits &= 0x7fff; // The top bit is the direction.
-        }
-        match bits {
-            0 => Self::Reply(Reply::new(mad)),
-            _ => Self::Refused(Status::from_bits(bits)),
-        }
-    }
-}
-
-/// A reply that matches its request and has a good status.
-#[derive(Clone, Copy)]
-pub struct Reply<'a> {
-    mad: &'a [u8; MAD_SIZE],
-    data: &'a [u8; DATA_SIZE],
-}
-
-impl<'a> Reply<'a> {
-    fn new(mad: &'a [u8; MAD_SIZE]) -> Self {
-        let start = if is_smp(mad) { SMP_DATA } else { SA_DATA };
-        let data = mad
-            .get(start..)
-            .and_then(<[u8]>::first_chunk)
-            .unwrap_or(&[0; DATA_SIZE]);
-        Self { mad, data }
-    }
-
-    /// The whole MAD.
-    pub fn mad(self) -> &'a [u8; MAD_SIZE] {
-        self.mad
-    }
-
-    /// The attribute or SA record, read as the type that was asked for.
-    pub fn attribute<A: FromBytes>(self) -> A {
-        const { assert!(size_of::<A>() <= DATA_SIZE) };
-        match A::read_from_prefix(self.data) {
-            Ok((attribute, _)) => attribute,
-            Err(_) => A::new_zeroed(),
-        }
-    }
-}
-
 /// Every MAD begins with the fields that a directed-route SMP does, but for status and hops.
-fn header(mad: &[u8; MAD_SIZE]) -> &SmpDirectedRoute {
+pub(super) fn header(mad: &[u8; MAD_SIZE]) -> &SmpDirectedRoute {
     transmute_ref!(mad)
 }
 
-fn is_smp(mad: &[u8; MAD_SIZE]) -> bool {
-    matches!(
-        header(mad).mgmt_class(),
-        MgmtClass::SUBN_LID_ROUTED | MgmtClass::SUBN_DIRECTED_ROUTE
-    )
+/// The directed part of a MAD's route. `None` if its hop count is impossible.
+fn hops(mad: &[u8; MAD_SIZE]) -> Option<&[u8]> {
+    let smp = header(mad);
+    let count = match smp.mgmt_class() {
+        MgmtClass::SUBN_DIRECTED_ROUTE => smp.hop_count(),
+        _ => 0,
+    };
+    let [_unused, hops @ ..] = smp.initial_path();
+    hops.get(..count.into())
 }

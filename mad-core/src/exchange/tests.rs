@@ -112,13 +112,13 @@ fn a_reply_must_match_in_every_part_and_counts_once() {
 #[test]
 fn busy_is_retried_and_a_refusal_is_not() {
     let (mut exchange, mut asker) = (exchange(), asker(1));
-    for status in [0x01, 0x1c] {
-        let mut reply = reply_to(drain(&mut exchange, 0, &mut asker)[0]);
+    for (now, status) in [(0, 0x01), (12, 0x1c)] {
+        let mut reply = reply_to(drain(&mut exchange, now, &mut asker)[0]);
         reply[5] = status;
-        exchange.on_packet(Instant(1), &reply, &mut asker);
+        exchange.on_packet(Instant(now), &reply, &mut asker);
     }
     assert_eq!(asker.answers, [Some(0x1c)]);
-    assert!(drain(&mut exchange, 1, &mut asker).is_empty());
+    assert!(drain(&mut exchange, 1000, &mut asker).is_empty());
 }
 
 #[test]

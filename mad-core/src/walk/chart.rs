@@ -202,7 +202,7 @@ impl<'s> Chart<'s> {
         self.revisits = self.revisits.saturating_add(1);
         self.cursor.0 = self.cursor.0.min(id.0);
         if let Some(port) = self.port_mut(id) {
-            port.is_visited = is_worn_out;
+            port.flags.set_is_visited(is_worn_out);
             port.gap = is_worn_out.then_some(Gap::Unsettled);
         }
     }

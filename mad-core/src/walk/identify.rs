@@ -154,7 +154,7 @@ impl Walker<'_> {
     fn accept(&mut self, task: &mut Task) -> Option<()> {
         // Another task may have claimed the port during the test.
         let port = self.chart.port(self.seen_port(task)?)?;
-        let is_read = port.is_read;
+        let is_read = port.is_read();
         if self.is_taken(task, port.peer) {
             return self.doubt(task);
         }

@@ -1,5 +1,9 @@
 //! What a walk found.
 
+use core::fmt;
+
+use bitfield_struct::bitfield;
+
 use crate::port::{Capabilities, Rates};
 use crate::route::Path;
 use crate::smp::{NodeDescription, NodeInfo};
@@ -39,7 +43,26 @@ pub enum Gap {
     Unsettled,
     /// Too many switches share this one's GUID to tell them apart, so it was not explored.
     Indistinct,
+    /// The node, or the next one, answered BUSY for as long as it was asked.
+    Busy,
 }
+
+impl fmt::Display for Gap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Silent => "the link is up, but nothing answers beyond it",
+            Self::Unread => "some attributes could not be read",
+            Self::HopLimit => "the next node is more than 63 hops away",
+            Self::Full => "there is no room for another node",
+            Self::Malformed => "the next node's NodeInfo is impossible",
+            Self::Unsettled => "the fabric kept changing here",
+            Self::Indistinct => "too many switches share this GUID",
+            Self::Busy => "the node stayed busy",
+        })
+    }
+}
+
+impl core::error::Error for Gap {}
 
 /// A switch, adapter or router. Nodes that share a GUID are separate nodes.
 #[derive(Clone, Debug)]
@@ -127,12 +150,26 @@ pub struct Port {
     pub(super) node: NodeId,
     pub(super) rates: Option<Rates>,
     pub(super) lid: Lid,
-    pub(super) lmc: u8,
+    pub(super) sm_lid: Lid,
     pub(super) number: u8,
     pub(super) states: u8,
     pub(super) gap: Option<Gap>,
+    pub(super) flags: PortFlags,
+}
+
+// The port table is most of a walk's memory.
+const _: () = assert!(size_of::<Port>() <= 32);
+
+/// A port's small fields, which share a byte.
+#[bitfield(u8)]
+pub(super) struct PortFlags {
+    #[bits(3)]
+    pub(super) lmc: u8,
+    pub(super) is_sm: bool,
     pub(super) is_read: bool,
     pub(super) is_visited: bool,
+    #[bits(2)]
+    __: u8,
 }
 
 impl Port {
@@ -143,12 +180,11 @@ impl Port {
             node,
             rates: None,
             lid: Lid(0),
-            lmc: 0,
+            sm_lid: Lid(0),
             number,
             states: 0,
             gap: None,
-            is_read: false,
-            is_visited: false,
+            flags: PortFlags::new(),
         }
     }
 
@@ -164,7 +200,7 @@ impl Port {
 
     /// Whether its PortInfo was read.
     pub fn is_read(&self) -> bool {
-        self.is_read
+        self.flags.is_read()
     }
 
     /// Its LID. A switch's is on port 0.
@@ -174,7 +210,17 @@ impl Port {
 
     /// How many low bits of the LID select a path.
     pub fn lmc(&self) -> u8 {
-        self.lmc
+        self.flags.lmc()
+    }
+
+    /// The LID at which it believes the master subnet manager to be. A switch's is on port 0.
+    pub fn sm_lid(&self) -> Lid {
+        self.sm_lid
+    }
+
+    /// Whether it claims that a subnet manager runs behind it. A switch's claim is on port 0.
+    pub fn is_sm(&self) -> bool {
+        self.flags.is_sm()
     }
 
     /// Its logical state.
@@ -235,6 +281,21 @@ pub struct Map<'m> {
 }
 
 impl<'m> Map<'m> {
+    /// The map in the tables that a walk has filled, with that walk's [`start_gap`](Self::start_gap).
+    pub const fn from_tables(nodes: &'m [Node], ports: &'m [Port], start_gap: Option<Gap>) -> Self {
+        Self {
+            nodes,
+            ports,
+            start_gap,
+        }
+    }
+
+    /// The index of a node in [`nodes`](Self::nodes), in constant time.
+    pub fn position(&self, node: &Node) -> usize {
+        let first_port = self.ports.get(node.first_port.0 as usize);
+        first_port.map_or(self.nodes.len(), |port| port.node.0.into())
+    }
+
     /// Every node: the local one first, and the rest as they answered.
     pub fn nodes(&self) -> &'m [Node] {
         self.nodes

@@ -262,9 +262,11 @@ impl Walker<'_> {
             };
             let is_wanted = match self.phase {
                 _ if node.is_abandoned() => false,
-                Phase::Exploring => !port.is_visited && node.is_exit(port.number),
+                Phase::Exploring => !port.flags.is_visited() && node.is_exit(port.number),
                 _ if node.is_switch() => port.number == 0 && node.hops != 0,
-                _ => self.options.detail == Detail::AllPorts && !port.is_read && port.gap.is_none(),
+                _ => {
+                    self.options.detail == Detail::AllPorts && !port.is_read() && port.gap.is_none()
+                }
             };
             let hops = node.hops;
             if is_wanted && self.phase == Phase::Exploring && hops >= self.open_levels {

@@ -17,11 +17,11 @@ impl Walker<'_> {
     /// Begins the work on `task.from`.
     pub(super) fn visit(&mut self, task: &mut Task) -> Option<()> {
         let port = self.chart.port_mut(task.from)?;
-        port.is_visited = true;
+        port.flags.set_is_visited(true);
         let number = port.number;
         // A cable has one rate, which was read at the end by which it was crossed.
-        let is_known =
-            port.is_read || (port.peer != PortId::NONE && self.options.detail != Detail::AllPorts);
+        let is_known = port.is_read()
+            || (port.peer != PortId::NONE && self.options.detail != Detail::AllPorts);
         let entry = self.chart.entry_of(task.from);
         task.then = if self.phase == Phase::Exploring {
             Then::Cross
@@ -84,14 +84,19 @@ impl Walker<'_> {
     pub(super) fn record_port(&mut self, task: &mut Task) -> Option<()> {
         let rates = self.rates(task, None);
         let info = &task.info;
+        let is_switch = self.chart.owner(task.subject)?.is_switch();
         let port = self.chart.port_mut(task.subject)?;
         // Its own visit found it down, or could not read it.
-        let was_passed_over = task.step == Step::Far && port.is_visited && !port.is_up();
-        port.is_read = true;
+        let was_passed_over = task.step == Step::Far && port.flags.is_visited() && !port.is_up();
+        port.flags.set_is_read(true);
         port.gap.take_if(|gap| *gap == Gap::Unread);
         port.states = info.port_physical_state().bits() << 4 | info.port_state().bits();
         port.lid = info.lid();
-        port.lmc = info.lmc().to_u8();
+        port.flags.set_lmc(info.lmc().to_u8() & 7);
+        if port.number == 0 || !is_switch {
+            port.sm_lid = info.master_smlid();
+            port.flags.set_is_sm(info.capability_mask().is_sm());
+        }
         port.rates = rates;
         if port.number == 0 || !port.is_up() {
             // A cable that was crossed has been pulled.

@@ -1,0 +1,131 @@
+//! Following the switches' forwarding tables to a LID.
+
+use crate::exchange::{Answer, Instant, Machine, Reply, Request};
+use crate::route::{Path, Route};
+use crate::smp::{LinearForwardingTable, NodeInfo, PortInfo, SmpAttribute};
+use crate::types::{Key, Lid, NodeType};
+
+/// How many LIDs one block of a forwarding table holds.
+const BLOCK: u16 = 64;
+
+/// What is asked of the node at the end of the path so far.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Step {
+    /// Is it a switch?
+    Node,
+    /// By which port does it forward the LID?
+    Table,
+    /// The way ends here: does this port have the LID?
+    Port(u8),
+    Found,
+    Lost,
+}
+
+/// Finds the directed route that a packet for a LID would take, from the forwarding tables.
+///
+/// It is for fabrics that may not deliver SMPs by LID, as XDR fabrics may not. It ends after 63
+/// hops at most, so tables that go round in a circle lead nowhere.
+#[derive(Clone, Debug)]
+pub struct LidTrace {
+    key: Key,
+    lid: Lid,
+    step: Step,
+    in_flight: bool,
+    was_refused: bool,
+    path: Path,
+}
+
+impl LidTrace {
+    /// A trace that leaves the local adapter by its port `first_hop`. On a switch, give 0.
+    ///
+    /// The local adapter is not asked, so look for its own LID first.
+    pub fn new(lid: Lid, first_hop: u8, key: Key) -> Self {
+        Self {
+            key,
+            lid,
+            step: if lid.is_unicast() {
+                Step::Node
+            } else {
+                Step::Lost
+            },
+            in_flight: false,
+            was_refused: false,
+            path: Path::new(&[first_hop]).unwrap_or(Path::LOCAL),
+        }
+    }
+
+    /// The path to the port that has said that the LID is its own.
+    pub fn found(&self) -> Option<Path> {
+        (self.step == Step::Found).then_some(self.path)
+    }
+
+    /// Whether the LID may be on this fabric: it was found, or a node on the way replied with a bad
+    /// status. False if the way ends in silence, in no route, or at a port with another LID.
+    pub fn is_heard(&self) -> bool {
+        self.step == Step::Found || self.was_refused
+    }
+
+    fn step_after(&mut self, reply: Reply<'_>) -> Step {
+        match self.step {
+            Step::Node => {
+                let node: NodeInfo = reply.attribute();
+                match node.node_type() {
+                    NodeType::SWITCH => Step::Table,
+                    _ => Step::Port(node.local_port_num()),
+                }
+            }
+            Step::Table => {
+                let table: LinearForwardingTable = reply.attribute();
+                match table.port_block().get(usize::from(self.lid.0 % BLOCK)) {
+                    Some(0) => Step::Port(0),
+                    // A path takes neither a 64th hop nor port 255, which means "drop".
+                    Some(&exit) if self.path.push(exit).is_some() => Step::Node,
+                    _ => Step::Lost,
+                }
+            }
+            Step::Port(_) => {
+                let port: PortInfo = reply.attribute();
+                // A port has every LID that differs from its own only in the low LMC bits.
+                match (port.lid().0 ^ self.lid.0).wrapping_shr(port.lmc().to_u8().into()) {
+                    0 if port.lid().is_unicast() => Step::Found,
+                    _ => Step::Lost,
+                }
+            }
+            Step::Found | Step::Lost => self.step,
+        }
+    }
+}
+
+impl Machine for LidTrace {
+    fn next_request(&mut self, _: Instant) -> Option<Request> {
+        let (attribute, modifier) = match self.step {
+            _ if self.in_flight => return None,
+            Step::Node => (NodeInfo::ID, 0),
+            Step::Table => (LinearForwardingTable::ID, self.lid.0 / BLOCK),
+            Step::Port(number) => (PortInfo::ID, number.into()),
+            Step::Found | Step::Lost => return None,
+        };
+        self.in_flight = true;
+        let route = Route::Directed(self.path);
+        Some(Request::get(
+            0,
+            &route,
+            attribute,
+            modifier.into(),
+            self.key,
+        ))
+    }
+
+    fn on_answer(&mut self, _: Instant, _: u32, answer: Answer<'_>) {
+        self.in_flight = false;
+        self.was_refused = matches!(answer, Answer::Refused(_));
+        self.step = match answer {
+            Answer::Reply(reply) => self.step_after(reply),
+            Answer::Refused(_) | Answer::Silence => Step::Lost,
+        };
+    }
+
+    fn is_done(&self) -> bool {
+        matches!(self.step, Step::Found | Step::Lost)
+    }
+}
