@@ -52,10 +52,6 @@ pub fn decode(bytes: &[u8]) -> Result<Mad<'_>, DecodeError> {
         }
         MgmtClass::SUBN_DIRECTED_ROUTE => {
             let smp = SmpDirectedRoute::view(whole_smp(header, bytes)?);
-            let (count, pointer) = (smp.hop_count(), smp.hop_pointer());
-            if usize::from(count) > smp::MAX_HOPS || pointer > count + 1 {
-                return Err(DecodeError::Hops { count, pointer });
-            }
             Ok(Mad::DirectedRoute(smp, smp.attribute()))
         }
         MgmtClass::SUBN_ADM => Ok(match sa::Message::parse_any(bytes)? {
@@ -74,10 +70,32 @@ pub(crate) fn common_header(bytes: &[u8]) -> Result<&MadHeader, DecodeError> {
         .first_chunk()
         .ok_or(DecodeError::too_short(bytes, MadHeader::SIZE))?;
     let header = MadHeader::view(header);
+    check_answerable(header)?;
     match header.base_version() {
         BASE_VERSION => Ok(header),
         other => Err(DecodeError::BaseVersion(other)),
     }
+}
+
+/// Finds the faults for which a request is dropped. They are looked for first, since an agent that
+/// heard only of a bad version would answer it.
+#[inline(always)]
+fn check_answerable(header: &MadHeader) -> Result<(), DecodeError> {
+    let (class, method, response) = (header.mgmt_class(), header.method(), header.r());
+    let [pointer, count] = header.class_specific().to_be_bytes();
+    if class == MgmtClass::SUBN_DIRECTED_ROUTE
+        && (usize::from(count) > smp::MAX_HOPS || pointer > count + 1)
+    {
+        return Err(DecodeError::Hops { count, pointer });
+    }
+    let has_no_send = matches!(
+        class,
+        MgmtClass::SUBN_LID_ROUTED | MgmtClass::SUBN_DIRECTED_ROUTE | MgmtClass::SUBN_ADM
+    );
+    if method == Method::SEND && has_no_send {
+        return Err(DecodeError::Method { method, response });
+    }
+    Ok(())
 }
 
 fn whole_smp<'a>(header: &MadHeader, bytes: &'a [u8]) -> Result<&'a [u8; MAD_SIZE], DecodeError> {
@@ -156,6 +174,8 @@ pub enum DecodeError {
     Attribute(AttributeId),
     /// Records were expected, and the response reports this failure.
     Status(Status),
+    /// This AttributeModifier has a bit set that means nothing to the attribute.
+    Modifier(u32),
 }
 
 impl DecodeError {
@@ -167,12 +187,16 @@ impl DecodeError {
     }
 
     /// The status with which an agent answers a request that has this fault. `None`: drop it.
+    ///
+    /// A response or a trap can have a bad version too: [`MadHeader::respond`] refuses to answer those.
     pub const fn status(&self) -> Option<Status> {
         Some(Status::from_code(match self {
             Self::BaseVersion(_) | Self::ClassVersion(_) => StatusCode::BAD_VERSION,
             Self::Method {
-                response: false, ..
-            } => StatusCode::METHOD_UNSUPPORTED,
+                method,
+                response: false,
+            } if method.response().is_some() => StatusCode::METHOD_UNSUPPORTED,
+            Self::Modifier(_) => StatusCode::INVALID_VALUE,
             Self::Attribute(_) => StatusCode::ATTRIBUTE_UNSUPPORTED,
             _ => return None,
         }))
@@ -214,6 +238,7 @@ impl fmt::Display for DecodeError {
             Self::Status(status) => {
                 write!(f, "the response has status {:#06x}", status.into_bits())
             }
+            Self::Modifier(bits) => write!(f, "invalid attribute modifier {bits:#x}"),
         }
     }
 }

@@ -85,6 +85,16 @@ pub enum Progress {
     Complete,
 }
 
+impl fmt::Display for Progress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Ignored => "ignored",
+            Self::Advanced => "advanced",
+            Self::Complete => "complete",
+        })
+    }
+}
+
 /// Why a transfer failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -88,6 +88,20 @@ open_enum! {
     }
 }
 
+impl MgmtClass {
+    /// Whether it is a vendor's class: 0x09 to 0x0F, or one that [has an OUI](Self::has_oui).
+    #[inline]
+    pub const fn is_vendor(self) -> bool {
+        matches!(self.0, 0x09..=0x0f) || self.has_oui()
+    }
+
+    /// Whether it is one of the classes 0x30 to 0x4F, which vendors share, and whose header names the vendor.
+    #[inline]
+    pub const fn has_oui(self) -> bool {
+        matches!(self.0, 0x30..=0x4f)
+    }
+}
+
 impl Method {
     /// The method of the response to this request: Get for a Set, GetTable for a GetTraceTable, and
     /// otherwise the same. `None` for Send, Trap and TrapRepress, which get no response.

@@ -77,7 +77,13 @@ pub(crate) use {mad_layout, rmpp_layout};
 
 mad_layout! {
     /// The header that all management classes share.
-    pub struct MadHeader("MADHeader", 24) {}
+    pub struct MadHeader("MADHeader", 24) [
+        /// The outcome, in a response. On a directed route the top bit is the direction, which
+        /// [`status`](Self::status) leaves out.
+        32 16 "Status" STATUS raw_status set_raw_status: Status;
+        /// For the class to define. A directed route keeps its hop pointer and hop count here.
+        48 16 "ClassSpecific" CLASS_SPECIFIC class_specific set_class_specific: u16 as Hex;
+    ] {}
 }
 
 rmpp_layout! {

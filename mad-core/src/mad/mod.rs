@@ -61,7 +61,26 @@ impl MadHeader {
         self.set_transaction_id(transaction_id);
     }
 
-    /// Turns the header of a request into that of its response.
+    /// The bit of the Status field that is no part of the status: a directed route's D.
+    #[inline(always)]
+    fn direction_bit(&self) -> u16 {
+        u16::from(self.mgmt_class() == MgmtClass::SUBN_DIRECTED_ROUTE) << 15
+    }
+
+    /// The outcome, in a response of any class.
+    #[inline]
+    pub fn status(&self) -> Status {
+        Status::from_bits(self.raw_status().into_bits() & !self.direction_bit())
+    }
+
+    /// Sets the outcome. A directed route that is on its way back stays so.
+    #[inline]
+    pub fn set_status(&mut self, value: Status) {
+        let direction = self.raw_status().into_bits() & self.direction_bit();
+        self.set_raw_status(Status::from_bits(value.into_bits() | direction));
+    }
+
+    /// Turns the header of a request into that of its response. A directed route is turned round.
     ///
     /// # Errors
     /// If it is a response already, or its method gets none; nothing is changed.
@@ -70,7 +89,7 @@ impl MadHeader {
         let method = self.method().response().filter(|_| !self.r());
         self.set_method(method.ok_or(BuildError::NoResponse)?);
         self.set_r(true);
-        self.set_status(status);
+        self.set_raw_status(Status::from_bits(status.into_bits() | self.direction_bit()));
         Ok(())
     }
 }

@@ -4,6 +4,7 @@ use super::{
     Attribute, CLASS_VERSION, MAX_HOPS, Modifier, SmpAttribute, SmpDirectedRoute, SmpLidRouted,
 };
 use crate::{
+    DecodeError,
     layout::copy,
     mad::{BuildError, MadHeader, Method, MgmtClass},
     notice::Notice,
@@ -55,6 +56,21 @@ macro_rules! either_form {
             }
 
             /// The modifier, as the attribute `A` means it.
+            ///
+            /// # Errors
+            /// If a bit is set that means nothing to `A`. The error's [`status`](DecodeError::status)
+            /// is the one to answer with.
+            #[inline]
+            pub fn checked_modifier<A: SmpAttribute>(&self) -> Result<A::Modifier, DecodeError> {
+                let bits = self.attribute_modifier();
+                match Modifier::checked(bits & !A::FORM_MASK) {
+                    Some(modifier) if bits & A::FORM_MASK == A::FORM => Ok(modifier),
+                    _ => Err(DecodeError::Modifier(bits)),
+                }
+            }
+
+            /// The bits of the modifier that `A` gives a meaning, without the rest: PortInfo's 0x101
+            /// reads as port 1. To act on a request, use [`checked_modifier`](Self::checked_modifier).
             #[inline]
             pub fn modifier<A: SmpAttribute>(&self) -> A::Modifier {
                 Modifier::from_modifier(self.attribute_modifier())

@@ -9,8 +9,18 @@ use crate::{
 ///
 /// It is `()` for an attribute that has none, and `u32` where no public source gives the bits.
 pub trait Modifier: Sealed + Copy {
-    /// Takes the bits that have a known meaning, and drops the rest.
+    /// The bits that have a known meaning.
+    const MASK: u32;
+
+    /// Takes the bits that have a known meaning, and drops the rest. An agent must not act on that:
+    /// see [`checked`](Self::checked).
     fn from_modifier(bits: u32) -> Self;
+
+    /// `None` if a bit is set that has no known meaning.
+    #[inline(always)]
+    fn checked(bits: u32) -> Option<Self> {
+        (bits & !Self::MASK == 0).then(|| Self::from_modifier(bits))
+    }
 
     /// The bits in the header.
     fn to_modifier(self) -> u32;
@@ -19,6 +29,8 @@ pub trait Modifier: Sealed + Copy {
 impl Sealed for () {}
 
 impl Modifier for () {
+    const MASK: u32 = 0;
+
     #[inline(always)]
     fn from_modifier(_: u32) {}
 
@@ -29,6 +41,8 @@ impl Modifier for () {
 }
 
 impl Modifier for u32 {
+    const MASK: u32 = u32::MAX;
+
     #[inline(always)]
     fn from_modifier(bits: u32) -> Self {
         bits
@@ -55,6 +69,8 @@ macro_rules! modifiers {
         impl Sealed for $name {}
 
         impl Modifier for $name {
+            const MASK: u32 = 0 $(| (u32::MAX >> (32 - <$ty>::BITS)) << $bit)*;
+
             #[inline(always)]
             fn from_modifier(bits: u32) -> Self {
                 Self { $($field: Value::from_raw((bits >> $bit).into()),)* }

@@ -1,6 +1,6 @@
 //! Capability masks, status and other flag words.
 
-use core::ops::Deref;
+use core::{fmt, ops::Deref};
 
 use bitfield_struct::bitfield;
 
@@ -182,6 +182,29 @@ impl Status {
     }
 }
 
+/// Shows `OK`, or the bits and what is known of them, such as `0x001c (InvalidValue)`.
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_ok() {
+            return f.write_str("OK");
+        }
+        write!(f, "{:#06x}", self.into_bits())?;
+        let code = self.code();
+        let meanings = [
+            self.busy().then_some("Busy"),
+            self.redirect().then_some("Redirect"),
+            code.name().filter(|_| code != StatusCode::NONE),
+        ];
+        let mut meanings = meanings.into_iter().flatten();
+        let Some(first) = meanings.next() else {
+            return Ok(());
+        };
+        write!(f, " ({first}")?;
+        meanings.try_for_each(|meaning| write!(f, ", {meaning}"))?;
+        f.write_str(")")
+    }
+}
+
 /// The status of a directed-route SMP: a [`Status`] without its top bit, where the direction is kept.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -199,6 +222,12 @@ impl From<DirectedStatus> for Status {
     #[inline(always)]
     fn from(status: DirectedStatus) -> Self {
         status.0
+    }
+}
+
+impl fmt::Display for DirectedStatus {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&self.0, f)
     }
 }
 

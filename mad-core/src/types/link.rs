@@ -3,6 +3,8 @@
 //! A port's speeds are spread over several fields, each valid only with certain capability bits.
 //! Bits above a field's width are not written.
 
+use core::fmt;
+
 use bitfield_struct::bitfield;
 
 use super::flag_values;
@@ -70,7 +72,7 @@ pub struct ExtSpeeds {
 }
 
 /// LinkSpeedExtEnabled: five bits. Compare with [`DISABLED`](Self::DISABLED) before reading a flag.
-#[bitfield(u8)]
+#[bitfield(u8, debug = false)]
 #[derive(PartialEq, Eq, Hash)]
 pub struct ExtSpeedsEnabled {
     /// 14.0625 Gb/s a lane.
@@ -92,6 +94,23 @@ impl ExtSpeedsEnabled {
     pub const DISABLED: Self = Self::from_bits(30);
     /// In a Set: enable every supported extended speed.
     pub const ALL_SUPPORTED: Self = Self::from_bits(31);
+}
+
+/// Shows the two codes by name, since their bits are no speeds.
+impl fmt::Debug for ExtSpeedsEnabled {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::DISABLED => f.write_str("ExtSpeedsEnabled::DISABLED"),
+            Self::ALL_SUPPORTED => f.write_str("ExtSpeedsEnabled::ALL_SUPPORTED"),
+            _ => f
+                .debug_struct("ExtSpeedsEnabled")
+                .field("fdr", &self.fdr())
+                .field("edr", &self.edr())
+                .field("hdr", &self.hdr())
+                .field("ndr", &self.ndr())
+                .finish(),
+        }
+    }
 }
 
 /// LinkSpeedExtSupported2 or LinkSpeedExtActive2: two bits.

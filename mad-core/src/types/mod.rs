@@ -87,6 +87,17 @@ macro_rules! open_enum {
             }
         }
 
+        /// Shows the name, or the number of a value that has none.
+        impl core::fmt::Display for $name {
+            #[inline]
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                match self.name() {
+                    Some(name) => f.pad(name),
+                    None => core::fmt::Display::fmt(&self.0, f),
+                }
+            }
+        }
+
         $crate::types::value!(
             $name,
             $bits,

@@ -1,5 +1,6 @@
 //! The codec's own tests. They use no other program, so they also run on other processors.
 
+mod answers;
 mod properties;
 mod rmpp;
 mod sa;

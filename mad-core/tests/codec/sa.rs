@@ -255,7 +255,8 @@ fn an_agent_knows_which_faults_to_answer() {
             .map(Status::into_bits)
     };
     assert_eq!(status_after(2, 1), Some(0x04));
-    assert_eq!(status_after(3, 0x05), Some(0x08));
+    assert_eq!(status_after(3, 0x04), Some(0x08));
+    assert_eq!(status_after(3, 0x05), None, "a trap gets no response");
     assert_eq!(status_after(17, 0x11), Some(0x0c));
     assert_eq!(status_after(3, 0x85), None);
     assert_eq!(

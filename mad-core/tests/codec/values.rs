@@ -120,3 +120,33 @@ fn debug_never_shows_a_key() {
     }
     assert!(shown.contains("M_Key: <hidden>"));
 }
+
+#[test]
+fn the_codes_of_enabled_extended_speeds_are_not_shown_as_speeds() {
+    let shown = [30, 31, 2].map(|bits| format!("{:?}", ExtSpeedsEnabled::from_bits(bits)));
+    assert_eq!(
+        shown,
+        [
+            "ExtSpeedsEnabled::DISABLED",
+            "ExtSpeedsEnabled::ALL_SUPPORTED",
+            "ExtSpeedsEnabled { fdr: false, edr: true, hdr: false, ndr: false }"
+        ]
+    );
+}
+
+#[test]
+fn states_and_statuses_are_shown_to_people() {
+    assert_eq!(
+        format!("{:8}|{}", PortState::ACTIVE, PortState::from_bits(9)),
+        "Active  |9"
+    );
+    assert_eq!(
+        [0, 0x1c, 0x0f, 0x300].map(|bits| Status::from_bits(bits).to_string()),
+        [
+            "OK",
+            "0x001c (InvalidValue)",
+            "0x000f (Busy, Redirect, AttributeUnsupported)",
+            "0x0300"
+        ]
+    );
+}
