@@ -1,0 +1,171 @@
+//! Clearing one port's error counts.
+
+use super::{Counter, Counts, Depth, PmHeader, Port, Reader, Unread, id};
+use crate::exchange::{Answer, Instant, Machine, Request};
+use crate::mad::AttributeId;
+use crate::sa::ClassPortInfo;
+use crate::types::Status;
+
+/// What became of clearing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cleared {
+    /// Each error count that was above 0 has fallen, or else every Set got a good reply.
+    Done,
+    /// The counts could not be read, so nothing was sent.
+    NotSent(Unread),
+    /// The agent refused a Set with this status. It may have taken the others.
+    Refused(Status),
+    /// This count is no lower: the Set was lost or ignored, or the count has risen again already.
+    NoLower(Counter),
+    /// A Set got no reply, and reading cannot show whether it arrived.
+    Unconfirmed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Phase {
+    Reading,
+    /// With an index into [`ATTRIBUTES`].
+    ToSend(u8),
+    Sent(u8),
+    ReadingBack,
+}
+
+/// Each attribute that holds error counts, and one of them.
+const ATTRIBUTES: [(AttributeId, Counter); 4] = [
+    (id::PORT_COUNTERS, Counter::SymbolErrors),
+    (id::PORT_COUNTERS_EXTENDED, Counter::SymbolErrors),
+    (id::PORT_RCV_ERROR_DETAILS, Counter::DamagedPackets),
+    (id::PORT_XMIT_DISCARD_DETAILS, Counter::InactiveDiscards),
+];
+
+/// The machine that reads a port's counts, clears those of errors, and reads them back.
+///
+/// It leaves the traffic counts and PortXmitWait alone, and sends each Set once.
+#[derive(Clone, Debug)]
+#[repr(C)] // Small fields first, for shorter instructions.
+pub struct Clear {
+    phase: Phase,
+    refusal: Option<Status>,
+    /// Bit n: the Set of attribute n got no reply.
+    unanswered: u8,
+    before: Counts,
+    reader: Reader,
+}
+
+impl Clear {
+    /// A machine that has sent nothing yet. Give the port its [`node`](Port::node), if that is known.
+    pub fn new(port: Port) -> Self {
+        let mut reader = Reader::new(port, Depth::Full);
+        reader.wants_all_details = true;
+        Self {
+            phase: Phase::Reading,
+            refusal: None,
+            unanswered: 0,
+            before: Counts::UNKNOWN,
+            reader,
+        }
+    }
+
+    /// The counts as they were just before the first Set.
+    pub fn before(&self) -> &Counts {
+        &self.before
+    }
+
+    /// Whether a Set has been handed out.
+    pub fn has_written(&self) -> bool {
+        !matches!(self.phase, Phase::Reading | Phase::ToSend(0))
+    }
+
+    /// What became of it, once the machine is done.
+    pub fn outcome(&self) -> Option<Cleared> {
+        if !self.is_done() {
+            return None;
+        }
+        let after = match (self.phase, self.refusal, self.reader.result()) {
+            (Phase::Reading, _, Err(reason)) => return Some(Cleared::NotSent(reason)),
+            (_, Some(status), _) => return Some(Cleared::Refused(status)),
+            (.., after) => after.unwrap_or(&Counts::UNKNOWN),
+        };
+        let rise = after.since(&self.before);
+        let mut unconfirmed = self.unanswered;
+        for &counter in Counter::ALL {
+            if rise.was_cleared(counter) {
+                // A fall proves the Set of the attribute that the count was read from.
+                unconfirmed &= !match counter.detail_of() {
+                    None if rise.is_wide(counter) => 0b0010,
+                    None if counter.is_error() => 0b0001,
+                    None => 0,
+                    Some(Counter::TransmitDiscards) => 0b1000,
+                    Some(_) => 0b0100,
+                };
+            } else if counter.is_error()
+                && self.before.is_raised(counter)
+                && rise.get(counter).is_some()
+            {
+                return Some(Cleared::NoLower(counter));
+            }
+        }
+        Some(match unconfirmed {
+            0 => Cleared::Done,
+            _ => Cleared::Unconfirmed,
+        })
+    }
+
+    /// Goes on to the first attribute from `index` that the port has shown itself to have.
+    fn advance(&mut self, mut index: u8) {
+        while let Some(&(attribute, counter)) = ATTRIBUTES.get(usize::from(index)) {
+            let is_there = match attribute {
+                id::PORT_COUNTERS_EXTENDED => self.reader.offered().wide_errors(),
+                _ => self.before.get(counter).is_some(),
+            };
+            if is_there {
+                self.phase = Phase::ToSend(index);
+                return;
+            }
+            index = index.wrapping_add(1);
+        }
+        self.phase = Phase::ReadingBack;
+        self.reader.restart(self.reader.port().number);
+    }
+}
+
+impl Machine for Clear {
+    fn next_request(&mut self, now: Instant) -> Option<Request> {
+        let Phase::ToSend(index) = self.phase else {
+            return self.reader.next_request(now);
+        };
+        let (attribute, _) = *ATTRIBUTES.get(usize::from(index))?;
+        let mut set = PmHeader::request(0, attribute, self.reader.port().number);
+        set.select_errors(self.reader.offered());
+        self.phase = Phase::Sent(index);
+        Some(self.reader.request(0, &set))
+    }
+
+    fn on_redirect(&mut self, tag: u32, to: &ClassPortInfo) {
+        // A Set goes only where the reading came from.
+        if !matches!(self.phase, Phase::Sent(_)) {
+            self.reader.on_redirect(tag, to);
+        }
+    }
+
+    fn on_answer(&mut self, now: Instant, tag: u32, answer: Answer<'_>) {
+        if let Phase::Sent(index) = self.phase {
+            match answer {
+                Answer::Reply(_) => {}
+                Answer::Refused(status) => self.refusal = Some(status),
+                Answer::Silence => self.unanswered |= 1_u8.wrapping_shl(index.into()),
+            }
+            return self.advance(index.wrapping_add(1));
+        }
+        self.reader.on_answer(now, tag, answer);
+        if let (Phase::Reading, Ok(counts)) = (self.phase, self.reader.result()) {
+            self.before.clone_from(counts);
+            self.advance(0);
+        }
+    }
+
+    fn is_done(&self) -> bool {
+        matches!(self.phase, Phase::Reading | Phase::ReadingBack) && self.reader.is_done()
+    }
+}

@@ -1,0 +1,240 @@
+//! Building and decoding single MADs.
+
+use bitfield_struct::bitfield;
+
+use super::layouts::*;
+use crate::decode::{DecodeError, common_header};
+use crate::layout::{Layout, LayoutInfo, prefix_views};
+use crate::mad::{AttributeId, MAD_SIZE, MadHeader, Method, MgmtClass};
+use crate::sa::ClassPortInfo;
+
+/// The version of the class.
+pub const CLASS_VERSION: u8 = 1;
+
+/// The port number that sums, or clears, all of a node's: see [`Capabilities::all_ports`].
+pub const ALL_PORTS: u8 = 255;
+
+const DATA_SIZE: usize = 192;
+
+/// The ids of the attributes.
+pub mod id {
+    crate::mad::attribute_ids! {
+        CLASS_PORT_INFO = 0x0001 "ClassPortInfo",
+        PORT_COUNTERS = 0x0012 "PortCounters",
+        PORT_RCV_ERROR_DETAILS = 0x0015 "PortRcvErrorDetails",
+        PORT_XMIT_DISCARD_DETAILS = 0x0016 "PortXmitDiscardDetails",
+        PORT_COUNTERS_EXTENDED = 0x001d "PortCountersExtended",
+    }
+}
+
+/// What an agent offers: its ClassPortInfo's CapabilityMask, and above that its CapabilityMask2.
+#[bitfield(u32)]
+#[derive(PartialEq, Eq, Hash)]
+pub struct Capabilities {
+    __: u8,
+    /// [`ALL_PORTS`] may be selected.
+    pub all_ports: bool,
+    /// PortCountersExtended has all its traffic counts.
+    pub extended: bool,
+    /// PortCountersExtended is there, without the unicast and multicast counts.
+    pub extended_totals_only: bool,
+    /// Only sampling is offered.
+    pub samples_only: bool,
+    /// PortXmitWait is counted.
+    pub xmit_wait: bool,
+    /// Multicast between limited members of a partition is not counted as a constraint error.
+    pub allows_limited_multicast: bool,
+    /// There are counts for Reed-Solomon error correction.
+    pub rs_fec: bool,
+    /// QP1Dropped is counted.
+    pub qp1_dropped: bool,
+    /// The agent can be given a key.
+    pub key: bool,
+    /// PortCountersExtended has the error counts too.
+    pub wide_errors: bool,
+    #[bits(14)]
+    __: u16,
+}
+
+impl Capabilities {
+    /// What a performance agent's ClassPortInfo says.
+    #[inline]
+    pub fn of(info: &ClassPortInfo) -> Self {
+        Self::from_bits(u32::from(info.capability_mask()) | info.capability_mask2().get() << 16)
+    }
+}
+
+/// An attribute of performance management.
+pub trait PerfAttribute: Layout {
+    /// Its id in the header.
+    const ID: AttributeId;
+
+    /// Views the attribute at the start of a MAD's data.
+    fn of(data: &[u8; DATA_SIZE]) -> &Self;
+
+    /// Views the attribute at the start of a MAD's data, to change it in place.
+    fn of_mut(data: &mut [u8; DATA_SIZE]) -> &mut Self;
+}
+
+macro_rules! attributes {
+    ($($layout:ident = $id:ident,)*) => {
+        $(impl PerfAttribute for $layout {
+            const ID: AttributeId = id::$id;
+
+            prefix_views!($layout, DATA_SIZE);
+        })*
+
+        /// Any attribute of performance management, borrowed from its MAD.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum Attribute<'a> {
+            $(
+                #[doc = concat!("A [`", stringify!($layout), "`].")]
+                $layout(&'a $layout),
+            )*
+            /// An attribute that has no layout here.
+            Raw(&'a [u8; DATA_SIZE]),
+        }
+
+        impl<'a> Attribute<'a> {
+            fn decode(id: AttributeId, data: &'a [u8; DATA_SIZE]) -> Self {
+                match id {
+                    $(id::$id => Self::$layout(PerfAttribute::of(data)),)*
+                    _ => Self::Raw(data),
+                }
+            }
+
+            /// The description of its layout, if it has one.
+            pub fn info(&self) -> Option<&'static LayoutInfo> {
+                match self {
+                    $(Self::$layout(_) => Some($layout::INFO),)*
+                    Self::Raw(_) => None,
+                }
+            }
+
+            /// Its bytes.
+            pub fn as_bytes(&self) -> &'a [u8] {
+                match *self {
+                    $(Self::$layout(attribute) => attribute.as_bytes(),)*
+                    Self::Raw(data) => data,
+                }
+            }
+        }
+    };
+}
+
+attributes! {
+    ClassPortInfo = CLASS_PORT_INFO,
+    PortCounters = PORT_COUNTERS,
+    PortRcvErrorDetails = PORT_RCV_ERROR_DETAILS,
+    PortXmitDiscardDetails = PORT_XMIT_DISCARD_DETAILS,
+    PortCountersExtended = PORT_COUNTERS_EXTENDED,
+}
+
+/// The first twelve counts, which both PortCounters and PortCountersExtended select in this order.
+const TWELVE_ERRORS: u16 = 0x0fff;
+
+impl PmHeader {
+    /// A request to read an attribute of a port. ClassPortInfo ignores `port`.
+    #[inline]
+    pub fn get<A: PerfAttribute>(transaction_id: u64, port: u8) -> Self {
+        Self::request(transaction_id, A::ID, port)
+    }
+
+    /// A request to write an attribute. That clears the counts which it selects.
+    #[inline]
+    pub fn set<A: PerfAttribute>(transaction_id: u64, attribute: &A) -> Self {
+        let mut mad = Self::request(transaction_id, A::ID, 0);
+        mad.set_method(Method::SET);
+        *A::of_mut(mad.data_mut()) = *attribute;
+        mad
+    }
+
+    /// A request to clear the error counts in one attribute of a port, and neither its traffic
+    /// counts nor PortXmitWait.
+    #[inline]
+    pub fn clear_errors<A: PerfAttribute>(
+        transaction_id: u64,
+        port: u8,
+        offered: Capabilities,
+    ) -> Self {
+        const { assert!(A::ID.0 != id::CLASS_PORT_INFO.0, "it has no counts") };
+        let mut mad = Self::request(transaction_id, A::ID, port);
+        mad.select_errors(offered);
+        mad
+    }
+
+    pub(super) fn request(transaction_id: u64, attribute: AttributeId, port: u8) -> Self {
+        let mut mad = Self::new();
+        let header = MadHeader::of_mut(mad.as_mut_bytes());
+        header.start(MgmtClass::PERF, CLASS_VERSION, Method::GET, transaction_id);
+        header.set_attribute_id(attribute);
+        if attribute != id::CLASS_PORT_INFO {
+            // Every set of counts starts with PortSelect and CounterSelect.
+            PortCounters::of_mut(mad.data_mut()).set_port_select(port);
+        }
+        mad
+    }
+
+    /// Turns a Get into the Set that clears its error counts.
+    pub(super) fn select_errors(&mut self, offered: Capabilities) {
+        self.set_method(Method::SET);
+        // An agent that lacks QP1Dropped may take its bit for another's, as ibsim does.
+        let has_qp1 = offered.qp1_dropped();
+        let (attribute, data) = (self.attribute_id(), self.data_mut());
+        match attribute {
+            id::PORT_COUNTERS => {
+                let counters = PortCounters::of_mut(data);
+                counters.set_counter_select(TWELVE_ERRORS);
+                counters.set_counter_select2(u8::from(has_qp1) << 1);
+            }
+            id::PORT_COUNTERS_EXTENDED => PortCountersExtended::of_mut(data)
+                .set_counter_select2(u32::from(TWELVE_ERRORS) | u32::from(has_qp1) << 13),
+            id::PORT_RCV_ERROR_DETAILS => {
+                PortRcvErrorDetails::of_mut(data).set_counter_select(0x3f)
+            }
+            id::PORT_XMIT_DISCARD_DETAILS => {
+                PortXmitDiscardDetails::of_mut(data).set_counter_select(0x0f)
+            }
+            _ => {}
+        }
+    }
+
+    /// The data, viewed as what it holds: in a redirection that is a ClassPortInfo, whatever the
+    /// header names.
+    pub fn attribute(&self) -> Attribute<'_> {
+        let id = match self.r() && self.status().redirect() {
+            true => id::CLASS_PORT_INFO,
+            false => self.attribute_id(),
+        };
+        Attribute::decode(id, self.data())
+    }
+}
+
+/// Decodes a MAD of performance management, without copying it.
+///
+/// [`crate::decode`] gives [`Mad::Other`](crate::Mad::Other) for this class.
+///
+/// # Errors
+/// If the bytes are not a well-formed MAD of this class. A response that reports a failure is well
+/// formed: look at its status before its attribute.
+pub fn decode(bytes: &[u8]) -> Result<(&PmHeader, Attribute<'_>), DecodeError> {
+    let header = common_header(bytes)?;
+    if header.mgmt_class() != MgmtClass::PERF {
+        return Err(DecodeError::Class(header.mgmt_class()));
+    }
+    let length = bytes.len();
+    let mad = match bytes.split_first_chunk() {
+        Some((mad, [])) => PmHeader::view(mad),
+        Some(_) => return Err(DecodeError::TooLong { length }),
+        None => return Err(DecodeError::too_short(bytes, MAD_SIZE)),
+    };
+    match (mad.method(), mad.r()) {
+        (Method::GET, _) | (Method::SET, false) => {}
+        (method, response) => return Err(DecodeError::Method { method, response }),
+    }
+    match mad.class_version() {
+        CLASS_VERSION => Ok((mad, mad.attribute())),
+        other => Err(DecodeError::ClassVersion(other)),
+    }
+}

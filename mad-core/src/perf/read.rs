@@ -1,0 +1,353 @@
+//! Reading one port's counts.
+
+use super::{ALL_PORTS, Attribute, Capabilities, Counter, Counts, PmHeader, PortCounters};
+use super::{PerfAttribute, id};
+use crate::exchange::{Answer, Instant, Machine, Request};
+use crate::mad::AttributeId;
+use crate::port::End;
+use crate::route::Route;
+use crate::sa::ClassPortInfo;
+use crate::smp::{NodeInfo, id::NODE_INFO};
+use crate::types::{Guid, Key, Lid, NodeType, PortState, Status, StatusCode};
+
+/// The tags of a reader's requests.
+const COUNTS: u32 = 0;
+const IDENTITY: u32 = 1;
+
+/// An agent that lacks the details may ignore the request, which is not worth a long wait.
+const DETAILS_TIMEOUT_MS: u32 = 200;
+
+/// A port whose counts are wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Port {
+    /// An adapter port's own LID, or that of a switch's port 0.
+    pub lid: Lid,
+    /// The port's number.
+    pub number: u8,
+    /// The GUID of the node that should have that LID. If it is given, an SMP checks it: a LID that
+    /// was learnt by directed route may be stale, or another subnet's.
+    pub node: Option<Guid>,
+    /// The M_Key for that SMP.
+    pub key: Key,
+}
+
+impl Port {
+    /// A port at a LID that is trusted.
+    pub const fn new(lid: Lid, number: u8) -> Self {
+        Self {
+            lid,
+            number,
+            node: None,
+            key: Key(0),
+        }
+    }
+
+    /// A port that a [`Survey`](crate::port::Survey) has read.
+    ///
+    /// # Errors
+    /// If it is an adapter's, and not Active: nothing routed by LID can reach it.
+    pub fn of(end: &End, key: Key) -> Result<Self, Unread> {
+        if !end.is_switch() && end.info.port_state() != PortState::ACTIVE {
+            return Err(Unread::NotActive);
+        }
+        Ok(Self {
+            lid: end.management().lid(),
+            number: end.port,
+            node: Some(end.node.node_guid()),
+            key,
+        })
+    }
+}
+
+/// How much trouble a reader takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Depth {
+    /// The 64-bit counts where they are offered, and the details of each total that is not 0.
+    Full,
+    /// One try at the twelve narrow error counts, which takes one round trip and ends by this time.
+    Brief(Instant),
+}
+
+/// Why a port's counts are not known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Unread {
+    /// No subnet manager has given the node a LID.
+    NoLid,
+    /// The port, or the way to it, is not Active.
+    NotActive,
+    /// Nothing answered.
+    Silent,
+    /// The agent refused with this status.
+    Refused(Status),
+    /// The agent redirected twice, or to somewhere that has no LID.
+    Redirected,
+    /// The LID leads to another node, or the answer was about another port.
+    WrongPort,
+}
+
+impl core::fmt::Display for Unread {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.write_str(match self {
+            Self::NoLid => "the node has no LID",
+            Self::NotActive => "the port is not Active",
+            Self::Silent => "nothing answered",
+            Self::Refused(_) => "the agent refused",
+            Self::Redirected => "the agent's redirection cannot be followed",
+            Self::WrongPort => "another port answered",
+        })
+    }
+}
+
+impl core::error::Error for Unread {}
+
+/// Where an agent asked for its requests to go.
+#[derive(Clone, Copy, Debug)]
+struct Redirection {
+    lid: Lid,
+    queue_pair: u32,
+    service_level: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Step {
+    Send(AttributeId),
+    Await(AttributeId),
+    Done,
+}
+
+/// The machine that reads a port's counts. It writes nothing.
+#[derive(Clone, Debug)]
+#[repr(C)] // Small fields first, for shorter instructions.
+pub struct Reader {
+    step: Step,
+    /// The check of the LID, which runs beside the reading.
+    identity: Step,
+    failure: Option<Unread>,
+    /// A failed check outlasts a move to another port.
+    impostor: Option<Unread>,
+    /// Whether the refusal that is about to come is the redirection that has just been taken.
+    is_redirecting: bool,
+    /// Whether to ask for the details of a total that is 0.
+    pub(super) wants_all_details: bool,
+    offered: Option<Capabilities>,
+    redirection: Option<Redirection>,
+    depth: Depth,
+    port: Port,
+    counts: Counts,
+}
+
+impl Reader {
+    /// A reader that has sent nothing yet.
+    pub fn new(port: Port, depth: Depth) -> Self {
+        let has_lid = port.lid.is_unicast();
+        let mut reader = Self {
+            step: Step::Done,
+            identity: match port.node {
+                Some(_) if has_lid => Step::Send(NODE_INFO),
+                _ => Step::Done,
+            },
+            failure: None,
+            impostor: (!has_lid).then_some(Unread::NoLid),
+            is_redirecting: false,
+            wants_all_details: false,
+            offered: None,
+            redirection: None,
+            depth,
+            port,
+            counts: Counts::UNKNOWN,
+        };
+        reader.restart(port.number);
+        reader
+    }
+
+    /// Once it is done: reads a port of the same node, without asking again what its agent offers.
+    pub fn restart(&mut self, port: u8) {
+        self.port.number = port;
+        self.counts = Counts::UNKNOWN;
+        self.failure = None;
+        self.step = match (self.depth, self.offered) {
+            _ if self.impostor.is_some() => Step::Done,
+            (Depth::Full, None) => Step::Send(id::CLASS_PORT_INFO),
+            _ => self.totals(),
+        };
+    }
+
+    /// The counts. Before the machine is done, they are [`Unread::Silent`].
+    pub fn result(&self) -> Result<&Counts, Unread> {
+        match self.impostor.or(self.failure) {
+            Some(reason) => Err(reason),
+            None if self.is_done() => Ok(&self.counts),
+            None => Err(Unread::Silent),
+        }
+    }
+
+    /// The port that is being read.
+    pub fn port(&self) -> &Port {
+        &self.port
+    }
+
+    /// What the agent offers; nothing, if it has not said.
+    pub fn offered(&self) -> Capabilities {
+        self.offered.unwrap_or(Capabilities::new())
+    }
+
+    fn totals(&mut self) -> Step {
+        if self.port.number == ALL_PORTS && !self.offered().all_ports() {
+            let status = Status::from_code(StatusCode::INVALID_VALUE);
+            return self.fail(Unread::Refused(status));
+        }
+        Step::Send(match self.offered().wide_errors() {
+            true => id::PORT_COUNTERS_EXTENDED,
+            false => id::PORT_COUNTERS,
+        })
+    }
+
+    /// The details that are still worth asking for, once `last` has been.
+    fn details_after(&self, last: AttributeId) -> Step {
+        let raised = |counter| self.wants_all_details || self.counts.is_raised(counter);
+        let receiving = raised(Counter::ReceiveErrors) || raised(Counter::RelayErrors);
+        match last {
+            _ if self.depth != Depth::Full || self.port.number == ALL_PORTS => Step::Done,
+            id::PORT_XMIT_DISCARD_DETAILS => Step::Done,
+            id::PORT_COUNTERS | id::PORT_COUNTERS_EXTENDED if receiving => {
+                Step::Send(id::PORT_RCV_ERROR_DETAILS)
+            }
+            _ if raised(Counter::TransmitDiscards) => Step::Send(id::PORT_XMIT_DISCARD_DETAILS),
+            _ => Step::Done,
+        }
+    }
+
+    fn fail(&mut self, reason: Unread) -> Step {
+        self.failure = Some(reason);
+        Step::Done
+    }
+
+    /// A request for this port's agent, wherever that has said that it is.
+    pub(super) fn request(&self, tag: u32, mad: &PmHeader) -> Request {
+        let mut request = Request::new(tag, self.port.lid, *mad.as_bytes());
+        if let Some(to) = self.redirection {
+            request.redirect(to.lid, to.queue_pair, to.service_level);
+        }
+        request
+    }
+
+    /// The next request, with a tag of `base` or one more.
+    pub(super) fn next_tagged(&mut self, now: Instant, base: u32) -> Option<Request> {
+        let (mut request, is_detail) = match (self.step, self.identity) {
+            (Step::Send(attribute), _) => {
+                self.step = Step::Await(attribute);
+                let get = PmHeader::request(0, attribute, self.port.number);
+                (self.request(base | COUNTS, &get), is_detail(attribute))
+            }
+            (_, Step::Send(attribute)) => {
+                self.identity = Step::Await(attribute);
+                let route = Route::Lid(self.port.lid);
+                let get = Request::get(base | IDENTITY, &route, attribute, 0, self.port.key);
+                (get, false)
+            }
+            _ => return None,
+        };
+        let timeout_ms = match self.depth {
+            Depth::Brief(deadline) => u32::try_from(deadline.since(now)).unwrap_or(u32::MAX),
+            Depth::Full if is_detail => DETAILS_TIMEOUT_MS,
+            Depth::Full => return Some(request),
+        };
+        if timeout_ms == 0 {
+            (self.step, self.identity) = (self.fail(Unread::Silent), Step::Done);
+            return None;
+        }
+        request.limit_timeout(timeout_ms);
+        request.limit_tries(1);
+        Some(request)
+    }
+
+    fn on_identity(&mut self, answer: Answer<'_>) {
+        self.identity = Step::Done;
+        self.impostor = match answer {
+            Answer::Reply(reply) => {
+                let node: NodeInfo = reply.attribute();
+                // An adapter may answer for the port that was reached, whichever is selected.
+                let is_port = node.node_type() == NodeType::SWITCH
+                    || node.local_port_num() == self.port.number;
+                (Some(node.node_guid()) != self.port.node || !is_port).then_some(Unread::WrongPort)
+            }
+            Answer::Refused(status) => Some(Unread::Refused(status)),
+            Answer::Silence => Some(Unread::Silent),
+        };
+    }
+
+    fn on_attribute(&mut self, asked: AttributeId, answer: Answer<'_>) -> Step {
+        let reason = match answer {
+            Answer::Reply(reply) => {
+                let mad = PmHeader::view(reply.mad());
+                match mad.attribute() {
+                    Attribute::ClassPortInfo(info) => {
+                        self.offered = Some(Capabilities::of(info));
+                        return self.totals();
+                    }
+                    counts if PortCounters::of(mad.data()).port_select() == self.port.number => {
+                        self.counts.take(counts, self.offered());
+                        return self.details_after(asked);
+                    }
+                    _ => Unread::WrongPort,
+                }
+            }
+            Answer::Refused(_) if core::mem::take(&mut self.is_redirecting) => {
+                return Step::Send(asked);
+            }
+            Answer::Refused(status) if status.redirect() => Unread::Redirected,
+            Answer::Refused(status) => Unread::Refused(status),
+            Answer::Silence => Unread::Silent,
+        };
+        match (asked, reason) {
+            // Every agent has PortCounters, whatever else it lacks.
+            (id::CLASS_PORT_INFO, Unread::Refused(_)) => {
+                self.offered = Some(Capabilities::new());
+                self.totals()
+            }
+            (id::PORT_COUNTERS_EXTENDED, _) => Step::Send(id::PORT_COUNTERS),
+            _ if is_detail(asked) => self.details_after(asked),
+            _ => self.fail(reason),
+        }
+    }
+}
+
+fn is_detail(attribute: AttributeId) -> bool {
+    matches!(
+        attribute,
+        id::PORT_RCV_ERROR_DETAILS | id::PORT_XMIT_DISCARD_DETAILS
+    )
+}
+
+impl Machine for Reader {
+    fn next_request(&mut self, now: Instant) -> Option<Request> {
+        self.next_tagged(now, 0)
+    }
+
+    fn on_redirect(&mut self, _tag: u32, to: &ClassPortInfo) {
+        // One is followed: two agents could send a request back and forth for ever.
+        if self.redirection.is_none() && to.redirect_lid().is_unicast() {
+            self.is_redirecting = true;
+            self.redirection = Some(Redirection {
+                lid: to.redirect_lid(),
+                queue_pair: to.redirect_qp().get(),
+                service_level: to.redirect_sl().get() as u8,
+            });
+        }
+    }
+
+    fn on_answer(&mut self, _now: Instant, tag: u32, answer: Answer<'_>) {
+        match (tag & IDENTITY, self.step) {
+            (IDENTITY, _) => self.on_identity(answer),
+            (_, Step::Await(asked)) => self.step = self.on_attribute(asked, answer),
+            _ => {}
+        }
+    }
+
+    fn is_done(&self) -> bool {
+        self.step == Step::Done && self.identity == Step::Done
+    }
+}
