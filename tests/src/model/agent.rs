@@ -27,6 +27,9 @@ impl Fabric {
             _ => return Ok(wire::BAD_METHOD),
         };
         let hide_key = self.check_key(arrival, header::M_KEY.get(mad), is_set)?;
+        if self.is_busy(arrival.node) {
+            return Ok(wire::BUSY);
+        }
         let modifier = header::MODIFIER.get(mad);
         let data: &mut [u8; 64] = mad[SMP_DATA..].first_chunk_mut().expect("an SMP has data");
         let node = &self[arrival.node];
@@ -38,6 +41,7 @@ impl Fabric {
             wire::FORWARDING_TABLE if node.is_switch() && !is_set => {
                 *data = self.forwarding_block(arrival.node, modifier);
             }
+            wire::SM_INFO if !is_set => self.sm_info(arrival, data)?,
             wire::PORT_INFO => {
                 status = self.port_info(arrival, modifier, is_set, data);
                 if hide_key {
@@ -71,6 +75,7 @@ impl Fabric {
         }
         let violations = port.get(port_info::M_KEY_VIOLATIONS);
         port.set(port_info::M_KEY_VIOLATIONS, (violations + 1).min(0xffff));
+        port.key_violations += 1;
         Err(Fate::WrongKey)
     }
 
@@ -109,7 +114,9 @@ impl Fabric {
         let before = self[port].info;
         let status = match self.may_set(arrival, port) {
             _ if !set => 0,
-            Ok(()) => self.set_port_info(port, data, flag != 0),
+            Ok(()) => (self.coupled_with(port).into_iter()).fold(0, |status, plane| {
+                status | self.set_port_info(plane, data, flag != 0)
+            }),
             Err(status) => status,
         };
         *data = self[port].info;
@@ -160,6 +167,7 @@ impl Fabric {
         }
         data.fill(0);
         switch_info::LINEAR_FDB_CAP.set(data, 0xc000);
+        switch_info::LINEAR_FDB_TOP.set(data, self.highest_routed_lid(node));
         switch_info::PORT_STATE_CHANGE.set(data, self[node].port_state_changed.into());
     }
 }

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 
+use super::counts::Counts;
 use super::faults::Faults;
-use super::{Kind, Manager, Node, NodeId, Port, PortId, Record, Speed};
+use super::{Counter, Kind, Manager, Node, NodeId, Port, PortId, Record, Speed};
 
 pub(super) type Hook = Box<dyn FnOnce(&mut Fabric)>;
 
@@ -21,6 +22,9 @@ pub struct Fabric {
     pub log: Vec<Record>,
     /// Keeps the log empty, for benchmarks.
     pub skip_log: bool,
+    /// Every count that a Set has selected for clearing, in order.
+    pub cleared: Vec<(PortId, Counter)>,
+    pub(super) counts: Counts,
     pub(super) nodes: Vec<Node>,
     pub(super) faults: Faults,
     pub(super) mads: u64,
@@ -112,9 +116,15 @@ impl Fabric {
             .first_entry()
             .filter(|timer| timer.key().0 <= time_ms)
         {
-            self.now_ms = timer.key().0;
-            timer.remove()(self);
+            let ((due_ms, _), hook) = timer.remove_entry();
+            self.set_clock(due_ms);
+            hook(self);
         }
+        self.set_clock(time_ms);
+    }
+
+    fn set_clock(&mut self, time_ms: u64) {
+        self.let_counts_rise(time_ms.saturating_sub(self.now_ms));
         self.now_ms = time_ms;
     }
 

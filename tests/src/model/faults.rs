@@ -53,6 +53,16 @@ impl Record {
         self.mad[1] == wire::CLASS_SA
     }
 
+    /// Whether it is for a performance agent, whose attribute numbers overlap those of SMPs.
+    pub fn is_performance(&self) -> bool {
+        self.mad[1] == wire::CLASS_PERFORMANCE
+    }
+
+    /// Whether it is an SMP, by LID or directed.
+    pub fn is_smp(&self) -> bool {
+        matches!(self.mad[1], wire::CLASS_LID_ROUTED | wire::CLASS_DIRECTED)
+    }
+
     /// Whether it is a directed route of no hops, which never leaves the adapter.
     pub fn is_local(&self) -> bool {
         self.mad[1] == wire::CLASS_DIRECTED
@@ -97,6 +107,10 @@ pub enum Fault {
     Delay(u64),
     /// It has no effect, and is answered with this status.
     Refuse(u16),
+    /// Like `Delay`, but the program gets the reply even after its timeout, as under ibsim.
+    Late(u64),
+    /// The program gets the reply again, this many milliseconds after the first time.
+    Double(u64),
 }
 
 /// Random loss on the wire, half of it of requests and half of replies.

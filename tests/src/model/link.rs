@@ -1,7 +1,7 @@
 //! Cables and link training.
 
 use super::wire::port_info::LINK_DOWN_DEFAULT_STATE;
-use super::{Cable, Fabric, Phys, PortId, Speed, State, Width};
+use super::{Cable, Counter, Fabric, Phys, PortId, Speed, State, Width};
 
 impl Fabric {
     /// Joins two free ports with a perfect cable. The link is up at once, if it can be.
@@ -77,6 +77,7 @@ impl Fabric {
         for end in self.ends(port) {
             self[end].epoch += 1;
             if self[end].is_up() {
+                self.add_count(end, Counter::LinkDowned, 1);
                 self.note_link_change(end);
             }
             if self[end].phys() != Phys::Disabled {
@@ -120,10 +121,13 @@ impl Fabric {
         }
     }
 
-    fn finish_training(&mut self, port: PortId) {
+    pub(super) fn finish_training(&mut self, port: PortId) {
         let Some(peer) = self.training_partner(port) else {
             return;
         };
+        if self[port].cable.sticks {
+            return self.set_both_ends(port, Phys::Training);
+        }
         let Some((speed, width)) = self.negotiate(port, peer) else {
             return self.set_both_ends(port, Phys::Polling);
         };

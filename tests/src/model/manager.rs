@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::wire::{self, port_info};
-use super::{Fabric, Phys, PortId, State};
+use super::wire::{self, port_info, sm_info};
+use super::{Fabric, Fate, Phys, PortId, State};
 
 /// Whether a subnet manager does its job. What it has configured stays either way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +27,17 @@ pub struct Manager {
     pub sweep_ms: u64,
     /// Each sweep enables every supported speed on links that are up, as OpenSM does by default.
     pub reverts_speeds: bool,
+    /// The same for widths.
+    pub reverts_widths: bool,
+    /// Its SA drops queries for a NodeRecord, as with `sa_enhanced_trust_model`.
+    pub drops_node_records: bool,
+    /// It only answers SMInfo: it neither sweeps nor has an SA.
+    pub is_standby: bool,
+    /// SMInfo's Priority.
+    pub priority: u8,
+    /// SMInfo's SM_Key, which it shows to anybody.
+    pub key: u64,
+    activity: u32,
     /// The end ports that the last sweep found.
     pub(super) known: Vec<PortId>,
     sweep_is_due: bool,
@@ -35,17 +46,46 @@ pub struct Manager {
 impl Fabric {
     /// Starts a subnet manager, which sweeps at once. Ports keep LIDs that they already have.
     pub fn start_manager(&mut self, port: PortId) -> &mut Manager {
-        let index = self.managers.len();
+        self.start_standby(port, 0).is_standby = false;
+        let index = self.managers.len() - 1;
+        self.sweep_from(index);
+        &mut self.managers[index]
+    }
+
+    /// Starts a subnet manager that stands by. It never takes over by itself.
+    pub fn start_standby(&mut self, port: PortId, priority: u8) -> &mut Manager {
         self.managers.push(Manager {
             port,
             health: Health::Running,
             sweep_ms: 500,
             reverts_speeds: false,
+            reverts_widths: false,
+            drops_node_records: false,
+            is_standby: true,
+            priority,
+            key: 0x5ec2_e75e_c2e7,
+            activity: 1000,
             known: Vec::new(),
             sweep_is_due: false,
         });
-        self.sweep_from(index);
-        &mut self.managers[index]
+        self.managers.last_mut().expect("just pushed")
+    }
+
+    /// The manager's process answers, not the port, so without one there is no reply.
+    pub(super) fn sm_info(&mut self, arrival: PortId, data: &mut [u8]) -> Result<(), Fate> {
+        let home = self.end_port(arrival);
+        let guid = self[home].guid;
+        let manager = (self.managers.iter_mut())
+            .find(|sm| sm.port == home && sm.health == Health::Running)
+            .ok_or(Fate::Ignored)?;
+        manager.activity += 1;
+        data.fill(0);
+        sm_info::GUID.set(data, guid);
+        sm_info::SM_KEY.set(data, manager.key);
+        sm_info::ACT_COUNT.set(data, manager.activity.into());
+        sm_info::PRIORITY.set(data, manager.priority.into());
+        sm_info::SM_STATE.set(data, if manager.is_standby { 2 } else { 3 });
+        Ok(())
     }
 
     /// Freezes, kills or revives every subnet manager.
@@ -113,9 +153,11 @@ impl Fabric {
             port: home,
             health,
             reverts_speeds,
+            reverts_widths,
+            is_standby,
             ..
         } = self.managers[index];
-        if health != Health::Running || !self[home].is_up() {
+        if health != Health::Running || is_standby || !self[home].is_up() {
             return;
         }
         let ends = self.subnet(home);
@@ -132,6 +174,9 @@ impl Fabric {
                     port.set_states(State::Active, Phys::LinkUp);
                     if reverts_speeds {
                         port.enable_speeds(port.speeds);
+                    }
+                    if reverts_widths {
+                        port.support_widths(port.get(port_info::LINK_WIDTH_SUPPORTED) as u8);
                     }
                 }
             }

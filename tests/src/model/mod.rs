@@ -18,12 +18,16 @@
 //! ```
 
 mod agent;
+mod counts;
 mod fabric;
 mod faults;
 mod host;
 mod link;
 mod manager;
 mod node;
+mod others;
+mod performance;
+mod planes;
 mod port;
 mod port_set;
 mod route;
@@ -34,11 +38,14 @@ mod subnet_admin;
 mod tests;
 pub mod wire;
 
+pub use counts::{Counter, Rise};
 pub use fabric::Fabric;
 pub use faults::{Fate, Fault, Loss, Record};
-pub use host::{Device, DevicePort, Host, Outcome, Smi};
+pub use host::{Device, DevicePort, Host, Interface, Outcome, Smi};
 pub use manager::{Health, Manager};
-pub use node::{Kind, LidRule, Node, NodeId, Quirks};
+pub use node::{Kind, LidRule, Node, NodeId, Quirks, SetRule};
+pub use performance::Performance;
+pub use planes::Planes;
 pub use port::{Cable, Phys, Port, PortId, Speed, State, Width};
 pub use route::Reply;
 pub use snapshot::Snapshot;

@@ -1,7 +1,7 @@
 //! Nodes, and the ways in which real ones differ.
 
 use super::wire::{Field, node_info, port_info};
-use super::{Phys, Port, PortId, Speed, State};
+use super::{Performance, Phys, Planes, Port, PortId, Speed, State};
 
 /// A node's index in its [`Fabric`](super::Fabric).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -37,6 +37,18 @@ pub enum LidRule {
     Insists,
 }
 
+/// Which Sets of PortInfo a node rejects whole, with 0x1c.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SetRule {
+    /// None.
+    #[default]
+    Accepts,
+    /// Those for a port whose link is not up.
+    RejectsWhileDown,
+    /// All.
+    Rejects,
+}
+
 /// Departures from the plainest behaviour. The default has none.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Quirks {
@@ -58,6 +70,10 @@ pub struct Quirks {
     pub ignored: Vec<Field>,
     /// What it does with a Set that has no valid LID.
     pub lid_rule: LidRule,
+    /// Which Sets it rejects.
+    pub set_rule: SetRule,
+    /// SMPs that it sends by LID vanish, as they may on an XDR fabric.
+    pub no_smps_by_lid: bool,
     /// A Set for an adapter's other port gets 0x1c (ibsim), instead of acting as a Get (qib).
     pub rejects_other_port: bool,
     /// An Omni-Path adapter, which answers only NodeInfo in InfiniBand's format.
@@ -79,6 +95,11 @@ pub struct Node {
     pub device_id: u16,
     /// How it misbehaves.
     pub quirks: Quirks,
+    /// Its performance agent.
+    pub performance: Performance,
+    /// Whether its ports are the planes of one cable.
+    pub planes: Option<Planes>,
+    pub(super) busy_until_ms: u64,
     /// Indexed by number. An adapter's entry 0 is unused.
     pub(super) ports: Vec<Port>,
     pub(super) port_state_changed: bool,
@@ -112,6 +133,9 @@ impl Node {
             vendor_id: MELLANOX,
             device_id: device_id(is_switch, top),
             quirks: Quirks::default(),
+            performance: Performance::new(is_switch, top),
+            planes: None,
+            busy_until_ms: 0,
             ports,
             port_state_changed: false,
         }

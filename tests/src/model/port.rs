@@ -105,6 +105,8 @@ pub struct Cable {
     pub steps_down: bool,
     /// From Polling to LinkUp.
     pub training_ms: u64,
+    /// Training never ends: both ends stay in PortConfigurationTraining.
+    pub sticks: bool,
 }
 
 impl Default for Cable {
@@ -114,6 +116,7 @@ impl Default for Cable {
             widths: u8::MAX,
             steps_down: false,
             training_ms: 4000,
+            sticks: false,
         }
     }
 }
@@ -134,6 +137,8 @@ pub struct Port {
     pub retrains: u32,
     /// How often a Set has carried ClientReregister.
     pub reregistrations: u32,
+    /// Unlike M_KeyViolations, no Set clears it.
+    pub(super) key_violations: u32,
     pub(super) speeds: u16,
     pub(super) speed: Speed,
     pub(super) peer: Option<PortId>,
@@ -153,6 +158,7 @@ impl Port {
             fdr10_enabled: false,
             retrains: 0,
             reregistrations: 0,
+            key_violations: 0,
             speeds: 0,
             speed: Speed::Sdr,
             peer: None,
@@ -243,6 +249,11 @@ impl Port {
     /// The other end of its cable.
     pub fn peer(&self) -> Option<PortId> {
         self.peer
+    }
+
+    /// What its cable carries.
+    pub fn cable(&self) -> Cable {
+        self.cable
     }
 
     /// The speed of the last training that succeeded.

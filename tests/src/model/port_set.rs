@@ -2,7 +2,7 @@
 
 use super::port::EXTENDED_OFF;
 use super::wire::{self, Field, port_info::*};
-use super::{Fabric, LidRule, Phys, Port, PortId, State};
+use super::{Fabric, LidRule, Phys, Port, PortId, SetRule, State};
 
 /// Fields that take any value, zero too.
 const PLAIN: &[Field] = &[
@@ -95,7 +95,12 @@ impl Fabric {
         let is_end_port = self.end_port(id) == id;
         let is_good = |field: Field| wire::is_unicast(field.get(data) as u16);
         let lacks_lid = is_end_port && !(is_good(LID) && is_good(MASTER_SM_LID));
-        if lacks_lid && quirks.lid_rule == LidRule::Insists {
+        let is_rejected = match quirks.set_rule {
+            SetRule::Accepts => false,
+            SetRule::RejectsWhileDown => !self[id].is_up(),
+            SetRule::Rejects => true,
+        };
+        if lacks_lid && quirks.lid_rule == LidRule::Insists || is_rejected {
             return wire::BAD_VALUE;
         }
 
@@ -123,6 +128,11 @@ impl Fabric {
         let rates = |port: &Port| (port.enabled_speeds(), port.enabled_widths());
         if rates(&before) != rates(&self[id]) {
             self.start_training(id);
+        }
+
+        // A manager that is running finds the new LID, and routes to it.
+        if before.lid() != self[id].lid() {
+            self.request_sweeps();
         }
 
         let (state, phys) = (

@@ -14,6 +14,8 @@ pub struct Reply {
     pub delay_ms: u64,
     /// The LID that it comes from.
     pub source_lid: u16,
+    /// The fault that it met, if any.
+    pub fault: Option<Fault>,
 }
 
 /// The way that a request went.
@@ -31,6 +33,11 @@ impl Fabric {
     /// The request takes effect at once. The hop pointer is not looked at, so the packet may be
     /// as a program wrote it or as the kernel passes it to a driver.
     pub fn transmit(&mut self, from: PortId, lid: u16, mad: &[u8; 256]) -> Option<Reply> {
+        self.exchange(from, lid, mad).ok()
+    }
+
+    /// The same as [`Fabric::transmit`], but it says why there is no reply.
+    pub fn exchange(&mut self, from: PortId, lid: u16, mad: &[u8; 256]) -> Result<Reply, Fate> {
         self.mads += 1;
         let (arrival, subject, fate) = (None, None, Fate::NoRoute);
         let mut record = Record {
@@ -48,29 +55,33 @@ impl Fabric {
             trip = self.plan(&mut record);
         }
         let fault = self.faults.choose(&record);
-        let result = trip
+        let mut result = trip
             .ok_or(Fate::NoRoute)
             .and_then(|trip| self.deliver(&record, &trip, fault));
         record.fate = match &result {
             Ok(reply) => Fate::Answered(header::STATUS.get(&reply.mad) as u16),
             Err(fate) => *fate,
         };
-        let mut reply = result.ok();
-        if let Some(reply) = &mut reply {
+        if let Ok(reply) = &mut result {
             self.faults.tamper(&record, &mut reply.mad);
         }
         if !self.skip_log {
             self.log.push(record);
         }
-        reply
+        result
     }
 
     fn plan(&self, record: &mut Record) -> Option<Trip> {
         let trip = self.trace(record);
         record.arrival = trip.as_ref().map(|trip| trip.arrival);
-        let is_about_port = matches!(record.attribute(), wire::PORT_INFO | wire::VENDOR_PORT_INFO);
-        let arrival = record.arrival.filter(|_| is_about_port);
-        record.subject = arrival.and_then(|at| self.subject(at, (record.modifier() & 0xff).into()));
+        let number = match record.attribute() {
+            wire::CLASS_PORT_INFO => None,
+            _ if record.is_performance() => Some(record.mad[wire::PERFORMANCE_DATA + 1]),
+            wire::PORT_INFO | wire::VENDOR_PORT_INFO => Some(record.modifier() as u8),
+            _ => None,
+        };
+        record.subject =
+            (record.arrival.zip(number)).and_then(|(at, n)| self.subject(at, n.into()));
         trip
     }
 
@@ -80,6 +91,9 @@ impl Fabric {
         } = *record;
         let reply_lid = match mad[1] {
             wire::CLASS_LID_ROUTED | wire::CLASS_SA => Some(self[from].lid()),
+            wire::CLASS_PERFORMANCE if self[from].state() == State::Active => {
+                Some(self[from].lid())
+            }
             // A route that ends by LID is not modelled.
             wire::CLASS_DIRECTED
                 if header::DR_DLID.get(mad) == PERMISSIVE.into() && mad[7] < 64 =>
@@ -94,7 +108,12 @@ impl Fabric {
             by_lid: None,
         };
         if let Some(reply_lid) = reply_lid {
-            trip.arrival = self.follow_lid(from, lid, record.is_sa())?;
+            let lid = match mad[1] {
+                wire::CLASS_PERFORMANCE => self.performance_lid(lid),
+                _ if record.is_smp() && self[from.node].quirks.no_smps_by_lid => return None,
+                _ => lid,
+            };
+            trip.arrival = self.follow_lid(from, lid, !record.is_smp())?;
             trip.by_lid = Some((self.end_port(trip.arrival), reply_lid));
         } else if lid != PERMISSIVE && !record.is_local() {
             return None;
@@ -167,6 +186,16 @@ impl Fabric {
         exits
     }
 
+    /// A switch's LinearFDBTop.
+    pub(super) fn highest_routed_lid(&self, switch: NodeId) -> u64 {
+        let mut end_of_lids = 0;
+        self.search_swept(switch, &mut |end, _| {
+            end_of_lids = end_of_lids.max(self.swept_lids(end).end);
+            false
+        });
+        end_of_lids.saturating_sub(1).min(0xbfff).into()
+    }
+
     fn swept_lids(&self, end: PortId) -> std::ops::Range<u32> {
         let base = u32::from(self[end].swept_lid);
         base..base + (u32::from(base != 0) << self[end].get(wire::port_info::LMC))
@@ -207,7 +236,7 @@ impl Fabric {
         trip.entries.iter().all(|&entry| self[entry].is_up())
             && trip.by_lid.is_none_or(|(turn, lid)| {
                 let end = self
-                    .follow_lid(turn, lid, record.is_sa())
+                    .follow_lid(turn, lid, !record.is_smp())
                     .map(|at| self.end_port(at));
                 end == Some(record.from)
             })
@@ -228,6 +257,9 @@ impl Fabric {
             _ if record.is_sa() => self
                 .administer(trip.arrival, &mut mad)
                 .ok_or(Fate::Ignored)?,
+            _ if record.is_performance() => {
+                self.serve_counters(trip.arrival, record.lid, &mut mad)?
+            }
             _ => self.serve(trip.arrival, &mut mad)?,
         };
         if fault == Some(Fault::LoseReply) || !(left_in_time || self.can_return(record, trip)) {
@@ -246,7 +278,7 @@ impl Fabric {
                 *slot = entry.number;
             }
         }
-        let extra_ms = if let Some(Fault::Delay(ms)) = fault {
+        let extra_ms = if let Some(Fault::Delay(ms) | Fault::Late(ms)) = fault {
             ms
         } else {
             0
@@ -260,6 +292,7 @@ impl Fabric {
             mad,
             delay_ms: self.latency_ms + extra_ms,
             source_lid,
+            fault,
         })
     }
 }

@@ -34,13 +34,14 @@ impl Fabric {
         let manager = self
             .managers
             .iter()
-            .find(|sm| sm.port == home && sm.health == Health::Running)?;
+            .find(|sm| sm.port == home && sm.health == Health::Running && !sm.is_standby)?;
         if mad[0] != 1 || mad[2] != 2 {
             return Some(wire::BAD_VERSION);
         }
         let mask = header::SA_COMPONENT_MASK.get(mad);
         let wanted = &mad[SA_DATA..];
         let found = match (mad[3], header::ATTRIBUTE.get(mad) as u16) {
+            (_, wire::NODE_RECORD) if manager.drops_node_records => return None,
             (wire::GET, wire::NODE_RECORD) => self.node_record(&manager.known, mask, wanted),
             (wire::GET, wire::PATH_RECORD) => self.path_record(&manager.known, mask, wanted),
             _ => Err(wire::BAD_ATTRIBUTE),

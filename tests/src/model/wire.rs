@@ -180,12 +180,38 @@ fields! {
     LINK_SPEED_ACTIVE 120 8
 }
 
+fields! {
+    /// SMInfo.
+    sm_info:
+    GUID 0 64
+    SM_KEY 64 64
+    ACT_COUNT 128 32
+    PRIORITY 160 4
+    SM_STATE 164 4
+}
+
+fields! {
+    /// The fields of ClassPortInfo that the model fills in.
+    class_port_info:
+    BASE_VERSION 0 8
+    CLASS_VERSION 8 8
+    CAPABILITY_MASK 16 16
+    CAPABILITY_MASK2 32 27
+    RESP_TIME_VALUE 59 5
+    REDIRECT_LID 224 16
+    REDIRECT_P_KEY 240 16
+    REDIRECT_QP 264 24
+    REDIRECT_Q_KEY 288 32
+}
+
 /// The LID-routed SMP class.
 pub const CLASS_LID_ROUTED: u8 = 0x01;
 /// The directed-route SMP class.
 pub const CLASS_DIRECTED: u8 = 0x81;
 /// The subnet administration class.
 pub const CLASS_SA: u8 = 0x03;
+/// The performance management class.
+pub const CLASS_PERFORMANCE: u8 = 0x04;
 
 /// The method Get.
 pub const GET: u8 = 0x01;
@@ -204,13 +230,29 @@ pub const SWITCH_INFO: u16 = 0x12;
 pub const PORT_INFO: u16 = 0x15;
 /// The SMP attribute LinearForwardingTable.
 pub const FORWARDING_TABLE: u16 = 0x19;
+/// The SMP attribute SMInfo.
+pub const SM_INFO: u16 = 0x20;
 /// Mellanox's ExtendedPortInfo.
 pub const VENDOR_PORT_INFO: u16 = 0xff90;
 /// The SA attribute NodeRecord.
 pub const NODE_RECORD: u16 = 0x11;
 /// The SA attribute PathRecord.
 pub const PATH_RECORD: u16 = 0x35;
+/// ClassPortInfo, in any class but the SMPs'.
+pub const CLASS_PORT_INFO: u16 = 0x01;
+/// The performance attribute PortCounters.
+pub const PORT_COUNTERS: u16 = 0x12;
+/// The performance attribute PortRcvErrorDetails.
+pub const RCV_ERROR_DETAILS: u16 = 0x15;
+/// The performance attribute PortXmitDiscardDetails.
+pub const XMIT_DISCARD_DETAILS: u16 = 0x16;
+/// The performance attribute PortCountersExtended.
+pub const PORT_COUNTERS_EXTENDED: u16 = 0x1d;
 
+/// Status: the agent is busy, and did nothing.
+pub const BUSY: u16 = 0x01;
+/// Status: ask where the ClassPortInfo in the data says.
+pub const REDIRECT: u16 = 0x02;
 /// Status: unknown base or class version.
 pub const BAD_VERSION: u16 = 0x04;
 /// Status: unknown method.
@@ -224,6 +266,8 @@ pub const BAD_VALUE: u16 = 0x1c;
 pub const PERMISSIVE: u16 = 0xffff;
 /// Where an SMP's 64 bytes of data start.
 pub const SMP_DATA: usize = 64;
+/// Where a performance packet's data starts.
+pub const PERFORMANCE_DATA: usize = 64;
 /// Where an SA packet's record starts.
 pub const SA_DATA: usize = 56;
 /// Where a directed route's first hop is.

@@ -36,6 +36,10 @@ pub struct DevicePort {
     pub has_gsi: bool,
     /// Bits that sysfs adds to its capability mask.
     pub extra_capabilities: u32,
+    /// The error of opening its device node: `EPERM` in another network namespace.
+    pub open_error: Option<i32>,
+    /// Whether sysfs has its `counters` directory.
+    pub has_counters: bool,
 }
 
 /// An entry of `/sys/class/infiniband`.
@@ -49,9 +53,23 @@ pub struct Device {
     pub ports: Vec<DevicePort>,
     /// The time at which it is unplugged.
     pub removed_at_ms: Option<u64>,
+    /// The time at which it appears in sysfs.
+    pub added_at_ms: u64,
+    /// The time at which its umad entries appear in sysfs, if that is later.
+    pub umad_at_ms: u64,
+    /// The time at which its nodes appear in `/dev`, if that is later still.
+    pub node_at_ms: u64,
+    /// Whether it is a virtual function, and so has `device/physfn`.
+    pub is_virtual: bool,
+    /// What sysfs shows in place of the node GUID, as for an mlx4 virtual function.
+    pub generated_guid: Option<u64>,
+    /// Whether its one port stands for every plane of its node.
+    pub is_multi_plane: bool,
+    /// For an SMI device, the device that it sends SMPs for.
+    pub parent: Option<String>,
 }
 
-const IS_SM_DISABLED: u32 = 1 << 10;
+pub(super) const IS_SM_DISABLED: u32 = 1 << 10;
 
 impl Host {
     /// Makes a node one of this host's devices. Its ports take the next umad numbers.
@@ -72,12 +90,21 @@ impl Host {
                 smi: Smi::Works,
                 has_gsi: true,
                 extra_capabilities: 0,
+                open_error: None,
+                has_counters: true,
             });
         let device = Device {
             name: name.into(),
             node,
             ports: ports.collect(),
             removed_at_ms: None,
+            added_at_ms: 0,
+            umad_at_ms: 0,
+            node_at_ms: 0,
+            is_virtual: false,
+            generated_guid: None,
+            is_multi_plane: false,
+            parent: None,
         };
         self.devices.push(device);
         self.devices.last_mut().expect("just pushed")
@@ -126,19 +153,27 @@ impl Host {
         for number in self.fabric[node].port_numbers() {
             self.fabric[node.port(number)].guid = self.fabric[node.port(1)].guid;
         }
-        let main = self.attach(name, node);
-        main.ports.truncate(1);
-        main.ports[0].smi = Smi::Absent;
-        main.ports[0].extra_capabilities = IS_SM_DISABLED;
-        for plane in &mut self.attach(smi_name, node).ports {
-            plane.has_gsi = false;
-        }
+        self.attach_without_smi(name, node);
+        self.attach_smi(name, smi_name);
     }
 
-    pub(super) fn is_present(&self, device: &Device) -> bool {
-        device
-            .removed_at_ms
-            .is_none_or(|time| self.fabric.now_ms() < time)
+    /// Whether the device has appeared, and has not been unplugged.
+    pub fn is_present(&self, device: &Device) -> bool {
+        let now_ms = self.fabric.now_ms();
+        device.added_at_ms <= now_ms && device.removed_at_ms.is_none_or(|time| now_ms < time)
+    }
+
+    pub(super) fn present_devices(&self) -> impl Iterator<Item = &Device> {
+        self.devices.iter().filter(|device| self.is_present(device))
+    }
+
+    pub(super) fn is_umad_loaded(&self) -> bool {
+        self.umad_loaded && self.umad_at_ms <= self.fabric.now_ms()
+    }
+
+    pub(super) fn has_umad(&self, device: &Device) -> bool {
+        let is_due = device.umad_at_ms <= self.fabric.now_ms();
+        self.is_umad_loaded() && self.is_present(device) && is_due
     }
 
     /// The index of the device behind `umadN`, and its port.
@@ -151,9 +186,7 @@ impl Host {
             .devices
             .iter()
             .enumerate()
-            .filter(|(_, d)| self.is_present(d));
-        devices
-            .find_map(|(index, d)| Some((index, d.ports.iter().find(|port| port.umad == umad)?)))
-            .filter(|_| self.umad_loaded)
+            .filter(|(_, d)| self.has_umad(d));
+        devices.find_map(|(index, d)| Some((index, d.ports.iter().find(|port| port.umad == umad)?)))
     }
 }

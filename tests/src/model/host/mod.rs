@@ -1,6 +1,9 @@
 //! A Linux host with adapters on the model fabric, as the command line sees it.
 
 mod device;
+mod extras;
+mod kinds;
+mod pause;
 mod sysfs;
 mod system;
 mod umad;
@@ -11,6 +14,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use ibps::{Errno, System};
 
 pub use self::device::{Device, DevicePort, Smi};
+pub use self::kinds::Interface;
 use super::{Fabric, Record};
 
 /// A host. It outlives the commands that are run on it.
@@ -21,6 +25,18 @@ pub struct Host {
     pub devices: Vec<Device>,
     /// Whether `ib_umad` is loaded.
     pub umad_loaded: bool,
+    /// Until this time `ib_umad` is not loaded, whatever `umad_loaded` says.
+    pub umad_at_ms: u64,
+    /// The network interfaces of its devices.
+    pub interfaces: Vec<Interface>,
+    /// Whether the kernel knows the request for an SMI device, as from Linux 6.11.
+    pub has_sub_devices: bool,
+    /// Whether commands have CAP_NET_ADMIN.
+    pub has_net_admin: bool,
+    /// From that request to the device node. The umad entry in sysfs comes half way.
+    pub udev_ms: u64,
+    /// How many umad devices a command may open before it gets `EMFILE`.
+    pub open_limit: usize,
     /// Whether stdout and stderr are terminals.
     pub terminal: bool,
     /// The error of every write to stdout: `ENOSPC` for `/dev/full`, `EPIPE` for a closed pipe.
@@ -35,6 +51,7 @@ pub struct Host {
     overrides: BTreeMap<String, Result<Vec<u8>, Errno>>,
     /// When signals arrive, in order.
     interrupts: VecDeque<u64>,
+    pauses: Vec<(pause::Start, u64)>,
     process: Process,
 }
 
@@ -74,6 +91,12 @@ pub struct Outcome {
     pub round_trips: u32,
     /// The most requests that it had in flight at once.
     pub peak_in_flight: usize,
+    /// The most that it had in flight to any one node, the local adapter too.
+    pub peak_at_one_node: usize,
+    /// How much of its time it was paused.
+    pub paused_ms: u64,
+    /// The parent and the name of each request for an SMI device, granted or not.
+    pub smi_requests: Vec<(String, String)>,
 }
 
 impl Outcome {
@@ -93,12 +116,12 @@ impl std::fmt::Debug for Outcome {
             self.stdout, self.stderr
         )?;
         for mad in self.mads.iter().take(60) {
-            let method = if mad.is_set() {
-                "Set"
-            } else if mad.is_sa() {
-                "SA"
-            } else {
-                "Get"
+            let method = match (mad.is_performance(), mad.is_set()) {
+                _ if mad.is_sa() => "SA",
+                (true, true) => "Clear",
+                (true, false) => "Count",
+                (false, true) => "Set",
+                (false, false) => "Get",
             };
             let name = |port: super::PortId| format!("{}/{}", port.node.0, port.number);
             writeln!(
@@ -125,6 +148,12 @@ impl Host {
             fabric,
             devices: Vec::new(),
             umad_loaded: true,
+            umad_at_ms: 0,
+            interfaces: Vec::new(),
+            has_sub_devices: true,
+            has_net_admin: true,
+            udev_ms: 60,
+            open_limit: usize::MAX,
             terminal: false,
             stdout_error: None,
             typed: VecDeque::new(),
@@ -132,6 +161,7 @@ impl Host {
             call_limit: 5_000_000,
             overrides: BTreeMap::new(),
             interrupts: VecDeque::new(),
+            pauses: Vec::new(),
             process: Process::default(),
         }
     }
@@ -184,6 +214,7 @@ impl Host {
             }
         });
         self.interrupts.clear();
+        self.pauses.clear();
         let Process {
             outcome,
             stdout,

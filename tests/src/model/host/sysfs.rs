@@ -11,11 +11,11 @@ pub(super) enum Entry {
     Directory(Vec<String>),
 }
 
-fn line(text: impl std::fmt::Display) -> Option<Entry> {
+pub(super) fn line(text: impl std::fmt::Display) -> Option<Entry> {
     Some(Entry::File(format!("{text}\n").into()))
 }
 
-fn directory(names: &str) -> Option<Entry> {
+pub(super) fn directory(names: &str) -> Option<Entry> {
     Some(Entry::Directory(
         names.split(' ').map(String::from).collect(),
     ))
@@ -58,6 +58,7 @@ impl Host {
         let mut entry = match parts[..] {
             ["", "sys"] => directory("class"),
             ["", "sys", "class"] => directory("net"),
+            ["", "sys", "class", "net", ref rest @ ..] => self.net_class(rest),
             ["", "sys", "class", "infiniband", ref rest @ ..] => self.device_class(rest),
             ["", "sys", "class", "infiniband_mad", ref rest @ ..] => self.umad_class(rest),
             _ => None,
@@ -71,18 +72,15 @@ impl Host {
         entry.ok_or(Errno(libc::ENOENT))
     }
 
-    fn present_devices(&self) -> impl Iterator<Item = &Device> {
-        self.devices.iter().filter(|device| self.is_present(device))
-    }
-
-    fn device_class(&self, path: &[&str]) -> Option<Entry> {
+    pub(super) fn device_class(&self, path: &[&str]) -> Option<Entry> {
         let [name, rest @ ..] = path else {
             // With neither a driver nor ib_umad, nothing has loaded ib_core.
             let names = self
                 .present_devices()
                 .map(|device| device.name.clone())
                 .collect();
-            return (self.umad_loaded || !self.devices.is_empty())
+            let has_driver = |device: &Device| device.added_at_ms <= self.fabric.now_ms();
+            return (self.is_umad_loaded() || self.devices.iter().any(has_driver))
                 .then_some(Entry::Directory(names));
         };
         let device = self.present_devices().find(|device| device.name == *name)?;
@@ -90,9 +88,11 @@ impl Host {
         let number = |port: &DevicePort| port.port.number.to_string();
         match rest {
             [] => directory(
-                "node_guid sys_image_guid node_type node_desc fw_ver hca_type hw_rev ports",
+                "node_guid sys_image_guid node_type node_desc fw_ver hca_type hw_rev ports device",
             ),
-            ["node_guid" | "sys_image_guid"] => line(colon_groups(node.guid)),
+            ["device", rest @ ..] => self.pci_function(device, rest),
+            ["node_guid"] => line(colon_groups(device.generated_guid.unwrap_or(node.guid))),
+            ["sys_image_guid"] => line(colon_groups(node.guid)),
             ["node_type"] => line(match node.kind {
                 Kind::Adapter => "1: CA",
                 Kind::Switch => "2: switch",
@@ -110,6 +110,7 @@ impl Host {
             ["hw_rev"] => line("0x0"),
             ["ports"] => Some(Entry::Directory(device.ports.iter().map(number).collect())),
             ["ports", wanted, file @ ..] => self.port_file(
+                device,
                 device.ports.iter().find(|port| number(port) == *wanted)?,
                 file,
             ),
@@ -117,12 +118,19 @@ impl Host {
         }
     }
 
-    fn port_file(&self, local: &DevicePort, path: &[&str]) -> Option<Entry> {
-        let port = &self.fabric[local.port];
+    fn port_file(&self, device: &Device, local: &DevicePort, path: &[&str]) -> Option<Entry> {
+        const FILES: &str =
+            "state phys_state lid sm_lid lid_mask_count sm_sl cap_mask rate link_layer gids pkeys";
+        // Each port of an SMI device shows its parent's state. Only an SMP tells a plane's own.
+        let port = &self.fabric[if device.is_multi_plane || device.parent.is_some() {
+            self.fabric.worst_plane(local.port)
+        } else {
+            local.port
+        }];
         match path {
-            [] => directory(
-                "state phys_state lid sm_lid lid_mask_count sm_sl cap_mask rate link_layer gids pkeys",
-            ),
+            [] if local.has_counters => directory(&format!("{FILES} counters")),
+            [] => directory(FILES),
+            ["counters", file @ ..] if local.has_counters => self.counter_file(device, local, file),
             ["state"] => line(match port.state() {
                 State::Down => "1: DOWN",
                 State::Init => "2: INIT",
@@ -159,12 +167,13 @@ impl Host {
     }
 
     fn umad_class(&self, path: &[&str]) -> Option<Entry> {
-        if !self.umad_loaded {
+        if !self.is_umad_loaded() {
             return None;
         }
         let (name, rest) = match path {
             [] => {
-                let ports = self.present_devices().flat_map(|device| &device.ports);
+                let devices = self.devices.iter().filter(|device| self.has_umad(device));
+                let ports = devices.flat_map(|device| &device.ports);
                 let names = ports.flat_map(|p| ["umad", "issm"].map(|k| format!("{k}{}", p.umad)));
                 return Some(Entry::Directory(
                     names.chain(["abi_version".into()]).collect(),

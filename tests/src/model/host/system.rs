@@ -9,6 +9,11 @@ use super::sysfs::Entry;
 
 impl Host {
     fn count_call(&mut self) {
+        self.count_unpaused_call();
+        self.take_pauses();
+    }
+
+    fn count_unpaused_call(&mut self) {
         self.process.outcome.calls += 1;
         assert!(
             self.process.outcome.calls <= self.call_limit,
@@ -69,8 +74,10 @@ impl System for Host {
     }
 
     fn send(&mut self, device: Handle, to: Destination, mad: &[u8; 256]) -> Result<(), Errno> {
-        self.count_call();
-        self.write_mad(device, to, mad)
+        self.count_unpaused_call();
+        let result = self.write_mad(device, to, mad);
+        self.arm_pauses();
+        result
     }
 
     fn receive(&mut self, deadline_ms: u64, mad: &mut [u8; 256]) -> Event {
@@ -115,6 +122,13 @@ impl System for Host {
             buffer,
             self.typed.pop_front().unwrap_or_default().as_bytes(),
         ))
+    }
+
+    fn add_smi(&mut self, parent: &str, name: &str) -> Result<(), Errno> {
+        self.count_call();
+        let request = (parent.into(), name.into());
+        self.process.outcome.smi_requests.push(request);
+        self.request_smi(parent, name)
     }
 
     fn variable(&mut self, name: &CStr) -> Option<Vec<u8>> {

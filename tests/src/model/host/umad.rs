@@ -4,6 +4,7 @@ use ibps::{Destination, Errno, Event, Handle, Queue};
 
 use super::{DevicePort, Host, Killed, Smi};
 use crate::model::wire::{self, PERMISSIVE, header};
+use crate::model::{Fate, Fault, NodeId};
 
 /// A process's open devices and its requests in flight.
 #[derive(Default)]
@@ -14,6 +15,12 @@ pub(super) struct Files {
     depth: u32,
 }
 
+impl Files {
+    fn in_flight(&self) -> impl Iterator<Item = &Pending> {
+        self.pending.iter().filter(|pending| !pending.is_stray)
+    }
+}
+
 struct File {
     device: usize,
     port: DevicePort,
@@ -21,6 +28,7 @@ struct File {
     failed: bool,
 }
 
+#[derive(Clone, Copy)]
 struct Pending {
     due_ms: u64,
     handle: Handle,
@@ -28,6 +36,19 @@ struct Pending {
     mad: [u8; 256],
     answered: bool,
     depth: u32,
+    /// The node that the request reached.
+    node: Option<NodeId>,
+    /// A reply to a request that has already ended.
+    is_stray: bool,
+}
+
+/// The kernel hands a reply only to the agent of its class.
+fn carries(queue: Queue, class: u8) -> bool {
+    match queue {
+        Queue::Smp => matches!(class, wire::CLASS_LID_ROUTED | wire::CLASS_DIRECTED),
+        Queue::Sa => class == wire::CLASS_SA,
+        _ => class == wire::CLASS_PERFORMANCE,
+    }
 }
 
 /// Checks a directed route as the kernel does, and returns whether the local driver gets it.
@@ -55,7 +76,14 @@ impl Host {
         let number = path.strip_prefix("/dev/infiniband/umad");
         let (device, port) = number
             .and_then(|n| self.find_umad(n))
+            .filter(|&(device, _)| self.devices[device].node_at_ms <= self.fabric.now_ms())
             .ok_or(Errno(libc::ENOENT))?;
+        if self.process.umad.open.len() >= self.open_limit {
+            return Err(Errno(libc::EMFILE));
+        }
+        if let Some(errno) = port.open_error {
+            return Err(Errno(errno));
+        }
         let file = File {
             device,
             port: port.clone(),
@@ -77,7 +105,7 @@ impl Host {
             _ if unplugged => libc::EPIPE,
             (Queue::Smp, Smi::Absent) => libc::EPROTONOSUPPORT,
             (Queue::Smp, Smi::Forbidden) => libc::EACCES,
-            (Queue::Sa, _) if !file.port.has_gsi => libc::EPROTONOSUPPORT,
+            _ if queue != Queue::Smp && !file.port.has_gsi => libc::EPROTONOSUPPORT,
             _ if file.queues.len() == 32 => libc::ENOMEM,
             _ => {
                 file.queues.push(queue);
@@ -105,7 +133,7 @@ impl Host {
             ethernet,
             ..
         } = file.port;
-        let is_duplicate = files.pending.iter().any(|other| {
+        let is_duplicate = files.in_flight().any(|other| {
             other.handle == handle && other.mad[1] == mad[1] && other.mad[12..16] == mad[12..16]
         });
         let is_directed = mad[1] == wire::CLASS_DIRECTED;
@@ -120,7 +148,6 @@ impl Host {
             header::HOP_COUNT.set(&mut request, 0);
         }
         let is_smp = to.queue == Queue::Smp;
-        let on_wrong_queue = is_smp == (mad[1] == wire::CLASS_SA);
         let vanishes = match smi {
             Smi::Refused => is_smp,
             Smi::NeverAnswers => is_local,
@@ -129,33 +156,65 @@ impl Host {
         if let (Smi::Slow(ms), true) = (smi, is_local) {
             self.fabric.advance_to(self.fabric.now_ms() + ms);
         }
-        let timeout_ms = u64::from(to.timeout_ms);
-        let reply = (!vanishes && !on_wrong_queue)
-            .then(|| self.fabric.transmit(port, to.lid, &request))
-            .flatten()
-            .filter(|reply| is_local || reply.delay_ms < timeout_ms);
-        let answered = reply.is_some();
-        let (delay_ms, mut mad) = match reply {
-            Some(reply) => (reply.delay_ms, reply.mad),
-            // The kernel keeps no timer for a local SMP, nor for a timeout of 0.
-            None if is_local || timeout_ms == 0 => return Ok(()),
-            None => (timeout_ms, request),
-        };
-        if answered && is_directed {
-            header::HOP_POINTER.set(&mut mad, is_local.into());
+        let (mut result, mut node) = (Err(Fate::NoRoute), None);
+        if !vanishes && carries(to.queue, mad[1]) {
+            result = self.fabric.exchange(port, to.lid, &request);
+            node = self.fabric.log.last().and_then(|r| Some(r.arrival?.node));
         }
-        let (files, outcome) = (&mut self.process.umad, &mut self.process.outcome);
-        let (due_ms, depth) = (self.fabric.now_ms() + delay_ms, files.depth + 1);
-        files.pending.push(Pending {
-            due_ms,
+        // The driver fails an SMP that its own port rejects, and `write` passes that on.
+        if is_local && matches!(result, Err(Fate::WrongKey)) {
+            return Err(Errno(libc::EINVAL));
+        }
+        let now_ms = self.fabric.now_ms();
+        let timeout = Pending {
+            due_ms: now_ms + u64::from(to.timeout_ms),
             handle,
-            mad,
-            answered,
-            depth,
-        });
-        outcome.round_trips = outcome.round_trips.max(depth);
-        outcome.peak_in_flight = outcome.peak_in_flight.max(files.pending.len());
+            mad: request,
+            answered: false,
+            depth: self.process.umad.depth + 1,
+            node,
+            is_stray: false,
+        };
+        // The kernel keeps no timer for a local SMP, nor for a timeout of 0.
+        let mut end = Some(timeout).filter(|_| !is_local && to.timeout_ms != 0);
+        if let Ok(mut reply) = result {
+            if is_directed {
+                header::HOP_POINTER.set(&mut reply.mad, is_local.into());
+            }
+            let mut answer = Pending {
+                due_ms: now_ms + reply.delay_ms,
+                mad: reply.mad,
+                answered: true,
+                ..timeout
+            };
+            let is_in_time = is_local || answer.due_ms < timeout.due_ms;
+            if is_in_time {
+                end = Some(answer);
+            }
+            let stray_after_ms = match reply.fault {
+                Some(Fault::Late(_)) if !is_in_time => Some(0),
+                Some(Fault::Double(ms)) if is_in_time => Some(ms.max(1)),
+                _ => None,
+            };
+            if let Some(ms) = stray_after_ms {
+                (answer.due_ms, answer.is_stray) = (answer.due_ms + ms, true);
+                self.process.umad.pending.push(answer);
+            }
+        }
+        if let Some(end) = end {
+            self.await_end(end);
+        }
         Ok(())
+    }
+
+    fn await_end(&mut self, request: Pending) {
+        let (files, outcome) = (&mut self.process.umad, &mut self.process.outcome);
+        files.pending.push(request);
+        outcome.round_trips = outcome.round_trips.max(request.depth);
+        outcome.peak_in_flight = outcome.peak_in_flight.max(files.in_flight().count());
+        let is_there = |other: &&Pending| other.node.is_some() && other.node == request.node;
+        let at_node = files.in_flight().filter(is_there).count();
+        outcome.peak_at_one_node = outcome.peak_at_one_node.max(at_node);
     }
 
     /// Lets time pass until the first of a signal, a removal, a packet and the deadline.

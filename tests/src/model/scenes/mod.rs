@@ -1,7 +1,10 @@
 //! Ready-made hosts and fabrics.
 
+pub mod connectx8;
+pub mod eight_rails;
+
 use super::wire::port_info::{LID, MASTER_SM_LID};
-use super::{Fabric, Host, NodeId, Speed};
+use super::{Counter, Fabric, Host, NodeId, Speed};
 
 /// The fabric on which ibportstate's faults were recorded, all at EDR.
 ///
@@ -112,6 +115,7 @@ pub mod pr847 {
         let mut host = healthy();
         host.fabric.disable(LOCAL.port(1));
         host.fabric.settle();
+        host.fabric.forget_counts();
         host
     }
 }
@@ -166,8 +170,23 @@ pub mod demo {
         fabric.disable(LOCAL.port(2));
         fabric.disable(LEAF.port(13));
         fabric.settle();
+        fabric.forget_counts();
         let mut host = Host::new(fabric);
         host.attach("mlx5_0", LOCAL);
+        host
+    }
+
+    /// The same, but `mlx5_0/1` has been receiving errors, and goes on doing so above EDR.
+    pub fn with_bad_cable() -> Host {
+        let mut host = host();
+        let (fabric, port) = (&mut host.fabric, LOCAL.port(1));
+        fabric.spoil_cable(port, Speed::Edr);
+        fabric.set_count(port, Counter::SymbolErrors, 18_204);
+        fabric.set_count(port, Counter::RcvErrors, 1365);
+        fabric.set_count(port, Counter::Recoveries, 12);
+        for end in [port, LEAF.port(1)] {
+            fabric.set_count(end, Counter::LinkDowned, 3);
+        }
         host
     }
 }
