@@ -1,9 +1,10 @@
 //! An open `/dev/infiniband/umadN`.
 
-use core::ffi::{CStr, c_void};
+use core::ffi::{CStr, c_int, c_void};
 
+use crate::class::{self, Key};
 use crate::header::{self, OldRegistration, Registration};
-use crate::{Errno, File, Queue, Watch};
+use crate::{Class, Errno, File, Queue, Watch};
 
 /// The size of one MAD.
 pub const MAD_SIZE: usize = 256;
@@ -14,7 +15,12 @@ pub const HEADER_ROOM: usize = header::NEW_SIZE;
 /// The longest message that is read: 16 MiB, three times the NodeRecords of a full subnet.
 pub const MESSAGE_LIMIT: usize = 16 << 20;
 
-/// Where a MAD goes.
+/// How many classes can be registered on one device. The kernel allows as many agents.
+const AGENTS: usize = 32;
+
+const LID_ROUTED: Class = Class::new(class::LID_ROUTED, 1);
+
+/// Where a MAD goes, or came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Address {
@@ -24,12 +30,22 @@ pub struct Address {
     pub lid: u16,
     /// The service level.
     pub sl: u8,
+    /// Which entry of the local port's P_Key table names the partition. SMPs need none.
+    pub p_key_index: u16,
+    /// The remote queue pair, which differs from the usual only after a redirection.
+    pub queue_pair: u32,
 }
 
 impl Address {
     /// An address on the local subnet, in the partition at P_Key index 0.
     pub const fn new(queue: Queue, lid: u16, sl: u8) -> Self {
-        Self { queue, lid, sl }
+        Self {
+            queue,
+            lid,
+            sl,
+            p_key_index: 0,
+            queue_pair: !matches!(queue, Queue::Smp) as u32,
+        }
     }
 }
 
@@ -54,8 +70,10 @@ pub struct Device {
     file: File,
     /// Fixed by the first registration, and 0 until then.
     header_size: u8,
-    /// The kernel's id for each queue's agent.
-    agents: [Option<u32>; 3],
+    /// How many of `agents` are in use.
+    registered: u8,
+    /// Each class that may be sent, and the kernel's id for its agent.
+    agents: [(Key, u32); AGENTS],
 }
 
 impl Device {
@@ -64,29 +82,59 @@ impl Device {
         File::open_with(path, libc::O_RDWR | libc::O_NONBLOCK | libc::O_CLOEXEC).map(|file| Self {
             file,
             header_size: 0,
-            agents: [None; 3],
+            registered: 0,
+            agents: [(Key(0), 0); AGENTS],
         })
     }
 
     /// Registers the agent that sends on a queue, unless it is registered already.
     ///
-    /// A port without QP0 gives `EPROTONOSUPPORT`, and a removed adapter `EPIPE`.
+    /// A port without QP0 gives `EPROTONOSUPPORT`, a removed adapter `EPIPE`, and [`Queue::Other`]
+    /// `EINVAL`.
     pub fn register(&mut self, queue: Queue) -> Result<(), Errno> {
-        if self.agents[queue as usize].is_some() {
+        let class = Class::of(queue).ok_or(Errno::EINVAL)?;
+        if self.agent(class.key()).is_none() {
+            self.register_class(&class)?;
+        }
+        if queue != Queue::Smp || self.agent(LID_ROUTED.key()).is_some() {
             return Ok(());
         }
+        match self.agent(class.key()) {
+            // In Linux one agent sends both SMP classes, and gets their replies.
+            Some(agent) if !self.is_legacy() => self.remember(&LID_ROUTED, agent),
+            // ibsim's shim crashes on a reply of a class that was not registered by name.
+            _ => self.register_class(&LID_ROUTED),
+        }
+    }
+
+    /// Registers an agent for any class.
+    ///
+    /// `EINVAL` means that the kernel refuses the class, as it does a vendor's with no OUI, or that
+    /// another agent on the port receives one of its methods. The 33rd class gives `ENOMEM`.
+    pub fn register_class(&mut self, class: &Class) -> Result<(), Errno> {
         let (agent, header_size) = match usize::from(self.header_size) {
-            header::OLD_SIZE => self.register_old(queue),
-            header::NEW_SIZE => self.register_new(queue),
-            _ => match self.register_new(queue) {
+            header::OLD_SIZE => self.register_old(class),
+            header::NEW_SIZE => self.register_new(class),
+            _ => match self.register_new(class) {
                 // Kernels before 3.17, and ibsim's shim.
-                Err(Errno::ENOTTY | Errno::EINVAL) => self.register_old(queue),
+                Err(Errno::ENOTTY | Errno::EINVAL) => self.register_old(class),
                 other => other,
             },
         }?;
         self.header_size = header_size as u8;
-        self.agents[queue as usize] = Some(agent);
+        self.remember(class, agent)
+    }
+
+    fn remember(&mut self, class: &Class, agent: u32) -> Result<(), Errno> {
+        let free = self.agents.get_mut(usize::from(self.registered));
+        *free.ok_or(Errno::ENOMEM)? = (class.key(), agent);
+        self.registered += 1;
         Ok(())
+    }
+
+    fn agent(&self, wanted: Key) -> Option<u32> {
+        let agents = self.agents.get(..self.registered.into())?;
+        Some(agents.iter().find(|(key, _)| *key == wanted)?.1)
     }
 
     /// Whether registering fell back to the old interface, as under ibsim or before Linux 3.17.
@@ -94,24 +142,18 @@ impl Device {
         usize::from(self.header_size) == header::OLD_SIZE
     }
 
-    fn register_new(&self, queue: Queue) -> Result<(u32, usize), Errno> {
-        let mut request = Registration::new(queue);
+    fn register_new(&self, class: &Class) -> Result<(u32, usize), Errno> {
+        let mut request = Registration::new(class);
         // SAFETY: this request reads and writes one `Registration`.
         unsafe { self.ioctl(header::REGISTER_AGENT2, (&raw mut request).cast()) }?;
         Ok((request.id, header::NEW_SIZE))
     }
 
-    fn register_old(&self, queue: Queue) -> Result<(u32, usize), Errno> {
-        let mut request = OldRegistration::new(queue);
-        loop {
-            // SAFETY: this request reads and writes one `OldRegistration`.
-            unsafe { self.ioctl(header::REGISTER_AGENT, (&raw mut request).cast()) }?;
-            if request.class != header::CLASS_DIRECTED {
-                return Ok((request.id, header::OLD_SIZE));
-            }
-            // ibsim's shim crashes on a reply of a class that was not registered by name.
-            request.class = header::CLASS_LID_ROUTED;
-        }
+    fn register_old(&self, class: &Class) -> Result<(u32, usize), Errno> {
+        let mut request = OldRegistration::new(class);
+        // SAFETY: this request reads and writes one `OldRegistration`.
+        unsafe { self.ioctl(header::REGISTER_AGENT, (&raw mut request).cast()) }?;
+        Ok((request.id, header::OLD_SIZE))
     }
 
     /// # Safety
@@ -124,12 +166,21 @@ impl Device {
 
     /// Sends one MAD, once. A reply that takes longer than `timeout_ms` is discarded.
     ///
-    /// `EINVAL` means no agent for the queue, a bad route, a transaction id that is still pending,
-    /// or a local request that the driver refused. A removed adapter gives `EIO`.
+    /// A response or a TrapRepress, which gets no reply, takes a timeout of 0.
+    ///
+    /// `EINVAL` means a class that is not registered or is not the queue's, a P_Key index on the
+    /// [old interface](Self::is_legacy), a bad route, a transaction id that is still pending, or a
+    /// local request that the driver refused. A removed adapter gives `EIO`.
     pub fn send(&self, to: Address, timeout_ms: u32, mad: &[u8; MAD_SIZE]) -> Result<(), Errno> {
-        let agent = self.agents[to.queue as usize].ok_or(Errno::EINVAL)?;
+        let agent = self.agent(Key::of(mad)).ok_or(Errno::EINVAL)?;
+        if class::is_smp(mad[1]) != (to.queue == Queue::Smp)
+            || (to.p_key_index != 0 && self.is_legacy())
+        {
+            return Err(Errno::EINVAL);
+        }
         let mut frame = [0; HEADER_ROOM + MAD_SIZE];
         frame[HEADER_ROOM..].copy_from_slice(mad);
+        frame[header::P_KEY_INDEX].copy_from_slice(&to.p_key_index.to_ne_bytes());
         let unused = HEADER_ROOM - usize::from(self.header_size);
         let frame = frame.get_mut(unused..).ok_or(Errno::EINVAL)?;
         let header = frame.first_chunk_mut().ok_or(Errno::EINVAL)?;
@@ -148,13 +199,37 @@ impl Device {
     /// The buffer needs at least [`HEADER_ROOM`] + [`MAD_SIZE`] bytes. A table over
     /// [`MESSAGE_LIMIT`] gives `EFBIG`, and a removed adapter `EIO`; after either, close the device.
     pub fn receive<'a>(&self, buffer: &'a mut [u8]) -> Result<Option<Message<'a>>, Errno> {
+        let outcome = self.read(buffer);
+        interpret(outcome, buffer, self.header_size.into())
+    }
+
+    /// Like [`receive`](Self::receive), and also says where the message came from. That is where to
+    /// answer a trap or a request: see [`Class::receiving`].
+    pub fn receive_from<'a>(
+        &self,
+        buffer: &'a mut [u8],
+    ) -> Result<Option<(Message<'a>, Address)>, Errno> {
+        let outcome = self.read(buffer);
+        let header_size = usize::from(self.header_size);
+        let message = interpret(outcome, buffer, header_size)?;
+        Ok(message.zip(header::source(buffer, header_size)))
+    }
+
+    fn read(&self, buffer: &mut [u8]) -> Result<usize, Errno> {
         if buffer.len() < HEADER_ROOM + MAD_SIZE || self.header_size == 0 {
             return Err(Errno::EINVAL);
         }
-        let header_size = usize::from(self.header_size);
-        let room = buffer.len().min(header_size + MESSAGE_LIMIT);
-        let outcome = self.file.read_now(&mut buffer[..room]);
-        interpret(outcome, buffer, header_size)
+        let room = buffer
+            .len()
+            .min(usize::from(self.header_size) + MESSAGE_LIMIT);
+        self.file.read_now(&mut buffer[..room])
+    }
+
+    /// The file descriptor, for an event loop. It is readable when there is a message to take.
+    ///
+    /// The device still owns it. Under ibsim it is a number that only `poll` understands.
+    pub fn descriptor(&self) -> c_int {
+        self.file.0
     }
 
     /// An entry for [`wait`](crate::wait), which is of use for as long as the device is open.
@@ -202,7 +277,8 @@ mod tests {
         let device = Device {
             file: File(near.into_raw_fd()),
             header_size: header_size as u8,
-            agents: [Some(7), None, None],
+            registered: 1,
+            agents: [(LID_ROUTED.key(), 7); AGENTS],
         };
         (device, far)
     }
@@ -212,13 +288,15 @@ mod tests {
         for header_size in [56, 64] {
             let (device, kernel) = device(header_size);
             let to = Address::new(Queue::Smp, 0x0102, 0);
-            device.send(to, 200, &[0xab; 256]).unwrap();
+            let mut mad = [0xab; 256];
+            mad[1] = 0x01;
+            device.send(to, 200, &mad).unwrap();
             let mut frame = [0; 400];
             assert_eq!(kernel.recv(&mut frame).unwrap(), header_size + 256);
             assert_eq!(frame[..4], 7_u32.to_ne_bytes());
             assert_eq!(frame[20..30], [0, 0, 0, 0, 0, 0, 0, 0, 1, 2]);
             assert!(frame[30..header_size].iter().all(|&byte| byte == 0));
-            assert_eq!(frame[header_size..][..256], [0xab; 256]);
+            assert_eq!(frame[header_size..][..256], mad);
         }
     }
 
@@ -229,6 +307,52 @@ mod tests {
         assert_eq!(sent, Err(Errno::EINVAL));
         kernel.set_nonblocking(true).unwrap();
         assert!(kernel.recv(&mut [0; 400]).is_err());
+    }
+
+    #[test]
+    fn only_a_registered_class_and_oui_is_sent_and_only_on_its_queue() {
+        let (mut device, kernel) = device(64);
+        let vendors = Class::new(0x32, 1).with_oui([0, 0x14, 5]);
+        device.remember(&vendors, 9).unwrap();
+        let send = |queue, class, oui| {
+            let mut mad = [0; 256];
+            (mad[1], mad[38], mad[39]) = (class, 0x14, oui);
+            device.send(Address::new(queue, 1, 0), 200, &mad)
+        };
+        for (queue, class, oui) in [
+            (Queue::Smp, 0x04, 0),
+            (Queue::Performance, 0x04, 0),
+            (Queue::Other, 0x01, 0),
+            (Queue::Smp, 0x32, 5),
+            (Queue::Other, 0x32, 6),
+        ] {
+            assert_eq!(send(queue, class, oui), Err(Errno::EINVAL));
+        }
+        send(Queue::Other, 0x32, 5).unwrap();
+        let mut frame = [0; 400];
+        kernel.recv(&mut frame).unwrap();
+        assert_eq!((&frame[..4], frame[23]), (&9_u32.to_ne_bytes()[..], 1));
+    }
+
+    #[test]
+    fn a_source_is_the_address_that_reaches_it() {
+        for (header_size, p_key_index) in [(56, 0), (64, 0x0102)] {
+            let (mut device, kernel) = device(header_size);
+            device.remember(&Class::new(4, 1), 9).unwrap();
+            let mut to = Address::new(Queue::Performance, 0x1234, 5);
+            (to.queue_pair, to.p_key_index) = (0x0a0b0c, p_key_index);
+            device.send(to, 0, &[4; 256]).unwrap();
+            let mut frame = [0; 320];
+            let length = kernel.recv(&mut frame).unwrap();
+            assert_eq!(frame[20..24], [0, 0x0a, 0x0b, 0x0c]);
+            assert!(header_size == 56 || frame[56..58] == p_key_index.to_ne_bytes());
+            kernel.send(&frame[..length]).unwrap();
+            let expected = Some((Message::Received(&[4; 256]), to));
+            assert_eq!(device.receive_from(&mut frame), Ok(expected));
+
+            to.p_key_index = 1;
+            assert_eq!(device.send(to, 0, &[4; 256]).is_ok(), header_size == 64);
+        }
     }
 
     #[test]

@@ -1,26 +1,24 @@
 //! The structures of the kernel's `ib_user_mad.h`.
 
-use crate::{Address, Queue};
+use core::ffi::c_ulong;
+
+use crate::{Address, Class, Queue};
 
 /// The header that `REGISTER_AGENT2` selects.
 pub(crate) const NEW_SIZE: usize = 64;
 /// The header without a P_Key index, which `REGISTER_AGENT` selects.
 pub(crate) const OLD_SIZE: usize = 56;
 
-pub(crate) const CLASS_LID_ROUTED: u8 = 0x01;
-pub(crate) const CLASS_DIRECTED: u8 = 0x81;
-const CLASS_SA: u8 = 0x03;
-const CLASS_PERFORMANCE: u8 = 0x04;
 const QP1_QKEY: u32 = 0x8001_0000;
 
-/// `ib_user_mad_reg_req`. The method mask stays empty: it would claim unsolicited requests.
+/// `ib_user_mad_reg_req`.
 #[derive(Default)]
-#[repr(C)]
+#[repr(C, packed(4))]
 pub(crate) struct OldRegistration {
     pub(crate) id: u32,
-    method_mask: [u32; 4],
+    method_mask: [c_ulong; 16 / size_of::<c_ulong>()],
     qpn: u8,
-    pub(crate) class: u8,
+    class: u8,
     class_version: u8,
     oui: [u8; 3],
     rmpp_version: u8,
@@ -37,7 +35,7 @@ pub(crate) struct Registration {
     class_version: u8,
     reserved: u16,
     flags: u32,
-    method_mask: [u32; 4],
+    method_mask: [u64; 2],
     oui: u32,
     rmpp_version: u8,
     padding: [u8; 3],
@@ -52,39 +50,30 @@ pub(crate) const REGISTER_AGENT: u32 = read_write_request(1, size_of::<OldRegist
 pub(crate) const REGISTER_AGENT2: u32 = read_write_request(4, size_of::<Registration>());
 
 impl Registration {
-    pub(crate) fn new(queue: Queue) -> Self {
-        match queue {
-            // Class 0 on QP0 sends both SMP classes and gets their replies.
-            Queue::Smp => Self::default(),
-            Queue::Sa => Self {
-                qpn: 1,
-                class: CLASS_SA,
-                class_version: 2,
-                rmpp_version: 1,
-                ..Self::default()
-            },
-            Queue::Performance => Self {
-                qpn: 1,
-                class: CLASS_PERFORMANCE,
-                class_version: 1,
-                ..Self::default()
-            },
+    pub(crate) fn new(class: &Class) -> Self {
+        let [high, middle, low] = class.oui;
+        Self {
+            qpn: class.queue_pair().into(),
+            class: class.number,
+            class_version: class.version,
+            method_mask: [class.methods as u64, (class.methods >> 64) as u64],
+            oui: u32::from_be_bytes([0, high, middle, low]),
+            rmpp_version: class.has_rmpp.into(),
+            ..Self::default()
         }
     }
 }
 
 impl OldRegistration {
-    pub(crate) fn new(queue: Queue) -> Self {
-        let (qpn, class, class_version) = match queue {
-            Queue::Smp => (0, CLASS_DIRECTED, 1),
-            Queue::Sa => (1, CLASS_SA, 2),
-            Queue::Performance => (1, CLASS_PERFORMANCE, 1),
-        };
+    pub(crate) fn new(class: &Class) -> Self {
+        let word = |index| (class.methods >> (index as u32 * c_ulong::BITS)) as c_ulong;
         Self {
-            qpn,
-            class,
-            class_version,
-            rmpp_version: u8::from(queue == Queue::Sa),
+            method_mask: core::array::from_fn(word),
+            qpn: class.queue_pair(),
+            class: class.number,
+            class_version: class.version,
+            oui: class.oui,
+            rmpp_version: class.has_rmpp.into(),
             ..Self::default()
         }
     }
@@ -95,11 +84,29 @@ pub(crate) fn encode(header: &mut [u8; OLD_SIZE], agent: u32, to: Address, timeo
     header[0..4].copy_from_slice(&agent.to_ne_bytes());
     header[8..12].copy_from_slice(&timeout_ms.to_ne_bytes());
     if to.queue != Queue::Smp {
-        header[20..24].copy_from_slice(&1_u32.to_be_bytes());
+        header[20..24].copy_from_slice(&to.queue_pair.to_be_bytes());
         header[24..28].copy_from_slice(&QP1_QKEY.to_be_bytes());
     }
     header[28..30].copy_from_slice(&to.lid.to_be_bytes());
     header[30] = to.sl;
+}
+
+/// Where the P_Key index lies in the new header.
+pub(crate) const P_KEY_INDEX: core::ops::Range<usize> = OLD_SIZE..OLD_SIZE + 2;
+
+/// Where a message came from. `frame` is its header, of `size` bytes, and then the MAD.
+pub(crate) fn source(frame: &[u8], size: usize) -> Option<Address> {
+    let header: &[u8; NEW_SIZE] = frame.first_chunk()?;
+    Some(Address {
+        queue: Queue::of_class(*frame.get(size + 1)?),
+        queue_pair: u32::from_be_bytes([header[20], header[21], header[22], header[23]]),
+        lid: u16::from_be_bytes([header[28], header[29]]),
+        sl: header[30],
+        p_key_index: match size {
+            NEW_SIZE => u16::from_ne_bytes(header[P_KEY_INDEX].try_into().ok()?),
+            _ => 0,
+        },
+    })
 }
 
 /// Zero, or the errno with which the kernel gave up on a request.
@@ -126,6 +133,21 @@ mod tests {
         assert_eq!(offset_of!(OldRegistration, rmpp_version), 26);
         assert_eq!(offset_of!(Registration, class), 8);
         assert_eq!(offset_of!(Registration, rmpp_version), 36);
+    }
+
+    #[test]
+    fn both_requests_carry_a_vendors_oui_and_the_methods() {
+        let class = Class::new(0x32, 1).with_oui([0, 0x14, 5]);
+        let class = class.receiving(1).receiving(0x45);
+        let (new, old) = (Registration::new(&class), OldRegistration::new(&class));
+        assert_eq!((new.qpn, new.oui, new.method_mask), (1, 0x1405, [2, 0x20]));
+        let words = old.method_mask;
+        let high = words[words.len() / 2];
+        assert_eq!(
+            (old.qpn, old.oui, words[0], high),
+            (1, [0, 0x14, 5], 2, 0x20)
+        );
+        assert_eq!(offset_of!(Registration, oui), 32);
     }
 
     #[test]

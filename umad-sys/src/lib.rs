@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 #![cfg_attr(not(test), no_std)]
 
+mod class;
 mod device;
 mod directory;
 mod errno;
@@ -9,12 +10,15 @@ mod header;
 mod heap;
 pub mod netlink;
 mod poll;
+mod port;
 pub mod process;
 pub mod sysfs;
 
+pub use class::Class;
 pub use device::{Address, Device, HEADER_ROOM, MAD_SIZE, MESSAGE_LIMIT, Message};
 pub use errno::Errno;
 pub use file::File;
+#[doc(hidden)] // The command line's allocator, which has nothing to do with umad.
 pub use heap::Heap;
 pub use poll::{Watch, wait};
 
@@ -28,4 +32,6 @@ pub enum Queue {
     Sa,
     /// QP1, registered for performance management.
     Performance,
+    /// QP1, for any other class. [`Device::register_class`] registers it.
+    Other,
 }

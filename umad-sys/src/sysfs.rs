@@ -4,6 +4,7 @@
 
 use core::ffi::CStr;
 
+pub use crate::port::umad_path;
 use crate::{Errno, File};
 
 /// Reads an attribute with one call that never blocks, and returns its length.
