@@ -33,7 +33,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Each [layout] is a view of its wire bytes, with a getter and a setter for each field. A setter takes a
+//! Each [layout](mod@layout) is a view of its wire bytes, with a getter and a setter for each field. A setter takes a
 //! [type](types) that is exactly as wide as its field, so it has nothing to refuse.
 //!
 //! # Reset a port
@@ -115,10 +115,14 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+// The derives in `layout!` name this crate as other crates do.
+extern crate self as mad_core;
+
 pub mod agent;
 mod decode;
 pub mod exchange;
 pub mod find;
+pub mod generate;
 pub mod layout;
 pub mod mad;
 pub mod notice;
@@ -129,6 +133,7 @@ pub mod route;
 pub mod sa;
 pub mod smp;
 pub mod types;
+pub mod vendor;
 pub mod walk;
 
 pub use decode::{DecodeError, Mad, Payload, decode};

@@ -69,9 +69,9 @@ macro_rules! with_word {
     };
 }
 
-/// Reads `width` bits at bit `offset`. The field must lie inside `bytes`, as `check` proves of each row.
+/// Reads `width` bits at bit `offset`. The field must lie inside `bytes`, as `layout!` proves of each row.
 #[inline(always)]
-pub(crate) fn load(bytes: &[u8], offset: usize, width: usize) -> u128 {
+pub fn load(bytes: &[u8], offset: usize, width: usize) -> u128 {
     let Window { start, len, shift } = Window::smallest(bytes.len(), offset, width);
     with_word!(len, Word => {
         let ones = Word::MAX.wrapping_shr(Word::BITS.wrapping_sub(width as u32));
@@ -84,7 +84,7 @@ pub(crate) fn load(bytes: &[u8], offset: usize, width: usize) -> u128 {
 
 /// Writes the low `width` bits of `value` at bit `offset`, and changes no other bit.
 #[inline(always)]
-pub(crate) fn store(bytes: &mut [u8], offset: usize, width: usize, value: u128) {
+pub fn store(bytes: &mut [u8], offset: usize, width: usize, value: u128) {
     // Three whole bytes need no load, which would wait for the stores to the fourth.
     if width == 24 && offset.is_multiple_of(8) {
         let [.., high, middle, low] = value.to_be_bytes();
@@ -122,8 +122,9 @@ pub(crate) fn chunk_mut<const N: usize>(bytes: &mut [u8], start: usize) -> Optio
 /// A layout cut in three, so that its middle can be borrowed by a cast that cannot fail.
 #[derive(FromBytes, IntoBytes, Immutable, KnownLayout)]
 #[repr(C, packed)]
-pub(crate) struct Split<const BEFORE: usize, const LEN: usize, const AFTER: usize> {
+pub struct Split<const BEFORE: usize, const LEN: usize, const AFTER: usize> {
     before: [u8; BEFORE],
-    pub(crate) part: [u8; LEN],
+    /// The middle.
+    pub part: [u8; LEN],
     after: [u8; AFTER],
 }

@@ -1,7 +1,7 @@
 //! The list of all layouts.
 
 use super::{Layout, LayoutInfo};
-use crate::{mad, notice, sa, smp};
+use crate::{mad, notice, sa, smp, vendor};
 
 /// Something to do with each layout's type, so that one test can cover them all.
 #[doc(hidden)]
@@ -100,4 +100,5 @@ catalogue! {
     sa::EnhVlArbiterRecord,
     sa::EnhSlArbiterRecord,
     sa::InformInfoRecord,
+    vendor::VendorHeader,
 }

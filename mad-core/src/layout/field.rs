@@ -26,8 +26,9 @@ pub struct Field<L, T: ?Sized, const COMPONENT: bool> {
 }
 
 impl<L, T: ?Sized, const COMPONENT: bool> Field<L, T, COMPONENT> {
+    #[doc(hidden)]
     #[inline(always)]
-    pub(crate) const fn new(offset: u16, width: u16, count: u16, mask: u64) -> Self {
+    pub const fn new(offset: u16, width: u16, count: u16, mask: u64) -> Self {
         Self {
             offset,
             width,
@@ -64,8 +65,9 @@ impl<L, T: ?Sized, const COMPONENT: bool> Field<L, T, COMPONENT> {
         self.mask
     }
 
+    #[doc(hidden)]
     #[inline(always)]
-    pub(crate) const fn element_offset(self, index: usize) -> Option<usize> {
+    pub const fn element_offset(self, index: usize) -> Option<usize> {
         if index < self.count() {
             Some(self.offset().wrapping_add(index.wrapping_mul(self.width())))
         } else {

@@ -1,7 +1,9 @@
 //! Descriptor tables: layouts as data, for dumpers and other tools.
 
+use core::ops::Range;
+
 use super::{
-    Part,
+    Carrier, Part,
     bits::{Window, chunk, load},
     copy,
 };
@@ -12,11 +14,28 @@ pub struct LayoutInfo {
     name: &'static str,
     size: usize,
     rows: &'static [FieldInfo],
+    carrier: Option<Carrier>,
 }
 
 impl LayoutInfo {
-    pub(crate) const fn new(name: &'static str, size: usize, rows: &'static [FieldInfo]) -> Self {
-        Self { name, size, rows }
+    #[doc(hidden)]
+    pub const fn new(
+        name: &'static str,
+        size: usize,
+        rows: &'static [FieldInfo],
+        carrier: Option<Carrier>,
+    ) -> Self {
+        Self {
+            name,
+            size,
+            rows,
+            carrier,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) const fn carrier(&self) -> Option<Carrier> {
+        self.carrier
     }
 
     /// The name as the specification spells it, such as `SMPDirectedRoute`.
@@ -50,6 +69,20 @@ impl LayoutInfo {
                 None => (None, *field),
             })
         })
+    }
+
+    /// The field that the specification calls `name`, such as `LMC`, or in a record `PortInfo.LMC`.
+    pub fn field(&self, name: &str) -> Option<FieldInfo> {
+        let is_it = |parent: Option<&str>, field: &FieldInfo| {
+            let prefix = parent
+                .map_or(&[][..], str::as_bytes)
+                .iter()
+                .chain(parent.map(|_| &b'.'));
+            !matches!(field.format, Format::Reserved)
+                && prefix.chain(field.name.as_bytes()).eq(name.as_bytes())
+        };
+        let found = self.fields().find(|(parent, field)| is_it(*parent, field));
+        found.map(|(_, field)| field)
     }
 
     /// The union of the component masks of the named fields.
@@ -92,7 +125,8 @@ pub enum Format {
 }
 
 impl Format {
-    pub(crate) const fn of_part<P: Part>() -> Self {
+    #[doc(hidden)]
+    pub const fn of_part<P: Part>() -> Self {
         match P::LAYOUT {
             Some(layout) => Self::Embedded(layout),
             None => Self::Decimal,
@@ -119,7 +153,8 @@ pub struct FieldInfo {
 const NO_WINDOW: u16 = u16::MAX;
 
 impl FieldInfo {
-    pub(crate) const fn new(
+    #[doc(hidden)]
+    pub const fn new(
         name: &'static str,
         size: usize,
         offset: u16,
@@ -143,7 +178,8 @@ impl FieldInfo {
         }
     }
 
-    pub(crate) const fn with_format(mut self, format: Format) -> Self {
+    #[doc(hidden)]
+    pub const fn with_format(mut self, format: Format) -> Self {
         self.format = format;
         self
     }
@@ -204,6 +240,16 @@ impl FieldInfo {
 
     /// Reads one element of an array. `None` as for [`read`](Self::read), or if `index` is past the last.
     pub fn read_element(&self, bytes: &[u8], index: usize) -> Option<u128> {
+        let (covering, first_bit) = self.locate(index)?;
+        let covering = bytes.get(covering)?;
+        let mut window = [0; 16];
+        copy(window.get_mut(..covering.len())?, covering);
+        Some(load(&window, first_bit, self.width()))
+    }
+
+    /// The bytes that hold an element, and its first bit within them. `None` if `index` is past the last.
+    #[inline]
+    pub(super) fn locate(&self, index: usize) -> Option<(Range<usize>, usize)> {
         if self.count != 0 && index >= self.count() {
             return None;
         }
@@ -211,9 +257,6 @@ impl FieldInfo {
             .checked_mul(self.width())?
             .checked_add(self.offset())?;
         let end = start.checked_add(self.width())?.checked_add(7)? / 8;
-        let covering = bytes.get(start / 8..end)?;
-        let mut window = [0; 16];
-        copy(window.get_mut(..covering.len())?, covering);
-        Some(load(&window, start % 8, self.width()))
+        Some((start / 8..end, start % 8))
     }
 }

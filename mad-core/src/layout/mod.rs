@@ -6,24 +6,34 @@
 //!
 //! [`Layout::INFO`] describes the same fields at run time. A program that never asks for it, and
 //! never formats a layout with `Debug`, carries no table.
+//!
+//! [`layout!`](macro@crate::layout) declares a layout of your own.
 
 mod bits;
+mod carrier;
 mod catalogue;
 mod field;
 mod info;
 mod macros;
+mod rows;
 mod show;
+mod write;
+
+#[doc(hidden)]
+pub mod expansion;
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
-pub(crate) use bits::{Split, load, store};
+pub(crate) use bits::{Split, store};
+pub(crate) use carrier::Carrier;
 pub use catalogue::{LAYOUTS, LayoutVisitor, visit_layouts};
 pub use field::{Field, OutOfRange};
 pub use info::{FieldInfo, Format, LayoutInfo};
-pub(crate) use macros::{element, layout, row};
+pub(crate) use macros::layout;
+pub use write::WriteError;
 
 pub(crate) mod sealed {
-    /// Keeps a public trait to this crate's types, so that it can grow.
+    /// Keeps a public trait to this crate's types and to those that `layout!` makes, so that it can grow.
     pub trait Sealed {}
 }
 
@@ -85,36 +95,32 @@ impl<const N: usize> Part for [u8; N] {
 }
 
 /// Implements `of` and `of_mut`, which view a layout at the start of a longer array.
-macro_rules! prefix_views {
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __prefix_views {
     ($(#[$doc:meta])* $vis:vis $layout:ty, $outer:expr) => {
         $(#[$doc])*
         #[inline(always)]
         $vis fn of(bytes: &[u8; $outer]) -> &Self {
-            let split: &$crate::layout::Split<0, { <$layout>::SIZE }, { $outer - <$layout>::SIZE }> =
-                zerocopy::transmute_ref!(bytes);
+            let split: &$crate::layout::expansion::Split<0, { <$layout>::SIZE }, { $outer - <$layout>::SIZE }> =
+                $crate::layout::expansion::zerocopy::transmute_ref!(bytes);
             Self::view(&split.part)
         }
 
         $(#[$doc])*
         #[inline(always)]
         $vis fn of_mut(bytes: &mut [u8; $outer]) -> &mut Self {
-            let split: &mut $crate::layout::Split<0, { <$layout>::SIZE }, { $outer - <$layout>::SIZE }> =
-                zerocopy::transmute_mut!(bytes);
+            let split: &mut $crate::layout::expansion::Split<0, { <$layout>::SIZE }, { $outer - <$layout>::SIZE }> =
+                $crate::layout::expansion::zerocopy::transmute_mut!(bytes);
             Self::view_mut(&mut split.part)
         }
     };
 }
 
-pub(crate) use prefix_views;
+pub(crate) use __prefix_views as prefix_views;
 
 /// Copies as much of `from` as fits. Unlike `copy_from_slice`, it has no panic to link.
 #[inline]
 pub(crate) fn copy(to: &mut [u8], from: &[u8]) {
     to.iter_mut().zip(from).for_each(|(to, from)| *to = *from);
-}
-
-/// Whether [`load`] and [`store`] can reach a field through one window inside the layout.
-#[allow(dead_code, reason = "Rust 1.88 overlooks uses in unnamed constants")]
-pub(crate) const fn fits_one_load(size: usize, offset: usize, width: usize) -> bool {
-    offset % 8 + width <= 128 && bits::Window::smallest(size, offset, width).len <= size
 }

@@ -6,7 +6,8 @@ use super::{FieldInfo, Format, LayoutInfo, Value};
 use crate::types::{Gid, until_nul};
 
 impl LayoutInfo {
-    pub(crate) fn debug(&self, bytes: &[u8], f: &mut Formatter<'_>) -> fmt::Result {
+    #[doc(hidden)]
+    pub fn debug(&self, bytes: &[u8], f: &mut Formatter<'_>) -> fmt::Result {
         let mut out = f.debug_struct(self.name());
         for field in self
             .rows()
@@ -93,6 +94,12 @@ impl Display for Shown<'_> {
             Format::Text => {
                 let text = until_nul(from_start.get(..field.count()).unwrap_or(from_start));
                 write!(f, "\"{}\"", text.escape_ascii())
+            }
+            // Too wide for a number: a byte array, such as a mask of 256 ports.
+            _ if field.width() > 128 && from_start.len() >= field.width() / 8 => {
+                f.write_str("0x")?;
+                let mut bytes = from_start.iter().take(field.width() / 8 * field.count());
+                bytes.try_for_each(|byte| write!(f, "{byte:02x}"))
             }
             _ if field.count() != 1 => self.elements(f),
             _ => match field.read(self.bytes) {

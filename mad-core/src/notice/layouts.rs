@@ -2,12 +2,13 @@
 
 use crate::{
     layout::layout,
+    sa, smp,
     types::{Gid, Lid, NoticeType, Uint},
 };
 
 layout! {
     /// An event that an agent reports to its manager, in a trap.
-    pub struct Notice("Notice", 64) {
+    pub struct Notice("Notice", 64): smp(smp::id::NOTICE, ()) {
         /// The specification defines the notice, not a vendor.
         0 1 "IsGeneric" IS_GENERIC is_generic set_is_generic: bool;
         /// Its severity or kind.
@@ -33,7 +34,7 @@ layout! {
     /// A notice as the SA forwards it to subscribers, with the issuer's GID.
     ///
     /// **Single source:** only one implementation describes this layout, so nothing confirms it.
-    pub struct NoticeSa("Notice_SA", 80) {
+    pub struct NoticeSa("Notice_SA", 80): sa(sa::id::NOTICE) {
         /// 1 for the specification's notices, 0 for a vendor's.
         0 1 "IsGeneric" IS_GENERIC is_generic set_is_generic: bool;
         /// The type of notice; 0xFFFF for all.

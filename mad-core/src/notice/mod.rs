@@ -52,6 +52,10 @@ macro_rules! traps {
         }
 
         impl Trap {
+            /// Each trap's number, with the type of its notice and the layout of its details.
+            pub(crate) const KNOWN: &[(u16, NoticeType, &LayoutInfo)] =
+                &[$(($number, NoticeType::$kind, $details::INFO)),*];
+
             /// Takes `details` as those of trap `number`. `None` for a trap with no public layout.
             pub fn decode(number: u16, details: &[u8; DETAILS_SIZE]) -> Option<Self> {
                 match number {

@@ -1,8 +1,8 @@
-//! Which layout goes with which attribute id.
+//! What the SA's attributes have in common, and any one of them.
 
 use super::*;
 use crate::{
-    layout::{Layout, LayoutInfo, prefix_views},
+    layout::{Layout, LayoutInfo},
     mad::AttributeId,
     notice::NoticeSa,
 };
@@ -23,13 +23,7 @@ pub trait SaAttribute: Layout {
 }
 
 macro_rules! attributes {
-    ($($layout:ident = $id:ident,)*) => {
-        $(impl SaAttribute for $layout {
-            const ID: AttributeId = id::$id;
-
-            prefix_views!($layout, DATA_SIZE);
-        })*
-
+    ($($layout:ident,)*) => {
         /// Any record of the SA, borrowed from its message.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[non_exhaustive]
@@ -46,7 +40,7 @@ macro_rules! attributes {
             /// Views the start of `bytes` as the attribute `id`. `None` if they are too few.
             pub fn decode(id: AttributeId, bytes: &'a [u8]) -> Option<Self> {
                 Some(match id {
-                    $(id::$id => Self::$layout($layout::view(bytes.first_chunk()?)),)*
+                    $($layout::ID => Self::$layout($layout::view(bytes.first_chunk()?)),)*
                     _ => Self::Raw(bytes),
                 })
             }
@@ -71,7 +65,7 @@ macro_rules! attributes {
         /// The size of the attribute `id`, if its layout is known.
         pub(super) fn record_size(id: AttributeId) -> Option<usize> {
             match id {
-                $(id::$id => Some($layout::SIZE),)*
+                $($layout::ID => Some($layout::SIZE),)*
                 _ => None,
             }
         }
@@ -79,31 +73,31 @@ macro_rules! attributes {
 }
 
 attributes! {
-    ClassPortInfo = CLASS_PORT_INFO,
-    NoticeSa = NOTICE,
-    InformInfo = INFORM_INFO,
-    NodeRecord = NODE_RECORD,
-    PortInfoRecord = PORT_INFO_RECORD,
-    SlToVlMappingTableRecord = SL_TO_VL_MAPPING_TABLE_RECORD,
-    SwitchInfoRecord = SWITCH_INFO_RECORD,
-    LinearForwardingTableRecord = LINEAR_FORWARDING_TABLE_RECORD,
-    RandomForwardingTableRecord = RANDOM_FORWARDING_TABLE_RECORD,
-    MulticastForwardingTableRecord = MULTICAST_FORWARDING_TABLE_RECORD,
-    SmInfoRecord = SM_INFO_RECORD,
-    LinkRecord = LINK_RECORD,
-    GuidInfoRecord = GUID_INFO_RECORD,
-    ServiceRecord = SERVICE_RECORD,
-    PKeyTableRecord = P_KEY_TABLE_RECORD,
-    PathRecord = PATH_RECORD,
-    VlArbitrationTableRecord = VL_ARBITRATION_TABLE_RECORD,
-    McMemberRecord = MC_MEMBER_RECORD,
-    TraceRecord = TRACE_RECORD,
-    MultiPathRecord = MULTI_PATH_RECORD,
-    ServiceAssociationRecord = SERVICE_ASSOCIATION_RECORD,
-    PortInfoExtendedRecord = PORT_INFO_EXTENDED_RECORD,
-    EnhQosArbiterInfoRecord = ENH_QOS_ARBITER_INFO_RECORD,
-    EnhVlGroupsArbiterRecord = ENH_VL_GROUPS_ARBITER_RECORD,
-    EnhVlArbiterRecord = ENH_VL_ARBITER_RECORD,
-    EnhSlArbiterRecord = ENH_SL_ARBITER_RECORD,
-    InformInfoRecord = INFORM_INFO_RECORD,
+    ClassPortInfo,
+    NoticeSa,
+    InformInfo,
+    NodeRecord,
+    PortInfoRecord,
+    SlToVlMappingTableRecord,
+    SwitchInfoRecord,
+    LinearForwardingTableRecord,
+    RandomForwardingTableRecord,
+    MulticastForwardingTableRecord,
+    SmInfoRecord,
+    LinkRecord,
+    GuidInfoRecord,
+    ServiceRecord,
+    PKeyTableRecord,
+    PathRecord,
+    VlArbitrationTableRecord,
+    McMemberRecord,
+    TraceRecord,
+    MultiPathRecord,
+    ServiceAssociationRecord,
+    PortInfoExtendedRecord,
+    EnhQosArbiterInfoRecord,
+    EnhVlGroupsArbiterRecord,
+    EnhVlArbiterRecord,
+    EnhSlArbiterRecord,
+    InformInfoRecord,
 }

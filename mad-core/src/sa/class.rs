@@ -1,5 +1,6 @@
 //! The class itself, and subscriptions to its notices.
 
+use super::id;
 use crate::{
     layout::layout,
     types::{Gid, Lid, Uint},
@@ -7,7 +8,7 @@ use crate::{
 
 layout! {
     /// What the agent of a general services class supports, and where its requests and traps go.
-    pub struct ClassPortInfo("ClassPortInfo", 72) {
+    pub struct ClassPortInfo("ClassPortInfo", 72): sa(id::CLASS_PORT_INFO) {
         /// The MAD format that the agent supports.
         0 8 "BaseVersion" BASE_VERSION base_version set_base_version: u8;
         /// The version of the class that the agent supports.
@@ -59,7 +60,7 @@ layout! {
 
 layout! {
     /// A subscription to notices, or its cancellation.
-    pub struct InformInfo("InformInfo", 36) {
+    pub struct InformInfo("InformInfo", 36): sa(id::INFORM_INFO) {
         /// The issuer to hear from; 0 to select by LID.
         0 128 "GID" GID gid set_gid: Gid = 0;
         /// The first LID to hear from; 0xFFFF for all.
@@ -89,7 +90,7 @@ layout! {
 
 layout! {
     /// A subscription that the SA holds. Sources differ on its padding, so step by AttributeOffset.
-    pub struct InformInfoRecord("InformInfoRecord", 60) {
+    pub struct InformInfoRecord("InformInfoRecord", 60): sa(id::INFORM_INFO_RECORD) {
         /// The subscriber's GID.
         0 128 "SubscriberGID" SUBSCRIBER_GID subscriber_gid set_subscriber_gid: Gid = 0;
         /// Tells one subscriber's subscriptions apart.

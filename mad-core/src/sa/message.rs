@@ -97,7 +97,8 @@ impl<'a> Message<'a> {
     /// The records, which must be of type `R`.
     ///
     /// # Errors
-    /// If the message is a response that reports a failure, or is about another attribute.
+    /// If the message is a response that reports a failure, is about another attribute, or has
+    /// records that are shorter than an `R`.
     pub fn table<R: SaAttribute>(&self) -> Result<Table<'a, R>, DecodeError> {
         if is_failure(self.header) {
             return Err(DecodeError::Status(self.header.status()));
@@ -105,6 +106,8 @@ impl<'a> Message<'a> {
         if self.header.attribute_id() != R::ID {
             return Err(DecodeError::Attribute(self.header.attribute_id()));
         }
+        // Parsing knew the sizes of this crate's records only.
+        self.records.check_size(size_of::<R>())?;
         Ok(Table {
             slots: self.records,
             record: PhantomData,
@@ -176,6 +179,17 @@ impl<'a> Slots<'a> {
             return Err(DecodeError::PartialRecord { length: tail, size });
         }
         Ok(Self { data, stride })
+    }
+
+    /// Checks that each slot, the last included, holds a record of `size` bytes.
+    fn check_size(&self, size: usize) -> Result<(), DecodeError> {
+        match (self.stride, self.data.len().checked_rem(self.stride)) {
+            (stride, Some(_)) if stride < size => Err(DecodeError::Stride { stride, size }),
+            (_, Some(length @ 1..)) if length < size => {
+                Err(DecodeError::PartialRecord { length, size })
+            }
+            _ => Ok(()),
+        }
     }
 
     fn next(&mut self) -> Option<&'a [u8]> {

@@ -41,7 +41,7 @@ pub const CLASS_VERSION: u8 = 2;
 /// The bytes of records that one MAD holds.
 pub const DATA_SIZE: usize = MAD_SIZE - SaHeader::SIZE;
 
-const GID_SIZE: usize = 16;
+pub(crate) const GID_SIZE: usize = 16;
 
 /// The data of an SA MAD, after its headers.
 #[inline(always)]

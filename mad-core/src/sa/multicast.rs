@@ -1,5 +1,6 @@
 //! The record of multicast membership.
 
+use super::id;
 use crate::{
     layout::layout,
     types::{Gid, JoinState, Lid, PathMtu, Rate, Selector, Uint},
@@ -7,7 +8,7 @@ use crate::{
 
 layout! {
     /// A port's membership of a multicast group, and what the group's packets must carry.
-    pub struct McMemberRecord("MCMemberRecord", 52) {
+    pub struct McMemberRecord("MCMemberRecord", 52): sa(id::MC_MEMBER_RECORD) {
         /// The group's GID.
         0 128 "MGID" MGID mgid set_mgid: Gid = 0;
         /// The member's GID.

@@ -1,5 +1,6 @@
 //! Records of nodes, their ports and their links.
 
+use super::id;
 use crate::{
     layout::layout,
     smp::{NodeDescription, NodeInfo, PKeyTable, PortInfo, PortInfoExtended, SmInfo},
@@ -8,7 +9,7 @@ use crate::{
 
 layout! {
     /// An end port's NodeInfo and NodeDescription.
-    pub struct NodeRecord("NodeRecord", 108) {
+    pub struct NodeRecord("NodeRecord", 108): sa(id::NODE_RECORD) {
         /// The port's base LID.
         0 16 "LID" LID lid set_lid: Lid = 0;
         16 16 "Reserved" = 1;
@@ -24,7 +25,7 @@ layout! {
     /// A port's PortInfo, as the SA last read it.
     ///
     /// Never write it back to a port: the SA hides the M_Key, and may alter the speed fields.
-    pub struct PortInfoRecord("PortInfoRecord", 68) {
+    pub struct PortInfoRecord("PortInfoRecord", 68): sa(id::PORT_INFO_RECORD) {
         /// The LID of the port, or of its switch.
         0 16 "EndportLID" ENDPORT_LID endport_lid set_endport_lid: Lid = 0;
         /// The port's number.
@@ -40,7 +41,7 @@ layout! {
     /// A port's PortInfoExtended. Its component mask is not known.
     ///
     /// **Single source:** only one implementation describes this layout, so nothing confirms it.
-    pub struct PortInfoExtendedRecord("PortInfoExtendedRecord", 68) {
+    pub struct PortInfoExtendedRecord("PortInfoExtendedRecord", 68): sa(id::PORT_INFO_EXTENDED_RECORD) {
         /// The LID of the port, or of its switch.
         0 16 "EndportLID" ENDPORT_LID endport_lid set_endport_lid: Lid;
         /// The port's number.
@@ -55,7 +56,7 @@ layout! {
 
 layout! {
     /// One direction of a cable.
-    pub struct LinkRecord("LinkRecord", 6) {
+    pub struct LinkRecord("LinkRecord", 6): sa(id::LINK_RECORD) {
         /// The LID at this end.
         0 16 "FromLID" FROM_LID from_lid set_from_lid: Lid = 0;
         /// The port at this end.
@@ -69,7 +70,7 @@ layout! {
 
 layout! {
     /// A subnet manager's SMInfo.
-    pub struct SmInfoRecord("SMInfoRecord", 25) {
+    pub struct SmInfoRecord("SMInfoRecord", 25): sa(id::SM_INFO_RECORD) {
         /// The LID of its port.
         0 16 "LID" LID lid set_lid: Lid = 0;
         16 16 "Reserved" = 1;
@@ -80,7 +81,7 @@ layout! {
 
 layout! {
     /// A block of a port's GUIDs.
-    pub struct GuidInfoRecord("GUIDInfoRecord", 72) {
+    pub struct GuidInfoRecord("GUIDInfoRecord", 72): sa(id::GUID_INFO_RECORD) {
         /// The LID of the port, or of its switch.
         0 16 "LID" LID lid set_lid: Lid = 0;
         /// The number of the block.
@@ -94,7 +95,7 @@ layout! {
 
 layout! {
     /// A block of a port's partition keys.
-    pub struct PKeyTableRecord("P_KeyTableRecord", 72) {
+    pub struct PKeyTableRecord("P_KeyTableRecord", 72): sa(id::P_KEY_TABLE_RECORD) {
         /// The LID of the port, or of its switch.
         0 16 "LID" LID lid set_lid: Lid = 0;
         /// The number of the block. OpenSM on a little-endian host returns it with its bytes

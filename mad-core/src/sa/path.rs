@@ -1,5 +1,6 @@
 //! Records of paths.
 
+use super::id;
 use crate::{
     layout::layout,
     types::{Gid, Lid, NodeType, PathMtu, Rate, Selector, Uint, Uint56},
@@ -7,7 +8,7 @@ use crate::{
 
 layout! {
     /// A path between two ports, and what packets on it must carry.
-    pub struct PathRecord("PathRecord", 64) {
+    pub struct PathRecord("PathRecord", 64): sa(id::PATH_RECORD) {
         /// The service that the path is for. It takes two bits of the component mask.
         0 64 "ServiceID" SERVICE_ID service_id set_service_id: u64 = 0..=1;
         /// The destination's GID.
@@ -61,7 +62,7 @@ layout! {
 
 layout! {
     /// One node on a path.
-    pub struct TraceRecord("TraceRecord", 46) {
+    pub struct TraceRecord("TraceRecord", 46): sa(id::TRACE_RECORD) {
         /// The prefix of the node's subnet.
         0 64 "GIDPrefix" GID_PREFIX gid_prefix set_gid_prefix: u64 = 0;
         /// Changes when the ids below change their meaning.
@@ -87,7 +88,7 @@ layout! {
 layout! {
     /// A request for the paths between several ports. The ports' GIDs follow it: see
     /// [`gids`](Self::gids).
-    pub struct MultiPathRecord("MultiPathRecord", 24) {
+    pub struct MultiPathRecord("MultiPathRecord", 24): sa(id::MULTI_PATH_RECORD) {
         /// The paths are for raw packets.
         0 1 "RawTraffic" RAW_TRAFFIC raw_traffic set_raw_traffic: bool = 0;
         1 3 "Reserved" = 1;

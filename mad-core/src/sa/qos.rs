@@ -1,5 +1,6 @@
 //! Records of virtual lanes and their arbiters.
 
+use super::id;
 use crate::{
     layout::layout,
     smp::{
@@ -11,7 +12,7 @@ use crate::{
 
 layout! {
     /// The SL-to-VL mapping from one port to another. Only illumos gives the table component bits.
-    pub struct SlToVlMappingTableRecord("SLtoVLMappingTableRecord", 16) {
+    pub struct SlToVlMappingTableRecord("SLtoVLMappingTableRecord", 16): sa(id::SL_TO_VL_MAPPING_TABLE_RECORD) {
         /// The LID of the port, or of its switch.
         0 16 "LID" LID lid set_lid: Lid = 0;
         /// The port that packets come in by.
@@ -28,7 +29,7 @@ layout! {
 
 layout! {
     /// A block of a port's arbitration tables.
-    pub struct VlArbitrationTableRecord("VLArbitrationTableRecord", 72) {
+    pub struct VlArbitrationTableRecord("VLArbitrationTableRecord", 72): sa(id::VL_ARBITRATION_TABLE_RECORD) {
         /// The LID of the port, or of its switch.
         0 16 "LID" LID lid set_lid: Lid = 0;
         /// The port that packets leave by.
@@ -47,7 +48,7 @@ layout! {
     /// A port's EnhQoSArbiterInfo. Its component mask is not known.
     ///
     /// **Single source:** only one implementation describes this layout, so nothing confirms it.
-    pub struct EnhQosArbiterInfoRecord("EnhQoSArbiterInfoRecord", 68) {
+    pub struct EnhQosArbiterInfoRecord("EnhQoSArbiterInfoRecord", 68): sa(id::ENH_QOS_ARBITER_INFO_RECORD) {
         /// The LID of the port, or of its switch.
         0 16 "LID" LID lid set_lid: Lid;
         16 16 "Reserved";
@@ -62,7 +63,7 @@ layout! {
     /// The bandwidth of a port's groups of lanes. Its component mask is not known.
     ///
     /// **Single source:** only one implementation describes this layout, so nothing confirms it.
-    pub struct EnhVlGroupsArbiterRecord("EnhVLGroupsArbiterRecord", 68) {
+    pub struct EnhVlGroupsArbiterRecord("EnhVLGroupsArbiterRecord", 68): sa(id::ENH_VL_GROUPS_ARBITER_RECORD) {
         /// The LID of the port, or of its switch.
         0 16 "LID" LID lid set_lid: Lid;
         /// The port that packets leave by.
@@ -81,7 +82,7 @@ layout! {
     /// The bandwidth of a port's lanes. Its component mask is not known.
     ///
     /// **Single source:** only one implementation describes this layout, so nothing confirms it.
-    pub struct EnhVlArbiterRecord("EnhVLArbiterRecord", 68) {
+    pub struct EnhVlArbiterRecord("EnhVLArbiterRecord", 68): sa(id::ENH_VL_ARBITER_RECORD) {
         /// The LID of the port, or of its switch.
         0 16 "LID" LID lid set_lid: Lid;
         /// The port that packets leave by.
@@ -100,7 +101,7 @@ layout! {
     /// The bandwidth of a port's service levels. Its component mask is not known.
     ///
     /// **Single source:** only one implementation describes this layout, so nothing confirms it.
-    pub struct EnhSlArbiterRecord("EnhSLArbiterRecord", 68) {
+    pub struct EnhSlArbiterRecord("EnhSLArbiterRecord", 68): sa(id::ENH_SL_ARBITER_RECORD) {
         /// The LID of the port, or of its switch.
         0 16 "LID" LID lid set_lid: Lid;
         /// The port that packets leave by.

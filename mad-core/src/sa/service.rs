@@ -1,5 +1,6 @@
 //! Records of services.
 
+use super::id;
 use crate::{
     layout::layout,
     types::{Gid, ServiceKey},
@@ -7,7 +8,7 @@ use crate::{
 
 layout! {
     /// A service that a port offers.
-    pub struct ServiceRecord("ServiceRecord", 176) {
+    pub struct ServiceRecord("ServiceRecord", 176): sa(id::SERVICE_RECORD) {
         /// The service's id.
         0 64 "ServiceID" SERVICE_ID service_id set_service_id: u64 = 0;
         /// The port that offers it.
@@ -35,7 +36,7 @@ layout! {
 
 layout! {
     /// The key that goes with a service's name.
-    pub struct ServiceAssociationRecord("ServiceAssociationRecord", 80) {
+    pub struct ServiceAssociationRecord("ServiceAssociationRecord", 80): sa(id::SERVICE_ASSOCIATION_RECORD) {
         /// The key needed to register the name.
         0 128 "ServiceKey" SERVICE_KEY service_key set_service_key: ServiceKey = 0;
         /// The service's name.

@@ -1,5 +1,6 @@
 //! Records of switches and their routes.
 
+use super::id;
 use crate::{
     layout::layout,
     smp::{LinearForwardingTable, MulticastForwardingTable, RandomForwardingTable, SwitchInfo},
@@ -8,7 +9,7 @@ use crate::{
 
 layout! {
     /// A switch's SwitchInfo.
-    pub struct SwitchInfoRecord("SwitchInfoRecord", 24) {
+    pub struct SwitchInfoRecord("SwitchInfoRecord", 24): sa(id::SWITCH_INFO_RECORD) {
         /// The switch's LID.
         0 16 "LID" LID lid set_lid: Lid = 0;
         16 16 "Reserved" = 1;
@@ -19,7 +20,7 @@ layout! {
 
 layout! {
     /// A block of a switch's unicast routes.
-    pub struct LinearForwardingTableRecord("LinearForwardingTableRecord", 72) {
+    pub struct LinearForwardingTableRecord("LinearForwardingTableRecord", 72): sa(id::LINEAR_FORWARDING_TABLE_RECORD) {
         /// The LID of the port, or of its switch.
         0 16 "LID" LID lid set_lid: Lid = 0;
         /// The number of the block.
@@ -34,7 +35,7 @@ layout! {
 
 layout! {
     /// A block of a switch's random forwarding table.
-    pub struct RandomForwardingTableRecord("RandomForwardingTableRecord", 72) {
+    pub struct RandomForwardingTableRecord("RandomForwardingTableRecord", 72): sa(id::RANDOM_FORWARDING_TABLE_RECORD) {
         /// The LID of the port, or of its switch.
         0 16 "LID" LID lid set_lid: Lid = 0;
         /// 1 and 2 are the halves of the low-priority table, 3 and 4 of the high.
@@ -49,7 +50,7 @@ layout! {
 
 layout! {
     /// A block of a switch's multicast routes, for 16 of its ports.
-    pub struct MulticastForwardingTableRecord("MulticastForwardingTableRecord", 72) {
+    pub struct MulticastForwardingTableRecord("MulticastForwardingTableRecord", 72): sa(id::MULTICAST_FORWARDING_TABLE_RECORD) {
         /// The LID of the port, or of its switch.
         0 16 "LID" LID lid set_lid: Lid = 0;
         /// Which 16 ports are meant.

@@ -1,8 +1,8 @@
-//! Which layout and modifier go with which attribute id.
+//! What the attributes of SMPs have in common, and any one of them.
 
 use super::*;
 use crate::{
-    layout::{Layout, LayoutInfo, prefix_views},
+    layout::{Layout, LayoutInfo},
     mad::AttributeId,
     notice::Notice,
 };
@@ -43,15 +43,7 @@ pub trait SmpAttribute: Layout {
 }
 
 macro_rules! attributes {
-    ($($layout:ident = $id:ident($modifier:ty) $(if $mask:literal is $form:literal)?,)*) => {
-        $(impl SmpAttribute for $layout {
-            const ID: AttributeId = id::$id;
-            $(const FORM_MASK: u32 = $mask; const FORM: u32 = $form;)?
-            type Modifier = $modifier;
-
-            prefix_views!($layout, DATA_SIZE);
-        })*
-
+    ($($layout:ident,)*) => {
         /// Any attribute of an SMP, borrowed from it.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[non_exhaustive]
@@ -92,45 +84,39 @@ macro_rules! attributes {
     };
 }
 
+// No source tells which modifier selects `SlToVlMappingTablePortMask`, so `Attribute` gives the plain
+// table, which is its start.
 attributes! {
-    Notice = NOTICE(()),
-    NodeDescription = NODE_DESCRIPTION(()),
-    NodeInfo = NODE_INFO(()),
-    SwitchInfo = SWITCH_INFO(()),
-    GuidInfo = GUID_INFO(GuidBlockModifier),
-    PortInfo = PORT_INFO(PortInfoModifier),
-    PKeyTable = P_KEY_TABLE(PKeyBlockModifier),
-    SlToVlMappingTable = SL_TO_VL_MAPPING_TABLE(SlToVlModifier),
-    VlArbitrationTable = VL_ARBITRATION_TABLE(VlArbitrationModifier),
-    LinearForwardingTable = LINEAR_FORWARDING_TABLE(ForwardingBlockModifier),
-    RandomForwardingTable = RANDOM_FORWARDING_TABLE(ForwardingBlockModifier),
-    MulticastForwardingTable = MULTICAST_FORWARDING_TABLE(MulticastBlockModifier),
-    LinkSpeedWidthPairsTable = LINK_SPEED_WIDTH_PAIRS_TABLE(u32),
-    HierarchyInfo = HIERARCHY_INFO(HierarchyModifier),
-    SmInfo = SM_INFO(SmInfoModifier),
-    VendorDiag = VENDOR_DIAG(VendorDiagModifier),
-    LedInfo = LED_INFO(()),
-    PortInfoExtended = PORT_INFO_EXTENDED(PortModifier),
-    SwitchPortStateTable = SWITCH_PORT_STATE_TABLE(PortStateBlockModifier),
-    EnhQosArbiterInfo = ENH_QOS_ARBITER_INFO(u32),
-    EnhPortVlArbiterGroups = ENH_PORT_VL_ARBITER(EnhVlArbiterModifier) if 0x4000_0000 is 0,
-    EnhPortVlArbiterVls = ENH_PORT_VL_ARBITER(EnhVlArbiterModifier) if 0x4000_0000 is 0x4000_0000,
-    EnhSlArbiter = ENH_SL_ARBITER(PortModifier),
-    MlnxGeneralInfoHw = MLNX_GENERAL_INFO(()) if 0xffff_ffff is 0,
-    MlnxGeneralInfoFw = MLNX_GENERAL_INFO(()) if 0xffff_ffff is 1,
-    MlnxGeneralInfoSw = MLNX_GENERAL_INFO(()) if 0xffff_ffff is 2,
-    MlnxGeneralInfoCapabilities = MLNX_GENERAL_INFO(()) if 0xffff_ffff is 4,
-    MlnxExtendedPortInfo = MLNX_EXTENDED_PORT_INFO(PortModifier),
-    VirtualizationInfo = VIRTUALIZATION_INFO(u32),
-    VPortInfo = VPORT_INFO(u32),
-    VNodeInfo = VNODE_INFO(u32),
-    VPortState = VPORT_STATE(u32),
-}
-
-// No source tells which modifier selects this form, so `Attribute` gives the plain table, which is its start.
-impl SmpAttribute for SlToVlMappingTablePortMask {
-    const ID: AttributeId = id::SL_TO_VL_MAPPING_TABLE;
-    type Modifier = u32;
-
-    prefix_views!(SlToVlMappingTablePortMask, DATA_SIZE);
+    Notice,
+    NodeDescription,
+    NodeInfo,
+    SwitchInfo,
+    GuidInfo,
+    PortInfo,
+    PKeyTable,
+    SlToVlMappingTable,
+    VlArbitrationTable,
+    LinearForwardingTable,
+    RandomForwardingTable,
+    MulticastForwardingTable,
+    LinkSpeedWidthPairsTable,
+    HierarchyInfo,
+    SmInfo,
+    VendorDiag,
+    LedInfo,
+    PortInfoExtended,
+    SwitchPortStateTable,
+    EnhQosArbiterInfo,
+    EnhPortVlArbiterGroups,
+    EnhPortVlArbiterVls,
+    EnhSlArbiter,
+    MlnxGeneralInfoHw,
+    MlnxGeneralInfoFw,
+    MlnxGeneralInfoSw,
+    MlnxGeneralInfoCapabilities,
+    MlnxExtendedPortInfo,
+    VirtualizationInfo,
+    VPortInfo,
+    VNodeInfo,
+    VPortState,
 }

@@ -1,12 +1,13 @@
 //! The pages of Mellanox's GeneralInfo. Firmware releases add fields in the bits not described here.
 
+use super::id;
 use crate::layout::layout;
 
 layout! {
     /// The hardware page of Mellanox's GeneralInfo.
     ///
     /// **Single source:** only one implementation describes this layout, so nothing confirms it.
-    pub struct MlnxGeneralInfoHw("MlnxGeneralInfo_HW", 32) {
+    pub struct MlnxGeneralInfoHw("MlnxGeneralInfo_HW", 32): smp(id::MLNX_GENERAL_INFO, (), if 0xffff_ffff is 0) {
         /// The revision of the hardware.
         0 16 "DeviceHWRevision" DEVICE_HW_REVISION
             device_hw_revision set_device_hw_revision: u16 as Hex;
@@ -25,7 +26,7 @@ layout! {
     /// The firmware page of Mellanox's GeneralInfo.
     ///
     /// **Single source:** only one implementation describes this layout, so nothing confirms it.
-    pub struct MlnxGeneralInfoFw("MlnxGeneralInfo_FW", 64) {
+    pub struct MlnxGeneralInfoFw("MlnxGeneralInfo_FW", 64): smp(id::MLNX_GENERAL_INFO, (), if 0xffff_ffff is 1) {
         0 4 "Unknown";
         /// Development firmware.
         4 1 "Dev" DEV dev set_dev: bool;
@@ -70,7 +71,7 @@ layout! {
     /// The software page of Mellanox's GeneralInfo.
     ///
     /// **Single source:** only one implementation describes this layout, so nothing confirms it.
-    pub struct MlnxGeneralInfoSw("MlnxGeneralInfo_SW", 32) {
+    pub struct MlnxGeneralInfoSw("MlnxGeneralInfo_SW", 32): smp(id::MLNX_GENERAL_INFO, (), if 0xffff_ffff is 2) {
         0 8 "Reserved";
         /// The first part of the version.
         8 8 "Major" MAJOR major set_major: u8;
@@ -86,7 +87,7 @@ layout! {
     /// The capabilities page of Mellanox's GeneralInfo.
     ///
     /// **Single source:** only one implementation describes this layout, so nothing confirms it.
-    pub struct MlnxGeneralInfoCapabilities("MlnxGeneralInfo_Capabilities", 16) {
+    pub struct MlnxGeneralInfoCapabilities("MlnxGeneralInfo_Capabilities", 16): smp(id::MLNX_GENERAL_INFO, (), if 0xffff_ffff is 4) {
         /// Capability `n` is bit `n % 32` of element `n / 32`: 6 is CableInfo, 9 ExtendedPortInfo,
         /// 15 virtualization.
         0 32[4] "CapabilityMask" CAPABILITY_MASK capability_mask set_capability_mask: u32 as Hex;

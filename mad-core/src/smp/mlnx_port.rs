@@ -1,5 +1,6 @@
 //! Mellanox's additions to PortInfo.
 
+use super::{PortModifier, id};
 use crate::{
     layout::layout,
     types::{MlnxSpeeds, Uint},
@@ -10,7 +11,7 @@ layout! {
     ///
     /// Keep reserved bits as read: they may be undocumented fields. Only StateChangeEnable and the
     /// three speed fields have more than one source.
-    pub struct MlnxExtendedPortInfo("MlnxExtendedPortInfo", 64) {
+    pub struct MlnxExtendedPortInfo("MlnxExtendedPortInfo", 64): smp(id::MLNX_EXTENDED_PORT_INFO, PortModifier) {
         /// The AME flag of NVIDIA's OpenSM, whose meaning is not published.
         0 1 "AME" AME ame set_ame: bool;
         /// The port belongs to a SHARP aggregation node.

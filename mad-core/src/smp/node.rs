@@ -1,5 +1,6 @@
 //! Attributes of a whole node.
 
+use super::id;
 use crate::{
     layout::{copy, layout},
     types::{Guid, Lid, NodeType, Uint, until_nul},
@@ -7,7 +8,7 @@ use crate::{
 
 layout! {
     /// A node's name for people.
-    pub struct NodeDescription("NodeDescription", 64) {
+    pub struct NodeDescription("NodeDescription", 64): smp(id::NODE_DESCRIPTION, ()) {
         /// UTF-8 by convention, but from the fabric, so it may hold anything. It need not end in a
         /// NUL.
         0 8[64] "NodeString" NODE_STRING
@@ -17,7 +18,7 @@ layout! {
 
 layout! {
     /// What a node is, and which of its ports the request came in by.
-    pub struct NodeInfo("NodeInfo", 40) {
+    pub struct NodeInfo("NodeInfo", 40): smp(id::NODE_INFO, ()) {
         /// The MAD format that the node supports.
         0 8 "BaseVersion" BASE_VERSION base_version set_base_version: u8 = 0;
         /// The version of subnet management that the node supports.
@@ -47,7 +48,7 @@ layout! {
 
 layout! {
     /// A switch's capacities and forwarding settings.
-    pub struct SwitchInfo("SwitchInfo", 20) {
+    pub struct SwitchInfo("SwitchInfo", 20): smp(id::SWITCH_INFO, ()) {
         /// The number of entries that the linear forwarding table can hold.
         0 16 "LinearFDBCap" LINEAR_FDB_CAP linear_fdb_cap set_linear_fdb_cap: u16 = 0;
         /// The number of entries that the random forwarding table can hold.

@@ -1,5 +1,6 @@
 //! The less common attributes of a port.
 
+use super::{HierarchyModifier, PortModifier, SmInfoModifier, VendorDiagModifier, id};
 use crate::{
     layout::layout,
     types::{Guid, Key, SmState, Uint},
@@ -9,7 +10,7 @@ layout! {
     /// A port's forward error correction.
     ///
     /// libibmad reads the HDR and NDR fields at the wrong offsets; these are OpenSM's.
-    pub struct PortInfoExtended("PortInfoExtended", 64) {
+    pub struct PortInfoExtended("PortInfoExtended", 64): smp(id::PORT_INFO_EXTENDED, PortModifier) {
         /// Bit 0: the FEC fields are valid.
         0 32 "CapabilityMask" CAPABILITY_MASK capability_mask set_capability_mask: u32 as Hex;
         /// The correction in use: 0 none, 1 fire code, 2 Reed-Solomon, 3 low-latency Reed-Solomon.
@@ -46,7 +47,7 @@ layout! {
     /// Which widths ports can do at each speed. Only its start is known.
     ///
     /// **Single source:** only one implementation describes this layout, so nothing confirms it.
-    pub struct LinkSpeedWidthPairsTable("LinkSpeedWidthPairsTable", 64) {
+    pub struct LinkSpeedWidthPairsTable("LinkSpeedWidthPairsTable", 64): smp(id::LINK_SPEED_WIDTH_PAIRS_TABLE, u32) {
         /// The number of such tables in the node.
         0 8 "NumTables" NUM_TABLES num_tables set_num_tables: u8;
         /// The ports that this table is for, a bit each.
@@ -65,7 +66,7 @@ layout! {
     /// Where a port is in its system, such as by slot and cage.
     ///
     /// **Single source:** only one implementation describes this layout, so nothing confirms it.
-    pub struct HierarchyInfo("HierarchyInfo", 64) {
+    pub struct HierarchyInfo("HierarchyInfo", 64): smp(id::HIERARCHY_INFO, HierarchyModifier) {
         /// Names the meaning of the levels.
         0 64 "TemplateGUID" TEMPLATE_GUID template_guid set_template_guid: Guid;
         /// The highest index that the port can hold.
@@ -83,7 +84,7 @@ layout! {
 
 layout! {
     /// The state of the subnet manager behind a port.
-    pub struct SmInfo("SMInfo", 21) {
+    pub struct SmInfo("SMInfo", 21): smp(id::SM_INFO, SmInfoModifier) {
         /// The GUID of its port.
         0 64 "GUID" GUID guid set_guid: Guid = 0;
         /// The key that subnet managers share.
@@ -99,7 +100,7 @@ layout! {
 
 layout! {
     /// A page of vendor-specific diagnostics.
-    pub struct VendorDiag("VendorDiag", 64) {
+    pub struct VendorDiag("VendorDiag", 64): smp(id::VENDOR_DIAG, VendorDiagModifier) {
         /// The modifier of the next page; 0 after the last.
         0 16 "NextIndex" NEXT_INDEX next_index set_next_index: u16;
         /// The data. python-rdma starts it two bytes later.
@@ -109,7 +110,7 @@ layout! {
 
 layout! {
     /// The light that helps to find a node.
-    pub struct LedInfo("LedInfo", 4) {
+    pub struct LedInfo("LedInfo", 4): smp(id::LED_INFO, ()) {
         /// The light is on.
         0 1 "LedMask" LED_MASK led_mask set_led_mask: bool;
         1 31 "Reserved";

@@ -1,5 +1,6 @@
 //! The state and settings of a port.
 
+use super::{PortInfoModifier, id};
 use crate::{
     layout::layout,
     types::{
@@ -14,7 +15,7 @@ layout! {
     ///
     /// A Set writes every writable field, so start from a fresh Get and call
     /// [`clear_commands`](Self::clear_commands), or let [`Control`](crate::port::Control) do it all.
-    pub struct PortInfo("PortInfo", 64) {
+    pub struct PortInfo("PortInfo", 64): smp(id::PORT_INFO, PortInfoModifier) {
         /// The key that guards the port's settings; 0 guards nothing. At protection level 1, a Get
         /// with the wrong key reads 0.
         0 64 "M_Key" M_KEY m_key set_m_key: Key = 0;

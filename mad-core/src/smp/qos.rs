@@ -1,15 +1,13 @@
 //! The enhanced quality-of-service arbiter.
 
-use crate::{
-    layout::{element, layout},
-    types::Uint,
-};
+use super::{EnhVlArbiterModifier, PortModifier, id};
+use crate::{layout::layout, types::Uint};
 
 layout! {
     /// What a port's enhanced arbiter can do.
     ///
     /// **Single source:** only one implementation describes this layout, so nothing confirms it.
-    pub struct EnhQosArbiterInfo("EnhQoSArbiterInfo", 64) {
+    pub struct EnhQosArbiterInfo("EnhQoSArbiterInfo", 64): smp(id::ENH_QOS_ARBITER_INFO, u32) {
         /// The arbiter's capability bits.
         0 32 "CapabilityMask" CAPABILITY_MASK capability_mask set_capability_mask: u32 as Hex;
         /// How many groups of virtual lanes it supports.
@@ -39,7 +37,7 @@ layout! {
     /// The bandwidth of a lane, a group of lanes or a service level.
     ///
     /// **Single source:** only one implementation describes this layout, so nothing confirms it.
-    pub struct EnhBwElement("EnhBWElement", 4) {
+    pub struct EnhBwElement("EnhBWElement", 4): element(u32) {
         /// Its share of the bandwidth.
         0 12 "BWShare" BW_SHARE bw_share set_bw_share: Uint<12>;
         /// Its rate limit or its minimum bandwidth, as the modifier selects.
@@ -48,13 +46,11 @@ layout! {
     }
 }
 
-element!(EnhBwElement: u32);
-
 layout! {
     /// The bandwidth of each group of a port's virtual lanes.
     ///
     /// **Single source:** only one implementation describes this layout, so nothing confirms it.
-    pub struct EnhPortVlArbiterGroups("EnhPortVLArbiter_Groups", 64) {
+    pub struct EnhPortVlArbiterGroups("EnhPortVLArbiter_Groups", 64): smp(id::ENH_PORT_VL_ARBITER, EnhVlArbiterModifier, if 0x4000_0000 is 0) {
         /// The groups that are meant, a bit each.
         0 8 "VLGroupMask" VL_GROUP_MASK vl_group_mask set_vl_group_mask: u8 as Hex;
         8 24 "Reserved";
@@ -73,7 +69,7 @@ layout! {
     /// The bandwidth of each of a port's virtual lanes.
     ///
     /// **Single source:** only one implementation describes this layout, so nothing confirms it.
-    pub struct EnhPortVlArbiterVls("EnhPortVLArbiter_VLs", 64) {
+    pub struct EnhPortVlArbiterVls("EnhPortVLArbiter_VLs", 64): smp(id::ENH_PORT_VL_ARBITER, EnhVlArbiterModifier, if 0x4000_0000 is 0x4000_0000) {
         /// The lanes that are meant, a bit each.
         0 16 "VLMask" VL_MASK vl_mask set_vl_mask: u16 as Hex;
         16 16 "Reserved";
@@ -86,7 +82,7 @@ layout! {
     /// The bandwidth of each of a port's service levels.
     ///
     /// **Single source:** only one implementation describes this layout, so nothing confirms it.
-    pub struct EnhSlArbiter("EnhSLArbiter", 64) {
+    pub struct EnhSlArbiter("EnhSLArbiter", 64): smp(id::ENH_SL_ARBITER, PortModifier) {
         /// The bandwidth of each service level.
         0 32[16] "BWPerSL" BW_PER_SL bw_per_sl set_bw_per_sl: EnhBwElement;
     }

@@ -1,13 +1,14 @@
 //! The tables of a port: GUIDs, partitions and virtual lanes.
 
+use super::{GuidBlockModifier, PKeyBlockModifier, SlToVlModifier, VlArbitrationModifier, id};
 use crate::{
-    layout::{element, layout},
+    layout::layout,
     types::{Guid, Uint},
 };
 
 layout! {
     /// A block of eight of a port's GUIDs.
-    pub struct GuidInfo("GUIDInfo", 64) {
+    pub struct GuidInfo("GUIDInfo", 64): smp(id::GUID_INFO, GuidBlockModifier) {
         /// The GUIDs. The first of block 0 is the port's own, and cannot be changed.
         0 64[8] "GUIDBlock" GUID_BLOCK guid_block set_guid_block: Guid;
     }
@@ -15,7 +16,7 @@ layout! {
 
 layout! {
     /// An entry of a P_Key table.
-    pub struct PKeyBlockElement("P_KeyBlockElement", 2) {
+    pub struct PKeyBlockElement("P_KeyBlockElement", 2): element(u16) {
         /// Set for a full member of the partition, clear for a limited one.
         0 1 "MembershipType" MEMBERSHIP_TYPE membership_type set_membership_type: bool;
         /// The partition; 0 in an unused entry.
@@ -23,11 +24,9 @@ layout! {
     }
 }
 
-element!(PKeyBlockElement: u16);
-
 layout! {
     /// A block of 32 of a port's partition keys.
-    pub struct PKeyTable("P_KeyTable", 64) {
+    pub struct PKeyTable("P_KeyTable", 64): smp(id::P_KEY_TABLE, PKeyBlockModifier) {
         /// The entries.
         0 16[32] "P_KeyTableBlock" P_KEY_TABLE_BLOCK
             p_key_table_block set_p_key_table_block: PKeyBlockElement = 0;
@@ -36,7 +35,7 @@ layout! {
 
 layout! {
     /// Which virtual lane each service level takes.
-    pub struct SlToVlMappingTable("SLtoVLMappingTable", 8) {
+    pub struct SlToVlMappingTable("SLtoVLMappingTable", 8): smp(id::SL_TO_VL_MAPPING_TABLE, SlToVlModifier) {
         /// The lane of each service level.
         0 4[16] "SLtoVL" SL_TO_VL sl_to_vl set_sl_to_vl: Uint<4> = 0..=15;
     }
@@ -48,7 +47,7 @@ layout! {
     /// source tells how the modifier selects it.
     ///
     /// **Single source:** only one implementation describes this layout, so nothing confirms it.
-    pub struct SlToVlMappingTablePortMask("SLtoVLMappingTable_PortMask", 64) {
+    pub struct SlToVlMappingTablePortMask("SLtoVLMappingTable_PortMask", 64): smp(id::SL_TO_VL_MAPPING_TABLE, u32) {
         /// The lane of each service level.
         0 4[16] "SLtoVL" SL_TO_VL sl_to_vl set_sl_to_vl: Uint<4>;
         64 192 "Reserved";
@@ -61,7 +60,7 @@ layout! {
 
 layout! {
     /// An entry of a VL arbitration table.
-    pub struct VlWeightBlockElement("VLWeightBlockElement", 2) {
+    pub struct VlWeightBlockElement("VLWeightBlockElement", 2): element(u16) {
         0 4 "Reserved";
         /// The virtual lane.
         4 4 "VL" VL vl set_vl: Uint<4>;
@@ -70,11 +69,9 @@ layout! {
     }
 }
 
-element!(VlWeightBlockElement: u16);
-
 layout! {
     /// A block of 32 entries of a port's low- or high-priority arbitration table.
-    pub struct VlArbitrationTable("VLArbitrationTable", 64) {
+    pub struct VlArbitrationTable("VLArbitrationTable", 64): smp(id::VL_ARBITRATION_TABLE, VlArbitrationModifier) {
         /// The entries, in the order of their turns.
         0 16[32] "VLWeightPairs" VL_WEIGHT_PAIRS
             vl_weight_pairs set_vl_weight_pairs: VlWeightBlockElement = 0;

@@ -1,5 +1,6 @@
 //! NVIDIA's attributes of virtual ports.
 
+use super::id;
 use crate::{
     layout::layout,
     types::{Guid, Lid, PortState},
@@ -9,7 +10,7 @@ layout! {
     /// The virtual ports of a physical port.
     ///
     /// **Single source:** only one implementation describes this layout, so nothing confirms it.
-    pub struct VirtualizationInfo("VirtualizationInfo", 64) {
+    pub struct VirtualizationInfo("VirtualizationInfo", 64): smp(id::VIRTUALIZATION_INFO, u32) {
         /// The number of virtual ports that it can have.
         0 16 "VPortCap" VPORT_CAP vport_cap set_vport_cap: u16;
         /// The highest index in use.
@@ -35,7 +36,7 @@ layout! {
     /// The state and settings of a virtual port.
     ///
     /// **Single source:** only one implementation describes this layout, so nothing confirms it.
-    pub struct VPortInfo("VPortInfo", 64) {
+    pub struct VPortInfo("VPortInfo", 64): smp(id::VPORT_INFO, u32) {
         /// The logical state.
         0 4 "VPortState" VPORT_STATE vport_state set_vport_state: PortState;
         /// A command: the port's clients must register with the SA again.
@@ -67,7 +68,7 @@ layout! {
     /// The virtual node that a virtual port belongs to.
     ///
     /// **Single source:** only one implementation describes this layout, so nothing confirms it.
-    pub struct VNodeInfo("VNodeInfo", 64) {
+    pub struct VNodeInfo("VNodeInfo", 64): smp(id::VNODE_INFO, u32) {
         /// The number of entries in the virtual port's P_Key table.
         0 16 "PartitionCap" PARTITION_CAP partition_cap set_partition_cap: u16;
         /// The virtual port's number in the node.
@@ -84,7 +85,7 @@ layout! {
     /// The logical states of a block of 128 virtual ports.
     ///
     /// **Single source:** only one implementation describes this layout, so nothing confirms it.
-    pub struct VPortState("VPortState", 64) {
+    pub struct VPortState("VPortState", 64): smp(id::VPORT_STATE, u32) {
         /// The state of each virtual port.
         0 4[128] "VPortState" VPORT_STATE vport_state set_vport_state: PortState;
     }

@@ -3,15 +3,16 @@
 use mad_core::{
     decode,
     layout::{LAYOUTS, Layout, LayoutVisitor, visit_layouts},
+    mad::{AttributeId, MgmtClass},
     sa::{NodeRecord, Query, ServiceRecord},
-    smp::{NodeDescription, PKeyTable, PortInfo},
+    smp::{LinkSpeedWidthPairsTable, NodeDescription, PKeyTable, PortInfo},
     types::*,
 };
 
 use crate::samples::{self, SECRET};
 
 #[test]
-fn there_are_78_layouts_with_distinct_names_and_true_sizes() {
+fn there_are_79_layouts_with_distinct_names_and_true_sizes() {
     struct Sizes(Vec<usize>);
     impl LayoutVisitor for Sizes {
         fn visit<L: Layout>(&mut self) {
@@ -22,7 +23,7 @@ fn there_are_78_layouts_with_distinct_names_and_true_sizes() {
     visit_layouts(&mut sizes);
     assert!(LAYOUTS.iter().map(|layout| layout.size()).eq(sizes.0));
     let names: std::collections::BTreeSet<_> = LAYOUTS.iter().map(|layout| layout.name()).collect();
-    assert_eq!(names.len(), 78);
+    assert_eq!(names.len(), 79);
 }
 
 #[test]
@@ -148,5 +149,40 @@ fn states_and_statuses_are_shown_to_people() {
             "0x000f (Busy, Redirect, AttributeUnsupported)",
             "0x0300"
         ]
+    );
+}
+
+#[test]
+fn a_field_wider_than_any_number_is_shown_in_hex() {
+    let shown = format!("{:?}", LinkSpeedWidthPairsTable::from_bytes([0xab; 64]));
+    assert!(
+        shown.contains(&format!("PortMask: 0x{},", "ab".repeat(32))),
+        "{shown}"
+    );
+}
+
+#[test]
+fn a_layout_knows_its_class_its_id_and_its_fields_by_name() {
+    let identity = |name| {
+        let layout = LAYOUTS.iter().find(|layout| layout.name() == name).unwrap();
+        layout.class().zip(layout.attribute_id())
+    };
+    assert_eq!(
+        identity("PortInfo"),
+        Some((MgmtClass::SUBN_LID_ROUTED, AttributeId(0x15)))
+    );
+    assert_eq!(
+        identity("PathRecord"),
+        Some((MgmtClass::SUBN_ADM, AttributeId(0x35)))
+    );
+    assert_eq!(
+        ["MADHeader", "Trap144", "P_KeyBlockElement"].map(identity),
+        [None; 3]
+    );
+
+    let offset = |name| NodeRecord::INFO.field(name).map(|field| field.offset());
+    assert_eq!(
+        ["LID", "NodeInfo.PortGUID", "PortGUID", "Reserved", ""].map(offset),
+        [Some(0), Some(192), None, None, None]
     );
 }

@@ -19,6 +19,10 @@ pub(crate) fn check(bytes: &[u8]) {
         Err(error) => {
             assert!(is_true_of(bytes, error), "{error:?}");
             assert!(!error.to_string().is_empty());
+            if error.status().is_some() {
+                let is_send = bytes[3] == 0x03 && matches!(bytes[1], 0x01 | 0x03 | 0x81);
+                assert!(!is_send && has_valid_route(bytes), "{error:?} is answered");
+            }
         }
     }
 }
@@ -27,7 +31,11 @@ fn is_valid_smp(bytes: &[u8]) -> bool {
     bytes.len() == 256
         && (bytes[0], bytes[2]) == (1, 1)
         && matches!(bytes[3], 0x01 | 0x02 | 0x05 | 0x07 | 0x81)
-        && (bytes[1] == 0x01 || (bytes[7] <= 63 && bytes[6] <= bytes[7] + 1))
+        && has_valid_route(bytes)
+}
+
+fn has_valid_route(bytes: &[u8]) -> bool {
+    bytes[1] != 0x81 || (bytes[7] <= 63 && bytes[6] <= bytes[7] + 1)
 }
 
 fn stride(bytes: &[u8]) -> usize {

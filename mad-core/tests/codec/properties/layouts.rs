@@ -1,4 +1,4 @@
-//! Every accessor agrees with a reference that moves one bit at a time.
+//! Every accessor and descriptor agrees with a reference that moves one bit at a time.
 
 use mad_core::layout::{
     Accessor, FieldInfo, Format, LAYOUTS, Layout, LayoutVisitor, visit_layouts,
@@ -94,6 +94,27 @@ impl Check<'_> {
             expected(self.index),
             "{field:?}"
         );
+
+        let fitting = self.value >> 128usize.saturating_sub(field.width());
+        for (index, value) in [(0, fitting), (self.index, fitting), (0, self.value)] {
+            let (mut changed, mut wanted) = (bytes.to_vec(), bytes.to_vec());
+            let fits = 128 - value.leading_zeros() as usize <= field.width();
+            let is_taken = fits && expected(index).is_some();
+            if is_taken {
+                write_bits(
+                    &mut wanted,
+                    field.offset() + index * field.width(),
+                    field.width(),
+                    value,
+                );
+            }
+            let written = field.write_element(&mut changed, index, value);
+            assert_eq!(
+                (written.is_ok(), changed),
+                (is_taken, wanted),
+                "{field:?}[{index}]"
+            );
+        }
     }
 }
 

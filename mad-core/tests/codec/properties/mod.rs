@@ -1,11 +1,14 @@
 //! Properties that hold for any bytes. The fuzz targets include the same files.
 
 pub(crate) mod decode;
+pub(crate) mod generate;
 pub(crate) mod layouts;
 pub(crate) mod transfer;
 
+use std::collections::BTreeSet;
+
 use fastrand::Rng;
-use mad_core::layout::LAYOUTS;
+use mad_core::layout::{Format, LAYOUTS};
 
 use crate::samples;
 
@@ -52,4 +55,78 @@ fn tables_survive_loss_and_corruption() {
         let length = rng.usize(3..90);
         transfer::check(&random_bytes(&mut rng, length));
     }
+}
+
+#[test]
+fn every_generated_mad_decodes_to_its_layout() {
+    let mut rng = Rng::with_seed(4);
+    for layout in 0..LAYOUTS.len() {
+        for round in 0..30 {
+            let length = if round < 4 {
+                3 + round
+            } else {
+                rng.usize(3..520)
+            };
+            let mut input = random_bytes(&mut rng, length);
+            input[2] = layout as u8;
+            generate::check(&input);
+        }
+    }
+    generate::check(&[0; 2]);
+    generate::check(&[0xff; 600]);
+}
+
+#[test]
+fn the_generator_reaches_every_method_every_trap_and_every_bit_of_a_field() {
+    let mut rng = Rng::with_seed(5);
+    let (mut kinds, mut traps) = (BTreeSet::new(), BTreeSet::new());
+    for layout in LAYOUTS {
+        let mut ones = [0; 256];
+        for _ in 0..64 {
+            let generated =
+                mad_core::generate::mad_of(layout, &random_bytes(&mut rng, 520)).unwrap();
+            let mad = generated.bytes();
+            kinds.insert((
+                if mad[1] >> 4 == 3 || mad[1] >> 4 == 4 {
+                    0x30
+                } else {
+                    mad[1]
+                },
+                mad[3],
+            ));
+            if layout.name().starts_with("Trap") {
+                traps.insert(u16::from_be_bytes([mad[68], mad[69]]));
+            }
+            ones.iter_mut()
+                .zip(generated.contents())
+                .for_each(|(ones, byte)| *ones |= byte);
+        }
+        // A header's fields are not free, nor are the counts of the GIDs that must fit the MAD.
+        let is_header = layout.field("MgmtClass").is_some();
+        for (_, field) in layout.fields().filter(|_| !is_header) {
+            let is_free = !matches!(field.format(), Format::Reserved | Format::Element(_))
+                && !field.name().ends_with("GIDCount")
+                && field.count() != 0;
+            if let Some(seen) = field.read(&ones).filter(|_| is_free) {
+                assert_eq!(
+                    seen.count_ones() as usize,
+                    field.width(),
+                    "{}.{}",
+                    layout.name(),
+                    field.name()
+                );
+            }
+        }
+    }
+    let methods = |class| {
+        kinds
+            .iter()
+            .filter(move |kind| kind.0 == class)
+            .map(|kind| kind.1)
+    };
+    assert!(methods(0x01).eq([0x01, 0x02, 0x05, 0x07, 0x81]));
+    assert!(methods(0x81).eq([0x01, 0x02, 0x81]));
+    assert!(methods(0x03).eq([0x01, 0x02, 0x06, 0x12, 0x14, 0x15, 0x81, 0x86, 0x92, 0x95]));
+    assert!(methods(0x30).eq([0x01, 0x02, 0x81]));
+    assert_eq!(traps.len(), 16);
 }

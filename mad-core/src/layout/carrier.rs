@@ -1,0 +1,185 @@
+//! Which MADs carry a layout, and the part of `layout!` that declares it.
+
+use super::LayoutInfo;
+use crate::{
+    exchange::Carriage,
+    mad::{AttributeId, MAD_SIZE, MadHeader, MgmtClass},
+    types::Uint,
+    vendor::VendorHeader,
+};
+
+/// What a MAD's header holds when its data is a certain attribute.
+#[derive(Clone, Copy, Debug)]
+pub struct Carrier {
+    pub(crate) class: MgmtClass,
+    pub(crate) id: AttributeId,
+    /// The bits of the modifier that may be set, beside those of the form.
+    pub(crate) modifier_mask: u32,
+    /// The bits of the modifier that choose between layouts with one id, and their value for this one.
+    pub(crate) form_mask: u32,
+    pub(crate) form: u32,
+    pub(crate) oui: Option<Uint<24>>,
+}
+
+impl Carrier {
+    /// An attribute that takes any modifier.
+    pub const fn new(class: MgmtClass, id: AttributeId, oui: Option<Uint<24>>) -> Self {
+        Self {
+            class,
+            id,
+            modifier_mask: u32::MAX,
+            form_mask: 0,
+            form: 0,
+            oui,
+        }
+    }
+
+    /// An attribute of subnet management.
+    pub const fn smp<A: crate::smp::SmpAttribute>() -> Self {
+        Self {
+            modifier_mask: <A::Modifier as crate::smp::Modifier>::MASK & !A::FORM_MASK,
+            form_mask: A::FORM_MASK,
+            form: A::FORM,
+            ..Self::new(MgmtClass::SUBN_LID_ROUTED, A::ID, None)
+        }
+    }
+
+    /// The most bytes that an attribute of `class` can have in one MAD.
+    pub const fn room(class: MgmtClass) -> usize {
+        match Carriage::of(class) {
+            Carriage { queue_pair: 0, .. } => crate::smp::DATA_SIZE,
+            Carriage { data_offset, .. } => MAD_SIZE - data_offset as usize,
+        }
+    }
+}
+
+impl LayoutInfo {
+    /// The management class of an attribute. `None` for a header, a trap's details or an array's element.
+    ///
+    /// For subnet management it is [`MgmtClass::SUBN_LID_ROUTED`], which stands for both forms of SMP.
+    #[inline(always)]
+    pub const fn class(&self) -> Option<MgmtClass> {
+        match self.carrier() {
+            Some(carrier) => Some(carrier.class),
+            None => None,
+        }
+    }
+
+    /// The id of an attribute within its [`class`](Self::class).
+    #[inline(always)]
+    pub const fn attribute_id(&self) -> Option<AttributeId> {
+        match self.carrier() {
+            Some(carrier) => Some(carrier.id),
+            None => None,
+        }
+    }
+
+    /// Whether the header of `mad` names this attribute: by its class and id, and where they matter, by
+    /// its modifier and OUI. The method and the status are not looked at.
+    #[inline(always)]
+    pub fn is_carried_by(&self, mad: &[u8; MAD_SIZE]) -> bool {
+        let header = MadHeader::of(mad);
+        let class = match header.mgmt_class() {
+            MgmtClass::SUBN_DIRECTED_ROUTE => MgmtClass::SUBN_LID_ROUTED,
+            class => class,
+        };
+        let Some(carrier) = self.carrier() else {
+            return false;
+        };
+        (class, header.attribute_id()) == (carrier.class, carrier.id)
+            && header.attribute_modifier() & carrier.form_mask == carrier.form
+            && carrier
+                .oui
+                .is_none_or(|oui| oui == VendorHeader::of(mad).oui())
+    }
+}
+
+/// What the carrier in a layout's first line adds: `info` for its descriptor, and `impls` for its traits.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __layout_carrier {
+    (info $(element $word:tt)?) => { None };
+    (info smp $details:tt) => { Some($crate::layout::expansion::Carrier::smp::<Self>()) };
+    (info sa($id:expr)) => { Some($crate::layout::expansion::Carrier::new($crate::mad::MgmtClass::SUBN_ADM, $id, None)) };
+    (info perf($id:expr)) => { Some($crate::layout::expansion::Carrier::new($crate::mad::MgmtClass::PERF, $id, None)) };
+    (info vendor $details:tt) => {
+        Some($crate::layout::expansion::Carrier::new(
+            <Self as $crate::vendor::VendorAttribute>::CLASS,
+            <Self as $crate::vendor::VendorAttribute>::ID,
+            <Self as $crate::vendor::VendorAttribute>::OUI,
+        ))
+    };
+
+    (impls $layout:ident $title:tt smp($id:expr, $modifier:ty $(, if $mask:literal is $form:literal)?)) => {
+        $crate::__layout_carrier!(fits $layout $title $crate::mad::MgmtClass::SUBN_LID_ROUTED);
+        $(const _: () = assert!(
+            $form as u32 & !($mask as u32) == 0,
+            "{}",
+            concat!("the form of ", $title, " has a bit outside its mask"),
+        );)?
+
+        impl $crate::smp::SmpAttribute for $layout {
+            const ID: $crate::mad::AttributeId = $id;
+            $(const FORM_MASK: u32 = $mask; const FORM: u32 = $form;)?
+            type Modifier = $modifier;
+
+            $crate::__prefix_views!($layout, $crate::smp::DATA_SIZE);
+        }
+    };
+    (impls $layout:ident $title:tt sa($id:expr)) => {
+        $crate::__layout_carrier!(fits $layout $title $crate::mad::MgmtClass::SUBN_ADM);
+
+        impl $crate::sa::SaAttribute for $layout {
+            const ID: $crate::mad::AttributeId = $id;
+
+            $crate::__prefix_views!($layout, $crate::sa::DATA_SIZE);
+        }
+    };
+    (impls $layout:ident $title:tt perf($id:expr)) => {
+        $crate::__layout_carrier!(fits $layout $title $crate::mad::MgmtClass::PERF);
+    };
+    (impls $layout:ident $title:tt vendor($class:expr, $id:expr $(, oui $oui:expr)?)) => {
+        $crate::__layout_carrier!(fits $layout $title $crate::mad::MgmtClass::from_bits($class));
+
+        impl $crate::vendor::VendorAttribute for $layout {
+            const CLASS: $crate::mad::MgmtClass = $crate::mad::MgmtClass::from_bits($class);
+            const ID: $crate::mad::AttributeId = $id;
+            $(const OUI: ::core::option::Option<$crate::types::Uint<24>> = $crate::types::Uint::new($oui);)?
+        }
+
+        const _: () = {
+            let class = <$layout as $crate::vendor::VendorAttribute>::CLASS;
+            assert!(class.is_vendor(), "{}", concat!("the class of ", $title, " is not a vendor's"));
+            assert!(
+                class.has_oui() == <$layout as $crate::vendor::VendorAttribute>::OUI.is_some(),
+                "{}",
+                concat!($title, " needs an OUI of 24 bits if its class is 0x30 to 0x4F, and otherwise none"),
+            );
+        };
+    };
+    (impls $layout:ident $title:tt element($word:ty)) => {
+        impl $crate::layout::Value for $layout {
+            const BITS: u32 = <$word>::BITS;
+            const FORMAT: $crate::layout::Format =
+                $crate::layout::Format::Element(<Self as $crate::layout::Layout>::INFO);
+
+            #[inline(always)]
+            fn from_raw(raw: u128) -> Self {
+                Self((raw as $word).to_be_bytes())
+            }
+
+            #[inline(always)]
+            fn to_raw(self) -> u128 {
+                <$word>::from_be_bytes(self.0).into()
+            }
+        }
+    };
+
+    (fits $layout:ident $title:tt $class:expr) => {
+        const _: () = assert!(
+            $layout::SIZE <= $crate::layout::expansion::Carrier::room($class),
+            "{}",
+            concat!($title, " does not fit one MAD of its class"),
+        );
+    };
+}

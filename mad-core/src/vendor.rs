@@ -1,0 +1,175 @@
+//! The vendor classes: their header, and MADs that carry an attribute of your own.
+//!
+//! In the classes 0x09 to 0x0F, the attribute follows the common header. Vendors share the classes 0x30
+//! to 0x4F, so there a [`VendorHeader`] names one by its OUI. All of them go to QP1.
+//!
+//! ```
+//! use mad_core::{mad::AttributeId, types::Status, vendor::VendorMad};
+//!
+//! mad_core::layout! {
+//!     /// The speed of a fan.
+//!     pub struct Fan("Fan", 4): vendor(0x30, AttributeId(0x10), oui 0x12_3456) {
+//!         /// Turns a minute.
+//!         0 32 "RPM" RPM rpm set_rpm: u32;
+//!     }
+//! }
+//!
+//! // A client asks for fan 2, and the agent answers in the same buffer.
+//! let mut mad = VendorMad::get::<Fan>(1, 2);
+//! mad.respond(Status::OK)?;
+//! mad.put(&Fan::from_bytes(9000u32.to_be_bytes()));
+//!
+//! assert!(mad.header().status().is_ok());
+//! assert_eq!(mad.attribute_as::<Fan>().map(Fan::rpm), Some(9000));
+//! # Ok::<(), mad_core::mad::BuildError>(())
+//! ```
+
+use core::fmt;
+
+use crate::{
+    exchange::Carriage,
+    layout::{Layout, copy, prefix_views},
+    mad::{
+        AttributeId, BASE_VERSION, BuildError, MAD_SIZE, MadHeader, Method, MgmtClass, RmppFlags,
+        RmppStatus, RmppType, rmpp_layout,
+    },
+    types::{Status, Uint},
+};
+
+/// The class version that [`VendorMad`] sends. Set another through [`VendorMad::header_mut`].
+pub const CLASS_VERSION: u8 = 1;
+
+rmpp_layout! {
+    /// The headers of the classes 0x30 to 0x4F. The attribute follows them.
+    pub struct VendorHeader("VendorHeader", 40) {
+        288 8 "Reserved";
+        /// The IEEE identifier of the vendor who defines the attributes.
+        296 24 "OUI" OUI oui set_oui: Uint<24> as Hex;
+    }
+}
+
+impl VendorHeader {
+    prefix_views! {
+        /// Views the headers at the start of a MAD.
+        pub VendorHeader, MAD_SIZE
+    }
+
+    /// Whether the data is a whole message, and not a part of a multi-packet transfer.
+    fn is_whole(&self) -> bool {
+        let flags = self.rmpp_flags();
+        !flags.active() || (self.rmpp_type() == RmppType::DATA && flags.first() && flags.last())
+    }
+}
+
+/// An attribute of a vendor's class. [`layout!`](macro@crate::layout) implements it.
+pub trait VendorAttribute: Layout {
+    /// Its class.
+    const CLASS: MgmtClass;
+
+    /// Its id in the header.
+    const ID: AttributeId;
+
+    /// Its vendor, in a class that [has an OUI](MgmtClass::has_oui).
+    const OUI: Option<Uint<24>> = None;
+}
+
+/// One MAD of a vendor's class.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct VendorMad([u8; MAD_SIZE]);
+
+impl VendorMad {
+    /// A Get of the attribute `A`.
+    #[inline]
+    pub fn get<A: VendorAttribute>(transaction_id: u64, modifier: u32) -> Self {
+        let mut mad = Self([0; MAD_SIZE]);
+        let header = mad.header_mut();
+        header.start(A::CLASS, CLASS_VERSION, Method::GET, transaction_id);
+        header.set_attribute_id(A::ID);
+        header.set_attribute_modifier(modifier);
+        if let Some(oui) = A::OUI {
+            VendorHeader::of_mut(&mut mad.0).set_oui(oui);
+        }
+        mad
+    }
+
+    /// A Set of `attribute`.
+    #[inline]
+    pub fn set<A: VendorAttribute>(transaction_id: u64, modifier: u32, attribute: &A) -> Self {
+        let mut mad = Self::get::<A>(transaction_id, modifier);
+        mad.header_mut().set_method(Method::SET);
+        mad.put(attribute);
+        mad
+    }
+
+    /// Takes the bytes as they are on the wire.
+    #[inline]
+    pub const fn from_bytes(bytes: [u8; MAD_SIZE]) -> Self {
+        Self(bytes)
+    }
+
+    /// The bytes as they are on the wire.
+    #[inline]
+    pub const fn as_bytes(&self) -> &[u8; MAD_SIZE] {
+        &self.0
+    }
+
+    /// The common header.
+    #[inline]
+    pub fn header(&self) -> &MadHeader {
+        MadHeader::of(&self.0)
+    }
+
+    /// The common header, to change it in place.
+    #[inline]
+    pub fn header_mut(&mut self) -> &mut MadHeader {
+        MadHeader::of_mut(&mut self.0)
+    }
+
+    /// Turns a request into its response. [`put`](Self::put) gives it its data.
+    ///
+    /// # Errors
+    /// If this is not a request that gets a response; nothing is changed.
+    #[inline]
+    pub fn respond(&mut self, status: Status) -> Result<(), BuildError> {
+        self.header_mut().respond(status)
+    }
+
+    /// Replaces the data with `attribute`, padded with zeros. The headers are left alone.
+    #[inline]
+    pub fn put<A: VendorAttribute>(&mut self, attribute: &A) {
+        if let Some(data) = self.0.get_mut(data_offset::<A>()..) {
+            data.fill(0);
+            copy(data, attribute.as_bytes());
+        }
+    }
+
+    /// The attribute, if the headers name an `A` and the MAD is no mere segment of a transfer.
+    ///
+    /// In a response, look at the header's status first.
+    #[inline]
+    pub fn attribute_as<A: VendorAttribute>(&self) -> Option<&A> {
+        let (attribute, _) = A::ref_from_prefix(self.0.get(data_offset::<A>()..)?).ok()?;
+        let header = VendorHeader::of(&self.0);
+        let is_named = (
+            header.base_version(),
+            header.mgmt_class(),
+            header.attribute_id(),
+        ) == (BASE_VERSION, A::CLASS, A::ID);
+        let is_ours = A::OUI.is_none_or(|oui| header.oui() == oui && header.is_whole());
+        (is_named && is_ours).then_some(attribute)
+    }
+}
+
+#[inline(always)]
+const fn data_offset<A: VendorAttribute>() -> usize {
+    Carriage::of(A::CLASS).data_offset as usize
+}
+
+/// Shows no data, which may hold a key.
+impl fmt::Debug for VendorMad {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("VendorMad")
+            .field(self.header())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,69 @@
+//! Layouts that must not compile. tests/faults.rs builds them, and expects each `error:` line below.
+
+use mad_core::{layout, mad::AttributeId};
+
+// error: Gap.Second leaves a gap after the row before it
+layout! {
+    struct Gap("Gap", 3) {
+        0 8 "First" FIRST first set_first: u8;
+        16 8 "Second" SECOND second set_second: u8;
+    }
+}
+
+// error: Overlap.Second overlaps the row before it
+layout! {
+    struct Overlap("Overlap", 2) {
+        0 8 "First" FIRST first set_first: u8;
+        7 8 "Second" SECOND second set_second: u8;
+        15 1 "Reserved";
+    }
+}
+
+// error: Short.Last is the last row, and does not end where the layout does
+layout! {
+    struct Short("Short", 2) {
+        0 8 "Last" LAST last set_last: u8;
+    }
+}
+
+// error: Long.Last is the last row, and does not end where the layout does
+layout! {
+    struct Long("Long", 2) {
+        0 8[3] "Last" LAST last set_last: u8;
+    }
+}
+
+// error: the type of Narrow.Value is not as wide as the field
+layout! {
+    struct Narrow("Narrow", 2) {
+        0 16 "Value" VALUE value set_value: u8;
+    }
+}
+
+// error: Large does not fit one MAD of its class
+layout! {
+    struct Large("Large", 217): vendor(0x30, AttributeId(0x10), oui 1) {
+        0 8[217] "Reserved";
+    }
+}
+
+// error: the class of Standard is not a vendor's
+layout! {
+    struct Standard("Standard", 1): vendor(0x04, AttributeId(0x10)) {
+        0 8 "Reserved";
+    }
+}
+
+// error: Nameless needs an OUI of 24 bits
+layout! {
+    struct Nameless("Nameless", 1): vendor(0x30, AttributeId(0x10)) {
+        0 8 "Reserved";
+    }
+}
+
+// error: the form of Formless has a bit outside its mask
+layout! {
+    struct Formless("Formless", 1): smp(AttributeId(0xff00), (), if 1 is 2) {
+        0 8 "Reserved";
+    }
+}
