@@ -6,6 +6,7 @@ use crate::{
     layout::{Carrier, Format, LAYOUTS, Layout, LayoutInfo},
     mad::{AttributeId, MadHeader, MgmtClass, RmppHeader},
     notice::{Notice, Trap},
+    perf::PmHeader,
     sa::SaHeader,
     smp::{SmpDirectedRoute, SmpLidRouted},
     types::NoticeType,
@@ -13,12 +14,13 @@ use crate::{
 };
 
 /// The headers, each with a class that has it.
-const HEADERS: [(&LayoutInfo, MgmtClass); 5] = [
+const HEADERS: [(&LayoutInfo, MgmtClass); 6] = [
     (MadHeader::INFO, MgmtClass::SUBN_LID_ROUTED),
     (SmpLidRouted::INFO, MgmtClass::SUBN_LID_ROUTED),
     (SmpDirectedRoute::INFO, MgmtClass::SUBN_DIRECTED_ROUTE),
     (RmppHeader::INFO, MgmtClass::SUBN_ADM),
     (SaHeader::INFO, MgmtClass::SUBN_ADM),
+    (PmHeader::INFO, MgmtClass::PERF),
 ];
 
 /// A layout's place in a MAD.

@@ -1,7 +1,7 @@
 //! The list of all layouts.
 
 use super::{Layout, LayoutInfo};
-use crate::{mad, notice, sa, smp, vendor};
+use crate::{mad, notice, perf, sa, smp, vendor};
 
 /// Something to do with each layout's type, so that one test can cover them all.
 #[doc(hidden)]
@@ -101,4 +101,9 @@ catalogue! {
     sa::EnhSlArbiterRecord,
     sa::InformInfoRecord,
     vendor::VendorHeader,
+    perf::PmHeader,
+    perf::PortCounters,
+    perf::PortRcvErrorDetails,
+    perf::PortXmitDiscardDetails,
+    perf::PortCountersExtended,
 }

@@ -41,7 +41,7 @@
 /// | `smp(ID, M)` | An [`SmpAttribute`](crate::smp::SmpAttribute) whose [modifier](crate::smp::Modifier) is an `M` |
 /// | `smp(ID, M, if MASK is FORM)` | The same, for the modifiers whose bits in `MASK` equal `FORM` |
 /// | `sa(ID)` | An [`SaAttribute`](crate::sa::SaAttribute) |
-/// | `perf(ID)` | An attribute of [performance management](crate::perf) |
+/// | `perf(ID)` | Known to tools as of class 4. To send it, implement [`PerfAttribute`](crate::perf::PerfAttribute) |
 /// | `vendor(0x0a, ID)` | A [`VendorAttribute`](crate::vendor::VendorAttribute) of a class from 0x09 to 0x0F |
 /// | `vendor(0x30, ID, oui 0x123456)` | The same, of a class from 0x30 to 0x4F |
 /// | `element(u16)` | An element of another layout's array, as wide as that integer |

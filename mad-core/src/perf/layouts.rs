@@ -1,5 +1,6 @@
 //! The layouts of performance management.
 
+use super::id;
 use crate::{
     layout::layout,
     mad::{AttributeId, Method, MgmtClass, mad_layout},
@@ -17,7 +18,7 @@ mad_layout! {
 
 layout! {
     /// A port's error and traffic counts. Each stops at all ones.
-    pub struct PortCounters("PortCounters", 44) {
+    pub struct PortCounters("PortCounters", 44): perf(id::PORT_COUNTERS) {
         0 8 "Reserved";
         /// The port that is meant; 255 for the sum of all, where that is offered.
         8 8 "PortSelect" PORT_SELECT port_select set_port_select: u8;
@@ -79,7 +80,7 @@ layout! {
 
 layout! {
     /// The kinds of a port's receive and relay errors. It is optional, and no capability announces it.
-    pub struct PortRcvErrorDetails("PortRcvErrorDetails", 16) {
+    pub struct PortRcvErrorDetails("PortRcvErrorDetails", 16): perf(id::PORT_RCV_ERROR_DETAILS) {
         0 8 "Reserved";
         /// The port that is meant; 255 for the sum of all, where that is offered.
         8 8 "PortSelect" PORT_SELECT port_select set_port_select: u8;
@@ -108,7 +109,7 @@ layout! {
 
 layout! {
     /// Why a port discarded packets. It is optional, and no capability announces it.
-    pub struct PortXmitDiscardDetails("PortXmitDiscardDetails", 12) {
+    pub struct PortXmitDiscardDetails("PortXmitDiscardDetails", 12): perf(id::PORT_XMIT_DISCARD_DETAILS) {
         0 8 "Reserved";
         /// The port that is meant; 255 for the sum of all, where that is offered.
         8 8 "PortSelect" PORT_SELECT port_select set_port_select: u8;
@@ -132,7 +133,7 @@ layout! {
 layout! {
     /// A port's counts in 64 bits. Those from SymbolErrorCounter on are valid with
     /// [`Capabilities::wide_errors`](super::Capabilities::wide_errors).
-    pub struct PortCountersExtended("PortCountersExtended", 184) {
+    pub struct PortCountersExtended("PortCountersExtended", 184): perf(id::PORT_COUNTERS_EXTENDED) {
         0 8 "Reserved";
         /// The port that is meant; 255 for the sum of all, where that is offered.
         8 8 "PortSelect" PORT_SELECT port_select set_port_select: u8;
