@@ -2,6 +2,7 @@
 
 use mad_core::{
     mad::Method,
+    perf::{self, PmHeader, PortCounters},
     smp::{PortInfo, PortInfoModifier, SmpDirectedRoute},
     types::Key,
 };
@@ -85,6 +86,34 @@ fn a_directed_route_smp_is_built_alike() {
         evaluate("encode", &prelude, &expressions, FLAGS),
         ours.as_bytes().map(u64::from)
     );
+}
+
+#[test]
+fn a_request_to_clear_counters_is_built_alike() {
+    let prelude = format!(
+        "{PRELUDE}
+        static uint8_t built(int at) {{
+            uint8_t mad[256] = {{ 0 }}, data[IB_PC_DATA_SZ] = {{ 0 }};
+            mad_set_field(data, 0, IB_PC_PORT_SELECT_F, 3);
+            mad_set_field(data, 0, IB_PC_COUNTER_SELECT_F, 0x0fff);
+            ib_rpc_t rpc = {{ .mgtclass = IB_PERFORMANCE_CLASS, .method = IB_MAD_METHOD_SET,
+                .attr = {{ IB_GSI_PORT_COUNTERS }}, .trid = 0x123,
+                .dataoffs = IB_PC_DATA_OFFS, .datasz = IB_PC_DATA_SZ }};
+            mad_encode(mad, &rpc, 0, data);
+            return mad[at];
+        }}"
+    );
+    let mut expressions: Vec<String> = (0..256).map(|at| format!("built({at})")).collect();
+    expressions.push("IB_GSI_PORT_RCV_ERROR_DETAILS".into());
+    expressions.push("IB_GSI_PORT_XMIT_DISCARD_DETAILS".into());
+    let theirs = evaluate("clear", &prelude, &expressions, FLAGS);
+    let ours = PmHeader::clear_errors::<PortCounters>(0x123, 3, perf::Capabilities::new());
+    assert_eq!(theirs[..256], ours.as_bytes().map(u64::from));
+    let details = [
+        perf::id::PORT_RCV_ERROR_DETAILS,
+        perf::id::PORT_XMIT_DISCARD_DETAILS,
+    ];
+    assert_eq!(theirs[256..], details.map(|id| u64::from(id.0)));
 }
 
 #[test]

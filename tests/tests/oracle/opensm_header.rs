@@ -2,6 +2,7 @@
 
 use mad_core::{
     mad::{Method, MgmtClass, RmppFlags, RmppStatus, RmppType},
+    perf,
     sa::{self, SaStatus},
     smp,
     types::*,
@@ -101,6 +102,7 @@ macro_rules! constants {
 #[test]
 fn codes_and_flags_have_the_same_values() {
     let (capability, capability2) = (CapabilityMask::new(), CapabilityMask2::new());
+    let agent = perf::Capabilities::new();
     let pairs = constants! {
         "ntohl" "IB_PORT_CAP_", |mask| mask.into_bits() => {
             "IS_SM" capability.with_is_sm(true),
@@ -142,6 +144,15 @@ fn codes_and_flags_have_the_same_values() {
             "SWITCH_PORT_STATE_TBL_SUPP" capability2.with_switch_port_state_table(true),
             "LINK_WIDTH_2X_SUPPORTED" capability2.with_link_width_2x(true),
             "LINK_SPEED_HDR_SUPPORTED" capability2.with_hdr(true),
+        }
+        "ntohs" "IB_PM_", |offered| offered.into_bits() => {
+            "ALL_PORT_SELECT" agent.with_all_ports(true), "EXT_WIDTH_SUPPORTED" agent.with_extended(true),
+            "EXT_WIDTH_NOIETF_SUP" agent.with_extended_totals_only(true),
+            "SAMPLES_ONLY_SUP" agent.with_samples_only(true), "PC_XMIT_WAIT_SUP" agent.with_xmit_wait(true),
+            "IS_QP1_DROP_SUP" agent.with_qp1_dropped(true),
+        }
+        "ntohl" "IB_PM_IS_", |offered| offered.into_bits() >> 16 => {
+            "PM_KEY_SUPPORTED" agent.with_key(true), "ADDL_PORT_CTRS_EXT_SUP" agent.with_wide_errors(true),
         }
         "" "IB_LINK_WIDTH_ACTIVE_", |widths| widths.into_bits() => {
             "1X" LinkWidths::new().with_x1(true), "2X" LinkWidths::new().with_x2(true),

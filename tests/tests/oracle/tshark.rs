@@ -5,7 +5,7 @@ use std::{fs, path::PathBuf, process::Command};
 use fastrand::Rng;
 use mad_core::{
     layout::LayoutInfo,
-    mad::AttributeId,
+    mad::{AttributeId, MgmtClass},
     notice::Trap,
     rmpp::Receiver,
     sa::{self, NodeRecord, Query, SaHeader},
@@ -139,6 +139,9 @@ fn carrier(layout: &LayoutInfo, rng: &mut Rng) -> ([u8; 256], usize) {
     let trap =
         (0..300).find(|&number| is_it(Trap::decode(number, &[0; 54]).map(|trap| trap.layout())));
     let (class, id, start) = match (layout.name(), smp_id, sa_id) {
+        _ if layout.class() == Some(MgmtClass::PERF) => {
+            (0x04, layout.attribute_id().map(|id| id.0), 64)
+        }
         (_, Some(id), _) => (0x01, Some(id), 64),
         (_, _, Some(id)) => (0x03, Some(id), 56),
         _ if trap.is_some() => (0x01, Some(smp::id::NOTICE.0), 74),
