@@ -281,6 +281,8 @@ impl Reader {
 
     fn on_attribute(&mut self, asked: AttributeId, answer: Answer<'_>) -> Step {
         let reason = match answer {
+            // What is missing would read as zeros.
+            Answer::Reply(reply) if reply.bytes().len() < PmHeader::SIZE => Unread::Silent,
             Answer::Reply(reply) => {
                 let mad = PmHeader::view(reply.mad());
                 match mad.attribute() {
