@@ -23,8 +23,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-pub(crate) use process::Running;
-pub use process::{Output, built, ibps_binary, output_within};
+pub use process::{Output, Running, built, ibps_binary, output_within};
 
 /// Two switches and four adapters. Node names are for [`Simulator::run`] and the console.
 ///
@@ -117,6 +116,14 @@ impl Simulator {
             .write_all(format!("{command}\n").as_bytes())
             .expect("ibsim is still running");
         self.read_to_prompt()
+    }
+
+    /// Sets one of a port's counts, such as `PortCounters.SymbolErrorCounter`.
+    pub fn set_count(&mut self, node: &str, port: u8, field: &str, value: u64) {
+        let said = self.console(&format!(
+            r#"PerformanceSet "{node}"[{port}] {field}={value}"#
+        ));
+        assert!(said.contains("has been set"), "{field}: {said}");
     }
 
     /// Runs a program attached to `node`, for at most [`TIME_LIMIT`].

@@ -21,10 +21,11 @@ pub struct Output {
 }
 
 /// A child that is killed when dropped, or when the thread that spawned it ends.
-pub(crate) struct Running(pub(super) Child);
+pub struct Running(pub(super) Child);
 
 impl Running {
-    pub(crate) fn spawn(command: &mut Command) -> Self {
+    /// Starts the command, or panics.
+    pub fn spawn(command: &mut Command) -> Self {
         // SAFETY: the closure makes one system call, which is safe between fork and exec.
         unsafe {
             command.pre_exec(|| {
