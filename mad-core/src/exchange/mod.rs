@@ -261,15 +261,17 @@ impl<S: BorrowMut<[Slot]>> Exchange<S> {
         let Some(slot) = self.slots.borrow_mut().get_mut(index) else {
             return;
         };
-        let mut pause = 0;
+        let mut resend_at = now;
         let is_loss = match answer {
             Answer::Refused(status) if status.busy() => {
-                // A short pause first, since most spells are short, and then the rest of the timeout.
-                let short = slot.request.timeout_ms / 8;
-                pause = match slot.busy.replace(status) {
-                    None => short,
-                    Some(_) => slot.request.timeout_ms.saturating_sub(short),
+                // The next try goes an eighth of the timeout after this one, since most spells are
+                // short, and the last seven eighths after that. So no try takes more than a timeout.
+                let eighth = slot.request.timeout_ms / 8;
+                let early_by = match slot.busy.replace(status) {
+                    None => slot.request.timeout_ms.saturating_sub(eighth),
+                    Some(_) => eighth,
                 };
+                resend_at = Instant(slot.deadline.0.saturating_sub(early_by.into()));
                 true
             }
             Answer::Silence => true,
@@ -278,7 +280,7 @@ impl<S: BorrowMut<[Slot]>> Exchange<S> {
         let halves_window = slot.halves_window;
         if is_loss && slot.request.may_follow(slot.tries) && !machine.is_done() {
             slot.state = State::ToResend;
-            slot.deadline = now.after(pause);
+            slot.deadline = resend_at;
         } else {
             // A node that said BUSY to an earlier try is there, so that is no silence.
             let busy = slot.busy.filter(|_| is_loss);

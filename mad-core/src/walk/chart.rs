@@ -1,8 +1,8 @@
 //! The map while it is drawn: adding nodes, finding them by GUID, and moving cables.
 
+use super::contradiction::{Checked, Contradiction};
 use super::map::{Gap, Map, Node, NodeId, Port, PortId};
 use super::{MAX_NODES, Table};
-use crate::route::Path;
 use crate::smp::{NodeDescription, NodeInfo};
 use crate::types::Guid;
 
@@ -14,6 +14,8 @@ pub(super) struct Chart<'s> {
     ports: &'s mut dyn Table<Port>,
     /// No port before this one is waiting for a visit.
     pub(super) cursor: PortId,
+    /// A second place in the same level, from which another switch's ports are visited meanwhile.
+    pub(super) scout: PortId,
     pub(super) start_gap: Option<Gap>,
     revisits: u8,
 }
@@ -24,6 +26,7 @@ impl<'s> Chart<'s> {
             nodes,
             ports,
             cursor: PortId(0),
+            scout: PortId(0),
             start_gap: None,
             revisits: 0,
         };
@@ -35,11 +38,11 @@ impl<'s> Chart<'s> {
         self.nodes.keep_rows(0);
         self.ports.keep_rows(0);
         self.cursor = PortId(0);
+        self.scout = PortId(0);
         self.start_gap = None;
         self.revisits = 0;
     }
 
-    #[inline(never)]
     pub(super) fn map(&self) -> Map<'_> {
         Map {
             nodes: self.nodes.rows(),
@@ -48,29 +51,36 @@ impl<'s> Chart<'s> {
         }
     }
 
-    #[inline(never)]
-    pub(super) fn node(&self, id: NodeId) -> Option<&Node> {
-        self.nodes.rows().get(usize::from(id.0))
+    pub(super) fn node(&self, id: NodeId) -> Checked<&Node> {
+        self.nodes
+            .rows()
+            .get(usize::from(id.0))
+            .ok_or(Contradiction::Unmapped)
     }
 
-    #[inline(never)]
-    pub(super) fn node_mut(&mut self, id: NodeId) -> Option<&mut Node> {
-        self.nodes.rows_mut().get_mut(usize::from(id.0))
+    pub(super) fn node_mut(&mut self, id: NodeId) -> Checked<&mut Node> {
+        self.nodes
+            .rows_mut()
+            .get_mut(usize::from(id.0))
+            .ok_or(Contradiction::Unmapped)
     }
 
-    #[inline(never)]
-    pub(super) fn port(&self, id: PortId) -> Option<&Port> {
-        self.ports.rows().get(id.0 as usize)
+    pub(super) fn port(&self, id: PortId) -> Checked<&Port> {
+        self.ports
+            .rows()
+            .get(id.0 as usize)
+            .ok_or(Contradiction::Unmapped)
     }
 
-    #[inline(never)]
-    pub(super) fn port_mut(&mut self, id: PortId) -> Option<&mut Port> {
-        self.ports.rows_mut().get_mut(id.0 as usize)
+    pub(super) fn port_mut(&mut self, id: PortId) -> Checked<&mut Port> {
+        self.ports
+            .rows_mut()
+            .get_mut(id.0 as usize)
+            .ok_or(Contradiction::Unmapped)
     }
 
     /// The node that has this port.
-    #[inline(never)]
-    pub(super) fn owner(&self, id: PortId) -> Option<&Node> {
+    pub(super) fn owner(&self, id: PortId) -> Checked<&Node> {
         self.node(self.port(id)?.node)
     }
 
@@ -81,22 +91,29 @@ impl<'s> Chart<'s> {
 
     /// What NodeInfo says to a request that enters by this port.
     pub(super) fn label(&self, id: PortId) -> Option<(Guid, u8)> {
-        Some((self.owner(id)?.info.node_guid(), self.port(id)?.number))
+        Some((
+            self.owner(id).ok()?.info.node_guid(),
+            self.port(id).ok()?.number,
+        ))
     }
 
     /// With no such port, the gap is at the start.
     pub(super) fn note_gap(&mut self, id: PortId, gap: Gap) {
         match self.port_mut(id) {
-            Some(port) => port.gap = Some(gap),
-            None => self.start_gap = Some(gap),
+            Ok(port) => port.gap = Some(gap),
+            Err(_) => self.start_gap = Some(gap),
         }
     }
 
-    /// Gives up on the node that has this port.
-    pub(super) fn abandon(&mut self, id: PortId) {
-        let owner = self.port(id).map_or(NodeId::NONE, |port| port.node);
-        if let Some(node) = self.node_mut(owner) {
-            node.gap = Some(Gap::Unsettled);
+    pub(super) fn owner_mut(&mut self, id: PortId) -> Checked<&mut Node> {
+        self.node_mut(self.port(id)?.node)
+    }
+
+    /// Gives up on the node that has this port: it is asked nothing more.
+    pub(super) fn abandon(&mut self, id: PortId, gap: Gap) {
+        if let Ok(node) = self.owner_mut(id) {
+            node.gap = Some(gap);
+            node.is_abandoned = true;
         }
     }
 
@@ -122,6 +139,7 @@ impl<'s> Chart<'s> {
             gap: None,
             has_enhanced_port0: false,
             is_being_described: false,
+            is_abandoned: false,
         };
         let mut fits = node_count < MAX_NODES;
         for number in u16::from(node.lowest_port())..u16::from(info.num_ports()).wrapping_add(1) {
@@ -144,7 +162,7 @@ impl<'s> Chart<'s> {
         let mut bits = guid.0.wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let mut branch = (NodeId::NONE, false);
         let mut id = NodeId(0);
-        while let Some(node) = self.node(id) {
+        while let Ok(node) = self.node(id) {
             if id.0 >= first && node.info.node_guid() == guid {
                 return Ok(id);
             }
@@ -158,14 +176,14 @@ impl<'s> Chart<'s> {
     /// Lets [`search`](Self::search) find a node that was just added. The first is the tree's root.
     pub(super) fn index(&mut self, id: NodeId, guid: Guid) {
         if let Err((parent, side)) = self.search(guid, id.0)
-            && let Some(parent) = self.node_mut(parent)
+            && let Ok(parent) = self.node_mut(parent)
         {
             parent.children[usize::from(side)] = id;
         }
     }
 
     /// Records a cable, in place of any other at either end. Fails if a route used that one.
-    pub(super) fn link(&mut self, one: PortId, other: PortId) -> Option<()> {
+    pub(super) fn link(&mut self, one: PortId, other: PortId) -> Checked {
         let ends = [(one, other), (other, one)];
         for &(end, peer) in &ends {
             let former = self.port(end)?.peer;
@@ -173,24 +191,25 @@ impl<'s> Chart<'s> {
                 && former != peer
                 && (self.entry_of(end) == end || self.entry_of(former) == former)
             {
-                return None;
+                return Err(Contradiction::CableReplaced);
             }
         }
         for &(end, peer) in &ends {
             let port = self.port_mut(end)?;
-            port.gap.take_if(|gap| *gap == Gap::Silent);
+            port.gap
+                .take_if(|gap| matches!(gap, Gap::Silent | Gap::Busy));
             let former = core::mem::replace(&mut port.peer, peer);
             // A loopback plug makes a port its own peer.
             if former != peer && former != end {
                 self.forget(former);
             }
         }
-        Some(())
+        Ok(())
     }
 
     /// Forgets all about a port, and has it visited again. Its peer is the caller's to mend.
     pub(super) fn forget(&mut self, id: PortId) {
-        if let Some(port) = self.port_mut(id) {
+        if let Ok(port) = self.port_mut(id) {
             *port = Port::unread(port.node, port.number);
             self.revisit(id);
         }
@@ -201,7 +220,7 @@ impl<'s> Chart<'s> {
         let is_worn_out = self.is_worn_out();
         self.revisits = self.revisits.saturating_add(1);
         self.cursor.0 = self.cursor.0.min(id.0);
-        if let Some(port) = self.port_mut(id) {
+        if let Ok(port) = self.port_mut(id) {
             port.flags.set_is_visited(is_worn_out);
             port.gap = is_worn_out.then_some(Gap::Unsettled);
         }
@@ -216,23 +235,22 @@ impl<'s> Chart<'s> {
     /// No request may be in flight, since those expect to enter by the old port.
     pub(super) fn choose_routes(&mut self, hops: u8) {
         for row in 0..self.ports.rows().len() {
-            self.prefer_entry(PortId(row as u32), hops);
+            if let Some((owner, number)) = self.lower_entry(PortId(row as u32), hops)
+                && let Ok(node) = self.node_mut(owner)
+            {
+                node.entry = number;
+            }
         }
     }
 
-    fn prefer_entry(&mut self, id: PortId, hops: u8) -> Option<()> {
+    /// This port's node and number, if the node is `hops` away and the port is a lower way in.
+    fn lower_entry(&self, id: PortId, hops: u8) -> Option<(NodeId, u8)> {
         let map = self.map();
         let (node, port) = map.end(id)?;
         if node.hops != hops || map.peer(port)?.0.hops >= hops {
             return None;
         }
-        let (mut offered, mut current) = (Path::LOCAL, Path::LOCAL);
-        map.trace(id, &mut offered)?;
-        map.trace(node.entry_id(), &mut current)?;
-        if offered.hops() < current.hops() {
-            let (owner, number) = (port.node, port.number);
-            self.node_mut(owner)?.entry = number;
-        }
-        Some(())
+        let (offered, current) = (map.arrival(id)?, map.path(node)?);
+        (offered.hops() < current.hops()).then_some((port.node, port.number))
     }
 }

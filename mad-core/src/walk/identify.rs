@@ -8,6 +8,7 @@
 //! with the GUID in both places is it a duplicate. The neighbours are asked because a moved cable
 //! nearer the start can make two routes end at one port.
 
+use super::contradiction::{Checked, Contradiction};
 use super::map::PortId;
 use super::task::{Step, Task, Then};
 use super::{Detail, MAX_WALKS, Walker};
@@ -24,7 +25,7 @@ pub(super) const MAX_TWINS: u8 = 8;
 
 impl Walker<'_> {
     /// Compares what was seen with the next node that has its GUID, from row `first` on.
-    pub(super) fn identify(&mut self, task: &mut Task, first: u16) -> Option<()> {
+    pub(super) fn identify(&mut self, task: &mut Task, first: u16) -> Checked {
         let Ok(id) = self.chart.search(task.seen.node_guid(), first) else {
             return self.add_node(task);
         };
@@ -34,11 +35,11 @@ impl Walker<'_> {
     }
 
     /// Begins the test of whether what was seen is `task.node`.
-    pub(super) fn examine(&mut self, task: &mut Task) -> Option<()> {
+    pub(super) fn examine(&mut self, task: &mut Task) -> Checked {
         let node = self.chart.node(task.node)?;
         if node.is_being_described {
             task.step = Step::Waiting;
-            return Some(());
+            return Ok(());
         }
         if !is_same_model(&node.info, &task.seen) {
             return self.doubt(task);
@@ -61,10 +62,11 @@ impl Walker<'_> {
         if node.is_switch() && task.rounds == 0 {
             return self.look_back(task);
         }
-        Some(())
+        Ok(())
     }
 
-    /// Whether the port has another cable, which no test from its own side could tell from this one.
+    /// Whether the map already has another cable at the port, from `holder`. At a switch the look
+    /// back settles which is right, unless both come from the same port of twins.
     fn is_taken(&self, task: &Task, holder: PortId) -> bool {
         holder != PortId::NONE
             && holder != task.from
@@ -77,14 +79,12 @@ impl Walker<'_> {
     fn is_loop(&self, task: &Task) -> bool {
         self.chart
             .port(task.from)
-            .is_some_and(|port| port.node == task.node)
-            && self
-                .chart
-                .node(task.node)
-                .is_some_and(|node| node.hops != 0)
+            .is_ok_and(|port| port.node == task.node)
+            && self.chart.node(task.node).is_ok_and(|node| node.hops != 0)
     }
 
-    pub(super) fn on_far(&mut self, task: &mut Task, reply: Option<Reply<'_>>) -> Option<()> {
+    /// The known node has said whether the port that was just entered is up.
+    pub(super) fn on_far(&mut self, task: &mut Task, reply: Option<Reply<'_>>) -> Checked {
         let Some(reply) = reply else {
             // Once the node is known to be in its place, its silence about a port proves nothing.
             return if task.rounds == 0 {
@@ -105,7 +105,7 @@ impl Walker<'_> {
     }
 
     /// Asks where the far port leads, if it is a switch's and not past the hop limit.
-    pub(super) fn look_back(&mut self, task: &mut Task) -> Option<()> {
+    pub(super) fn look_back(&mut self, task: &mut Task) -> Checked {
         let node = self.chart.node(task.node)?;
         let is_loop = self.is_loop(task);
         if node.is_switch() && usize::from(node.hops.wrapping_add(is_loop.into())) < Path::MAX_HOPS
@@ -117,13 +117,13 @@ impl Walker<'_> {
             };
             task.step = Step::Back;
             task.onward[1] = task.modifier;
-            return Some(());
+            return Ok(());
         }
         self.compare_names(task)
     }
 
     /// Ends a test that has passed so far, with the descriptions where nothing else can tell.
-    fn compare_names(&mut self, task: &mut Task) -> Option<()> {
+    fn compare_names(&mut self, task: &mut Task) -> Checked {
         let node = self.chart.node(task.node)?;
         // The local node has no parent, which would tell a twin cabled to it from a loop.
         let is_local_loop = node.hops == 0 && self.chart.port(task.from)?.node == task.node;
@@ -133,7 +133,7 @@ impl Walker<'_> {
         self.accept(task)
     }
 
-    pub(super) fn on_name(&mut self, task: &mut Task, reply: Option<Reply<'_>>) -> Option<()> {
+    pub(super) fn on_name(&mut self, task: &mut Task, reply: Option<Reply<'_>>) -> Checked {
         let known = &self.chart.node(task.node)?.description;
         let differs = reply.is_some_and(|reply| reply.attribute::<NodeDescription>() != *known);
         if differs {
@@ -143,7 +143,7 @@ impl Walker<'_> {
         }
     }
 
-    pub(super) fn on_back(&mut self, task: &mut Task, reply: Option<Reply<'_>>) -> Option<()> {
+    pub(super) fn on_back(&mut self, task: &mut Task, reply: Option<Reply<'_>>) -> Checked {
         if self.came_from(task.subject, reply) {
             self.compare_names(task)
         } else {
@@ -151,7 +151,8 @@ impl Walker<'_> {
         }
     }
 
-    fn accept(&mut self, task: &mut Task) -> Option<()> {
+    /// The test has passed: records the cable, and reads the port if it is an adapter's.
+    fn accept(&mut self, task: &mut Task) -> Checked {
         // Another task may have claimed the port during the test.
         let port = self.chart.port(self.seen_port(task)?)?;
         let is_read = port.is_read();
@@ -169,7 +170,7 @@ impl Walker<'_> {
     }
 
     /// Begins another round, or after the last concludes that this is another node.
-    fn doubt(&mut self, task: &mut Task) -> Option<()> {
+    fn doubt(&mut self, task: &mut Task) -> Checked {
         let old_place = self.old_place(task)?;
         if task.rounds < ROUNDS {
             task.rounds = task.rounds.wrapping_add(1);
@@ -185,7 +186,7 @@ impl Walker<'_> {
             // One twin's port may have been taken for the other's. Only their descriptions can
             // tell, and asking for those on a healthy fabric would be a waste.
             self.compares_names = true;
-            return None;
+            return Err(Contradiction::TwinsConfused);
         }
         task.rival = old_place;
         task.others = task.others.saturating_add(1);
@@ -193,22 +194,25 @@ impl Walker<'_> {
     }
 
     /// The port by which the known node is asked: an adapter's disputed one, or else its way in.
-    fn old_place(&self, task: &Task) -> Option<PortId> {
+    fn old_place(&self, task: &Task) -> Checked<PortId> {
         let node = self.chart.node(task.node)?;
         let to = self.seen_port(task)?;
         let is_disputed = !node.is_switch()
             && is_same_model(&node.info, &task.seen)
             && self.chart.port(to)?.peer != PortId::NONE;
-        Some(if is_disputed { to } else { node.entry_id() })
+        Ok(if is_disputed { to } else { node.entry_id() })
     }
 
-    pub(super) fn on_round(&mut self, task: &mut Task, reply: Option<Reply<'_>>) -> Option<()> {
+    /// Takes one of the four answers of a round of doubt, and asks the next question.
+    pub(super) fn on_round(&mut self, task: &mut Task, reply: Option<Reply<'_>>) -> Checked {
         if task.step == Step::NewPlace {
             if reply.is_some_and(|reply| is_same_port(&reply.attribute(), &task.seen)) {
                 return self.examine(task);
             }
             // The cable has gone again, so the port starts afresh.
-            (self.chart.port(task.from)?.peer == PortId::NONE).then_some(())?;
+            if self.chart.port(task.from)?.peer != PortId::NONE {
+                return Err(Contradiction::CablePulled);
+            }
             self.chart.forget(task.from);
             return task.end();
         }
@@ -216,7 +220,7 @@ impl Walker<'_> {
             return if task.step == Step::OldPlace {
                 self.follow_move(task)
             } else {
-                None
+                Err(Contradiction::NodeGone)
             };
         }
         // A local switch has no way in, and so no old neighbour.
@@ -230,8 +234,9 @@ impl Walker<'_> {
         }
     }
 
-    /// The node has left its old place. An adapter is simply moved; routes went through a switch.
-    fn follow_move(&mut self, task: &mut Task) -> Option<()> {
+    /// The node has left its old place. An adapter is simply moved in the map. A switch cannot be,
+    /// since the routes to other nodes went through it.
+    fn follow_move(&mut self, task: &mut Task) -> Checked {
         let id = task.node;
         let node = self.chart.node(id)?;
         let was_entry = node.entry_id() == task.via;
@@ -239,7 +244,7 @@ impl Walker<'_> {
             || !is_same_model(&node.info, &task.seen)
             || (was_entry && node.hops == 0)
         {
-            return None;
+            return Err(Contradiction::NodeGone);
         }
         self.chart.forget(self.chart.port(task.via)?.peer);
         self.chart.forget(task.via);

@@ -23,6 +23,10 @@ impl NodeId {
 
 impl PortId {
     pub(super) const NONE: Self = Self(u32::MAX);
+
+    pub(super) fn next(self) -> Self {
+        Self(self.0.wrapping_add(1))
+    }
 }
 
 /// Why part of the map is missing.
@@ -43,7 +47,7 @@ pub enum Gap {
     Unsettled,
     /// Too many switches share this one's GUID to tell them apart, so it was not explored.
     Indistinct,
-    /// The node, or the next one, answered BUSY for as long as it was asked.
+    /// The node answered BUSY for as long as it was asked. At a port, it is the node beyond.
     Busy,
 }
 
@@ -82,6 +86,8 @@ pub struct Node {
     pub(super) gap: Option<Gap>,
     pub(super) has_enhanced_port0: bool,
     pub(super) is_being_described: bool,
+    /// Whether the walk has given up on it, for the reason in `gap`.
+    pub(super) is_abandoned: bool,
 }
 
 impl Node {
@@ -119,10 +125,6 @@ impl Node {
         }
     }
 
-    pub(super) fn is_abandoned(&self) -> bool {
-        !matches!(self.gap, None | Some(Gap::Unread))
-    }
-
     /// Only a switch has a port 0.
     pub(super) fn lowest_port(&self) -> u8 {
         (!self.is_switch()).into()
@@ -135,6 +137,10 @@ impl Node {
                 .0
                 .wrapping_add(number.wrapping_sub(self.lowest_port()).into()),
         )
+    }
+
+    pub(super) fn last_port(&self) -> PortId {
+        self.port_id(self.info.num_ports())
     }
 
     pub(super) fn entry_id(&self) -> PortId {
@@ -303,9 +309,8 @@ impl<'m> Map<'m> {
 
     /// A node's ports in order, from 0 on a switch and otherwise from 1.
     pub fn ports(&self, node: &Node) -> &'m [Port] {
-        let last = node.port_id(node.info.num_ports());
         self.ports
-            .get(node.first_port.0 as usize..(last.0 as usize).wrapping_add(1))
+            .get(node.first_port.0 as usize..node.last_port().next().0 as usize)
             .unwrap_or_default()
     }
 
@@ -394,27 +399,17 @@ impl<'m> Map<'m> {
         Some((self.nodes.get(usize::from(port.node.0))?, port))
     }
 
-    fn arrival(&self, id: PortId) -> Option<Path> {
-        let mut path = Path::LOCAL;
-        self.trace(id, &mut path)?;
-        Some(path)
-    }
-
-    /// Appends the hops that enter a node by this port, from the parent links.
-    pub(super) fn trace(&self, mut id: PortId, path: &mut Path) -> Option<()> {
-        let mut hops = [0; Path::MAX_HOPS];
-        let mut first = hops.len();
+    /// The path that enters a node by this port, found by going from parent to parent.
+    pub(super) fn arrival(&self, mut id: PortId) -> Option<Path> {
+        let mut hops_back = heapless::Vec::<u8, { Path::MAX_HOPS }>::new();
         loop {
             let (node, port) = self.end(id)?;
             if node.hops == 0 && port.number == node.entry {
-                return hops
-                    .get(first..)?
-                    .iter()
-                    .try_for_each(|&hop| path.push(hop));
+                hops_back.reverse();
+                return Path::new(&hops_back);
             }
             let (parent, exit) = self.end(port.peer)?;
-            first = first.checked_sub(1)?;
-            *hops.get_mut(first)? = exit.number;
+            hops_back.push(exit.number).ok()?;
             id = parent.entry_id();
         }
     }

@@ -3,6 +3,10 @@
 //! A [`Walk`] is driven by an [`Exchange`](crate::exchange::Exchange), and fills two [`Table`]s of
 //! the caller's. Its [`Map`] has the nodes, the cables, each [`Gap`] and each duplicated GUID.
 //!
+//! The walk goes outwards, one level of switches at a time. A [`Task`] takes one port: it reads the
+//! port, asks who is beyond it, and then describes that node if it is new, or checks that it really
+//! is the known node with that GUID. If the fabric contradicts the map, the walk begins again.
+//!
 //! ```
 //! use mad_core::exchange::{Exchange, Instant, Slot};
 //! use mad_core::walk::{Gap, Node, Options, Port, Task, Walk};
@@ -25,10 +29,14 @@
 //! ```
 
 mod chart;
+mod contradiction;
 mod identify;
 mod map;
+mod schedule;
 mod table;
 mod task;
+#[cfg(test)]
+mod tests;
 mod visit;
 
 pub use map::{Found, Gap, Map, Node, Place, Port};
@@ -38,7 +46,8 @@ pub use task::Task;
 use crate::exchange::{Answer, Instant, Machine, Request};
 use crate::types::{Guid, Key};
 use chart::Chart;
-use map::PortId;
+use contradiction::{Checked, Contradiction};
+use schedule::Scan;
 use task::{Step, Then};
 
 /// The most nodes that a map holds, however large its tables. A subnet has 49,151 LIDs.
@@ -74,6 +83,9 @@ pub struct Options {
     pub stop_at: Option<Guid>,
     /// Leave out the cable on this node's port, so that no route uses it in either direction.
     pub avoid: Option<(Guid, u8)>,
+    /// The most requests to have at one node, by whatever routes, from 2 up. With a limit, two
+    /// switches are explored at a time, so that the window stays full.
+    pub per_node: Option<u8>,
 }
 
 impl Options {
@@ -85,6 +97,7 @@ impl Options {
             vendor_port_info: true,
             stop_at: None,
             avoid: None,
+            per_node: None,
         }
     }
 }
@@ -116,8 +129,6 @@ pub struct Walk<'s> {
 }
 
 /// All of a walk but its tasks, so that it can work on one of them.
-///
-/// Its steps return `None` when the fabric contradicts the map beyond local repair.
 #[repr(C)] // The chart is used most, and so goes first.
 struct Walker<'s> {
     chart: Chart<'s>,
@@ -128,6 +139,8 @@ struct Walker<'s> {
     walks: u8,
     /// Whether an adapter's further ports must also give its description.
     compares_names: bool,
+    /// Whether the next port to visit is sought from the chart's scout, and not its cursor.
+    is_scouts_turn: bool,
 }
 
 impl<'s> Walk<'s> {
@@ -158,6 +171,7 @@ impl<'s> Walk<'s> {
                 open_levels: 0,
                 walks: 0,
                 compares_names: false,
+                is_scouts_turn: false,
             },
             tasks,
         }
@@ -176,52 +190,34 @@ impl<'s> Walk<'s> {
 
 impl Machine for Walk<'_> {
     fn next_request(&mut self, _now: Instant) -> Option<Request> {
-        let walker = &mut self.walker;
-        'scan: loop {
-            let phase = walker.phase;
-            if phase == Phase::Done {
-                return None;
-            }
-            let mut all_idle = true;
-            for (tag, task) in self.tasks.iter_mut().enumerate() {
-                if !task.in_flight && phase == Phase::Starting {
-                    task.clear();
-                }
-                if task.step == Step::Waiting {
-                    let outcome = walker.examine(task);
-                    walker.settle(task, outcome);
-                }
-                if !task.in_flight && !matches!(task.step, Step::Idle | Step::Waiting) {
-                    let request = task.request(&walker.chart.map(), tag as u32, walker.options.key);
-                    if request.is_some() {
-                        task.in_flight = true;
-                        return request;
+        loop {
+            match self.scan() {
+                Scan::Ready(index) => {
+                    let (walker, task) = (&mut self.walker, self.tasks.get_mut(index)?);
+                    let map = walker.chart.map();
+                    if let Some(request) = task.request(&map, index as u32, walker.options.key) {
+                        task.in_flight = Some(task.destination(&map));
+                        return Some(request);
                     }
-                    walker.settle(task, None);
-                    continue 'scan;
+                    walker.settle(task, Err(Contradiction::Unmapped));
                 }
-                if walker.phase != phase {
-                    continue 'scan;
+                Scan::NewPhase => {}
+                Scan::NoneReady { all_idle } => {
+                    let task = self.tasks.iter_mut().find(|task| task.step == Step::Idle)?;
+                    if !self.walker.assign(task, all_idle) {
+                        return None;
+                    }
                 }
-                all_idle &= task.step == Step::Idle;
-            }
-            let task = self.tasks.iter_mut().find(|task| task.step == Step::Idle)?;
-            if !walker.assign(task, all_idle) {
-                return None;
+                Scan::Done => return None,
             }
         }
     }
 
     fn on_answer(&mut self, _now: Instant, tag: u32, answer: Answer<'_>) {
-        let Some(task) = self
-            .tasks
-            .get_mut(tag as usize)
-            .filter(|task| task.in_flight)
-        else {
-            return;
-        };
-        task.in_flight = false;
-        if matches!(self.walker.phase, Phase::Exploring | Phase::Confirming) {
+        if let Some(task) = self.tasks.get_mut(tag as usize)
+            && task.in_flight.take().is_some()
+            && matches!(self.walker.phase, Phase::Exploring | Phase::Confirming)
+        {
             let outcome = self.walker.on_answer(task, answer);
             self.walker.settle(task, outcome);
         }
@@ -233,75 +229,22 @@ impl Machine for Walk<'_> {
 }
 
 impl Walker<'_> {
-    /// Moves the walk on, usually by giving `task` work. False if it must wait for other tasks.
-    fn assign(&mut self, task: &mut Task, all_idle: bool) -> bool {
-        if self.phase == Phase::Starting {
-            if all_idle {
-                self.chart.clear();
-                self.phase = Phase::Exploring;
-                self.open_levels = 0;
-                self.walks = self.walks.wrapping_add(1);
-                task.ask(Step::Start, PortId::NONE);
-            }
-            return all_idle;
-        }
-        // The port table is the work list.
-        loop {
-            let id = self.chart.cursor;
-            let Some((node, port)) = self.chart.map().end(id) else {
-                if all_idle {
-                    self.chart.choose_routes(self.open_levels);
-                    self.chart.cursor = PortId(0);
-                    self.phase = if self.phase == Phase::Exploring {
-                        Phase::Confirming
-                    } else {
-                        Phase::Done
-                    };
-                }
-                return all_idle;
-            };
-            let is_wanted = match self.phase {
-                _ if node.is_abandoned() => false,
-                Phase::Exploring => !port.flags.is_visited() && node.is_exit(port.number),
-                _ if node.is_switch() => port.number == 0 && node.hops != 0,
-                _ => {
-                    self.options.detail == Detail::AllPorts && !port.is_read() && port.gap.is_none()
-                }
-            };
-            let hops = node.hops;
-            if is_wanted && self.phase == Phase::Exploring && hops >= self.open_levels {
-                // A level that began before the last had ended would miss the shortest routes.
-                if all_idle {
-                    self.open_levels = hops.wrapping_add(1);
-                    self.chart.choose_routes(hops);
-                }
-                return all_idle;
-            }
-            self.chart.cursor = PortId(id.0.wrapping_add(1));
-            if is_wanted {
-                task.from = id;
-                let outcome = self.visit(task);
-                self.settle(task, outcome);
-                return true;
-            }
-        }
-    }
-
     /// Follows every step: walks again after a contradiction, and frees a task that has ended.
-    fn settle(&mut self, task: &mut Task, outcome: Option<()>) {
-        if (outcome.is_none() || self.chart.is_worn_out()) && self.phase != Phase::Done {
-            if self.walks < MAX_WALKS {
-                self.phase = Phase::Starting;
-            } else if outcome.is_none() {
-                match task.step {
-                    Step::Recheck => self.chart.abandon(task.via),
-                    _ => self.chart.note_gap(task.from, Gap::Unsettled),
+    fn settle(&mut self, task: &mut Task, outcome: Checked) {
+        if (outcome.is_err() || self.chart.is_worn_out()) && self.phase != Phase::Done {
+            match outcome {
+                _ if self.walks < MAX_WALKS => self.phase = Phase::Starting,
+                // The last walk goes on, and leaves a gap where it is in doubt.
+                Err(_) if task.step == Step::Recheck => {
+                    self.chart.abandon(task.via, Gap::Unsettled);
                 }
+                Err(_) => self.chart.note_gap(task.from, Gap::Unsettled),
+                Ok(()) => {}
             }
         }
-        if outcome.is_none() || task.step == Step::Idle {
+        if outcome.is_err() || task.step == Step::Idle {
             if task.is_describing
-                && let Some(node) = self.chart.node_mut(task.node)
+                && let Ok(node) = self.chart.node_mut(task.node)
             {
                 node.is_being_described = false;
             }
@@ -309,10 +252,11 @@ impl Walker<'_> {
         }
     }
 
-    fn on_answer(&mut self, task: &mut Task, answer: Answer<'_>) -> Option<()> {
+    fn on_answer(&mut self, task: &mut Task, answer: Answer<'_>) -> Checked {
         let reply = match answer {
             Answer::Reply(reply) => Some(reply),
-            _ => None,
+            Answer::Refused(status) if status.busy() => return self.on_busy(task),
+            Answer::Refused(_) | Answer::Silence => None,
         };
         match task.step {
             Step::Start | Step::Probe => self.on_probe(task, reply),
@@ -320,29 +264,28 @@ impl Walker<'_> {
             Step::Port => self.on_port(task, reply),
             Step::Vendor => self.on_vendor(task, answer),
             Step::Description | Step::SwitchInfo => self.on_node_attribute(task, reply),
-            Step::Recheck => {
-                self.came_from(task.via, reply).then_some(())?;
-                self.resume(task)
-            }
+            Step::Recheck if self.came_from(task.via, reply) => self.resume(task),
+            Step::Recheck => Err(Contradiction::NodeGone),
             Step::Far => self.on_far(task, reply),
             Step::Name => self.on_name(task, reply),
             Step::Back => self.on_back(task, reply),
             Step::OldPlace | Step::OldNeighbour | Step::NewNeighbour | Step::NewPlace => {
                 self.on_round(task, reply)
             }
-            Step::Idle | Step::Waiting => None,
+            // These send nothing.
+            Step::Idle | Step::Waiting => Ok(()),
         }
     }
 
     /// Goes on after a step that several sequences share.
-    fn resume(&mut self, task: &mut Task) -> Option<()> {
+    fn resume(&mut self, task: &mut Task) -> Checked {
         match task.then {
             Then::End => task.end(),
             Then::Cross => self.cross(task),
             Then::SwitchInfo => {
                 task.then = Then::OwnPort;
                 task.step = Step::SwitchInfo;
-                Some(())
+                Ok(())
             }
             Then::OwnPort => self.read_own_port(task),
             Then::LookBack => self.look_back(task),

@@ -1,5 +1,6 @@
 //! The work on one port, which has at most one request in flight.
 
+use super::contradiction::Checked;
 use super::map::{Map, NodeId, PortId};
 use crate::exchange::Request;
 use crate::route::{Path, Route};
@@ -24,6 +25,7 @@ pub(super) enum Step {
     Port,
     /// Is its QDR really FDR10?
     Vendor,
+    /// The attributes of a node that is new.
     Description,
     SwitchInfo,
     /// Does the path still enter by `via`?
@@ -34,10 +36,13 @@ pub(super) enum Step {
     Back,
     /// Asked at the new place: does this node have the known one's description?
     Name,
-    /// The four questions of a round of doubt. The first three expect to enter by `via`.
+    /// A round of doubt begins: does the known node still answer where it was found?
     OldPlace,
+    /// Is the node before that place still the one in the map?
     OldNeighbour,
+    /// Is the node whose port is being visited still the one in the map?
     NewNeighbour,
+    /// Does the GUID still answer beyond that port?
     NewPlace,
 }
 
@@ -45,10 +50,21 @@ pub(super) enum Step {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Then {
     End,
+    /// Ask who is beyond the port that is being visited.
     Cross,
     SwitchInfo,
+    /// Read the port that holds the new node's LID.
     OwnPort,
+    /// Ask where the known node's end of the cable leads.
     LookBack,
+}
+
+/// Where a request goes, as far as the walk can know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Destination {
+    Node(NodeId),
+    /// Across a cable that nobody has crossed, and so perhaps to any node.
+    Unknown,
 }
 
 /// Storage for the work on one port.
@@ -57,7 +73,9 @@ pub(super) enum Then {
 pub struct Task {
     pub(super) step: Step,
     pub(super) then: Then,
-    pub(super) in_flight: bool,
+    /// Where its request is, while one is in flight.
+    pub(super) in_flight: Option<Destination>,
+    /// Whether it is reading `node`'s own attributes, for which other tasks must wait.
     pub(super) is_describing: bool,
     /// The port being visited.
     pub(super) from: PortId,
@@ -68,6 +86,7 @@ pub struct Task {
     pub(super) node: NodeId,
     /// The port that the request is about, or from which a NodeInfo should come.
     pub(super) subject: PortId,
+    /// The port number in a request for a port's attribute.
     pub(super) modifier: u8,
     /// Rounds of doubt begun about `node`.
     pub(super) rounds: u8,
@@ -85,7 +104,7 @@ impl Task {
     pub const IDLE: Self = Self {
         step: Step::Idle,
         then: Then::End,
-        in_flight: false,
+        in_flight: None,
         is_describing: false,
         from: PortId::NONE,
         seen: NodeInfo::new(),
@@ -103,7 +122,7 @@ impl Task {
     /// Resets the fields that new work does not set before it reads them.
     pub(super) fn clear(&mut self) {
         self.step = Step::Idle;
-        self.in_flight = false;
+        self.in_flight = None;
         self.is_describing = false;
         self.from = PortId::NONE;
         self.others = 0;
@@ -111,22 +130,38 @@ impl Task {
     }
 
     /// Sends the next request so that it enters by `via`.
-    pub(super) fn ask(&mut self, step: Step, via: PortId) -> Option<()> {
+    pub(super) fn ask(&mut self, step: Step, via: PortId) -> Checked {
         (self.step, self.via, self.onward) = (step, via, [0; 2]);
-        Some(())
+        Ok(())
     }
 
-    pub(super) fn end(&mut self) -> Option<()> {
+    /// Whether it has a request to send.
+    pub(super) fn is_ready(&self) -> bool {
+        self.in_flight.is_none() && !matches!(self.step, Step::Idle | Step::Waiting)
+    }
+
+    /// Where its next request goes.
+    pub(super) fn destination(&self, map: &Map<'_>) -> Destination {
+        let owner = |id| map.end(id).map_or(NodeId::NONE, |(_, port)| port.node);
+        match self.step {
+            Step::Probe => Destination::Unknown,
+            Step::Back => Destination::Node(owner(self.subject)),
+            _ if self.onward[0] != 0 => Destination::Node(self.node),
+            _ => Destination::Node(owner(self.via)),
+        }
+    }
+
+    pub(super) fn end(&mut self) -> Checked {
         self.step = Step::Idle;
-        Some(())
+        Ok(())
     }
 
     /// The request for a step that has one, unless the map no longer has its path.
     pub(super) fn request(&self, map: &Map<'_>, tag: u32, key: Key) -> Option<Request> {
-        let mut path = Path::LOCAL;
-        if self.step != Step::Start {
-            map.trace(self.via, &mut path)?;
-        }
+        let mut path = match self.step {
+            Step::Start => Path::LOCAL,
+            _ => map.arrival(self.via)?,
+        };
         for &hop in &self.onward {
             if hop != 0 {
                 path.push(hop)?;

@@ -3,6 +3,7 @@
 //! Only NodeInfo says who answered. So when another attribute goes unanswered, the node is asked
 //! who it is: that tells a loss, which is a gap, from a change, which calls for another walk.
 
+use super::contradiction::{Checked, Contradiction};
 use super::identify::MAX_TWINS;
 use super::map::{Gap, PortId};
 use super::task::{Step, Task, Then};
@@ -15,7 +16,7 @@ use crate::types::{NodeType, PhysicalState};
 
 impl Walker<'_> {
     /// Begins the work on `task.from`.
-    pub(super) fn visit(&mut self, task: &mut Task) -> Option<()> {
+    pub(super) fn visit(&mut self, task: &mut Task) -> Checked {
         let port = self.chart.port_mut(task.from)?;
         port.flags.set_is_visited(true);
         let number = port.number;
@@ -44,17 +45,17 @@ impl Walker<'_> {
         step: Step,
         via: PortId,
         subject: PortId,
-    ) -> Option<()> {
+    ) -> Checked {
         task.subject = subject;
         task.modifier = self.chart.port(subject)?.number;
         task.ask(step, via)
     }
 
     /// Sends the next request out of the port that is being visited.
-    pub(super) fn ask_beyond(&self, task: &mut Task, step: Step) -> Option<()> {
-        task.ask(step, self.chart.entry_of(task.from));
+    pub(super) fn ask_beyond(&self, task: &mut Task, step: Step) -> Checked {
+        task.ask(step, self.chart.entry_of(task.from))?;
         task.onward[0] = self.chart.port(task.from)?.number;
-        Some(())
+        Ok(())
     }
 
     /// Whether a NodeInfo came from this port. A local switch may name any as the way in.
@@ -66,7 +67,7 @@ impl Walker<'_> {
         info.node_guid() == guid && (info.local_port_num() == number || number == 0)
     }
 
-    pub(super) fn on_port(&mut self, task: &mut Task, reply: Option<Reply<'_>>) -> Option<()> {
+    pub(super) fn on_port(&mut self, task: &mut Task, reply: Option<Reply<'_>>) -> Checked {
         let Some(reply) = reply else {
             return self.recheck_after_unread_port(task);
         };
@@ -74,14 +75,14 @@ impl Walker<'_> {
         self.record_port(task)
     }
 
-    fn recheck_after_unread_port(&mut self, task: &mut Task) -> Option<()> {
+    fn recheck_after_unread_port(&mut self, task: &mut Task) -> Checked {
         self.chart.note_gap(task.subject, Gap::Unread);
         task.step = Step::Recheck;
-        Some(())
+        Ok(())
     }
 
     /// Puts `task.info` in the map, and asks for the vendor's attribute if the speed depends on it.
-    pub(super) fn record_port(&mut self, task: &mut Task) -> Option<()> {
+    pub(super) fn record_port(&mut self, task: &mut Task) -> Checked {
         let rates = self.rates(task, None);
         let info = &task.info;
         let is_switch = self.chart.owner(task.subject)?.is_switch();
@@ -99,8 +100,9 @@ impl Walker<'_> {
         }
         port.rates = rates;
         if port.number == 0 || !port.is_up() {
-            // A cable that was crossed has been pulled.
-            (port.peer == PortId::NONE).then_some(())?;
+            if port.peer != PortId::NONE {
+                return Err(Contradiction::CablePulled);
+            }
             return self.resume(task);
         }
         if was_passed_over {
@@ -112,21 +114,21 @@ impl Walker<'_> {
             && has_vendor_port_info(&self.chart.owner(task.subject)?.info)
         {
             task.step = Step::Vendor;
-            return Some(());
+            return Ok(());
         }
         self.resume(task)
     }
 
     /// A switch's port 0 holds the capabilities of its other ports, and is read before them.
     fn rates(&mut self, task: &Task, vendor: Option<&MlnxExtendedPortInfo>) -> Option<Rates> {
-        let node = self.chart.node_mut(self.chart.port(task.subject)?.node)?;
+        let node = self.chart.owner_mut(task.subject).ok()?;
         if task.modifier == 0 || !node.is_switch() {
             node.capabilities = Some(Capabilities::of(&task.info));
         }
         Some(Rates::new(&task.info, node.capabilities?, vendor))
     }
 
-    pub(super) fn on_vendor(&mut self, task: &mut Task, answer: Answer<'_>) -> Option<()> {
+    pub(super) fn on_vendor(&mut self, task: &mut Task, answer: Answer<'_>) -> Checked {
         match answer {
             Answer::Reply(reply) => {
                 self.chart.port_mut(task.subject)?.rates =
@@ -140,7 +142,7 @@ impl Walker<'_> {
     }
 
     /// Asks who is beyond the port, if someone is and that is not yet known.
-    pub(super) fn cross(&mut self, task: &mut Task) -> Option<()> {
+    pub(super) fn cross(&mut self, task: &mut Task) -> Checked {
         let port = self.chart.port(task.from)?;
         if !port.is_up()
             || port.peer != PortId::NONE
@@ -154,12 +156,13 @@ impl Walker<'_> {
         self.ask_beyond(task, Step::Probe)
     }
 
-    fn end_with_gap(&mut self, task: &mut Task, gap: Gap) -> Option<()> {
+    fn end_with_gap(&mut self, task: &mut Task, gap: Gap) -> Checked {
         self.chart.note_gap(task.from, gap);
         task.end()
     }
 
-    pub(super) fn on_probe(&mut self, task: &mut Task, reply: Option<Reply<'_>>) -> Option<()> {
+    /// The node beyond the port, or at the start the local node, has said who it is or kept silent.
+    pub(super) fn on_probe(&mut self, task: &mut Task, reply: Option<Reply<'_>>) -> Checked {
         let is_start = task.step == Step::Start;
         let Some(reply) = reply else {
             if is_start {
@@ -195,24 +198,49 @@ impl Walker<'_> {
         self.identify(task, 0)
     }
 
-    pub(super) fn on_near_again(
-        &mut self,
-        task: &mut Task,
-        reply: Option<Reply<'_>>,
-    ) -> Option<()> {
+    /// Nobody answered beyond the port, and its own node has now said whether the link is still up.
+    pub(super) fn on_near_again(&mut self, task: &mut Task, reply: Option<Reply<'_>>) -> Checked {
         if let Some(reply) = reply {
             task.info = reply.attribute();
             // A cable that was pulled just now may be back in a port that has had its visit.
-            (task.info.port_physical_state() == PhysicalState::LINK_UP).then_some(())?;
+            if task.info.port_physical_state() != PhysicalState::LINK_UP {
+                return Err(Contradiction::CablePulled);
+            }
             return task.end();
         }
         task.then = Then::End;
         task.step = Step::Recheck;
-        Some(())
+        Ok(())
+    }
+
+    /// A node has said BUSY for a whole timeout. It is there, so that contradicts nothing.
+    pub(super) fn on_busy(&mut self, task: &mut Task) -> Checked {
+        match task.step {
+            Step::Port | Step::Vendor | Step::Description | Step::SwitchInfo => {
+                self.chart.owner_mut(task.via)?.gap.get_or_insert(Gap::Busy);
+                task.step = Step::Recheck;
+                Ok(())
+            }
+            // It will not even say who it is, and each further port would cost another timeout.
+            Step::Recheck => {
+                self.chart.abandon(task.via, Gap::Busy);
+                task.end()
+            }
+            Step::NearAgain => self.on_near_again(task, None),
+            // Meanwhile the cable was crossed from its other end.
+            _ if self
+                .chart
+                .port(task.from)
+                .is_ok_and(|port| port.peer != PortId::NONE) =>
+            {
+                task.end()
+            }
+            _ => self.end_with_gap(task, Gap::Busy),
+        }
     }
 
     /// Adds what was seen as a node of its own.
-    pub(super) fn add_node(&mut self, task: &mut Task) -> Option<()> {
+    pub(super) fn add_node(&mut self, task: &mut Task) -> Checked {
         let hops = self
             .chart
             .owner(task.from)
@@ -220,9 +248,9 @@ impl Walker<'_> {
         if self
             .chart
             .port(task.from)
-            .is_some_and(|port| port.peer != PortId::NONE)
+            .is_ok_and(|port| port.peer != PortId::NONE)
         {
-            return None;
+            return Err(Contradiction::CableReplaced);
         }
         let Some(id) = self
             .chart
@@ -235,23 +263,22 @@ impl Walker<'_> {
             self.chart.index(id, task.seen.node_guid());
         } else if task.seen.node_type() == NodeType::SWITCH {
             // It will not be known when met again, so going through it could go round for ever.
-            self.chart.node_mut(id)?.gap = Some(Gap::Indistinct);
+            self.chart.abandon(self.seen_port(task)?, Gap::Indistinct);
         }
         self.attach(task)?;
         self.describe(task)
     }
 
     /// The port of `task.node` that was seen.
-    pub(super) fn seen_port(&self, task: &Task) -> Option<PortId> {
-        Some(
-            self.chart
-                .node(task.node)?
-                .port_id(task.seen.local_port_num()),
-        )
+    pub(super) fn seen_port(&self, task: &Task) -> Checked<PortId> {
+        Ok(self
+            .chart
+            .node(task.node)?
+            .port_id(task.seen.local_port_num()))
     }
 
     /// Records that what was seen is `task.node`.
-    pub(super) fn attach(&mut self, task: &Task) -> Option<()> {
+    pub(super) fn attach(&mut self, task: &Task) -> Checked {
         let to = self.seen_port(task)?;
         if task.from != PortId::NONE {
             self.chart.link(task.from, to)?;
@@ -264,10 +291,11 @@ impl Walker<'_> {
         {
             self.phase = Phase::Done;
         }
-        Some(())
+        Ok(())
     }
 
-    pub(super) fn describe(&mut self, task: &mut Task) -> Option<()> {
+    /// Begins to read a new node: its description, a switch's SwitchInfo, and the port with its LID.
+    pub(super) fn describe(&mut self, task: &mut Task) -> Checked {
         // The local node's description may be needed to tell it from a twin.
         if self.options.detail == Detail::Routes && task.from != PortId::NONE {
             return task.end();
@@ -287,12 +315,12 @@ impl Walker<'_> {
         &mut self,
         task: &mut Task,
         reply: Option<Reply<'_>>,
-    ) -> Option<()> {
+    ) -> Checked {
         let node = self.chart.node_mut(task.node)?;
         let Some(reply) = reply else {
             node.gap.get_or_insert(Gap::Unread);
             task.step = Step::Recheck;
-            return Some(());
+            return Ok(());
         };
         if task.step == Step::Description {
             node.description = reply.attribute();
@@ -303,7 +331,7 @@ impl Walker<'_> {
     }
 
     /// Reads the port that holds the node's LID.
-    pub(super) fn read_own_port(&mut self, task: &mut Task) -> Option<()> {
+    pub(super) fn read_own_port(&mut self, task: &mut Task) -> Checked {
         let via = self.seen_port(task)?;
         let node = self.chart.node(task.node)?;
         task.then = Then::End;

@@ -46,7 +46,8 @@ pub(crate) struct Setup {
 
 impl Default for Setup {
     fn default() -> Self {
-        let options = Options::new();
+        let mut options = Options::new();
+        options.per_node = Some(4);
         Self {
             start: LOCAL,
             options,
@@ -82,6 +83,9 @@ impl Setup {
         let mut tasks = vec![Task::IDLE; 2 * self.window];
         let mut walk = Walk::new(self.options, &mut nodes, &mut ports, &mut tasks);
         let mut exchange = Exchange::new(vec![Slot::EMPTY; self.window], 1000);
+        if let Some(limit) = self.options.per_node {
+            exchange.limit_per_node(limit);
+        }
         let mut jitter = self.jitter.map(fastrand::Rng::with_seed);
         let mut replies = BTreeMap::new();
         loop {

@@ -5,6 +5,7 @@ mod command;
 mod drive;
 mod duplicates;
 mod gaps;
+mod load;
 mod moves;
 mod shapes;
 mod simulated;
