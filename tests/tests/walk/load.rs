@@ -35,11 +35,6 @@ fn four_at_a_node_still_take_under_a_third_of_ibnetdiscovers_round_trips() {
         let summary = walk(&mut fabric);
         let round_trips = (fabric.now_ms() - start) / 2;
         assert_whole(&summary, &fabric, ());
-        println!(
-            "{round_trips} {their_requests} {} {}",
-            fabric.mad_count(),
-            peak_at_one_node(&fabric)
-        );
         assert!(round_trips * 3 <= their_requests / 2, "{round_trips}");
         assert!(peak_at_one_node(&fabric) <= 4);
     }
