@@ -70,6 +70,7 @@ fuzz_target!(|input: &[u8]| {
     let guid = Guid((target & 15).into());
     options.stop_at = (shape & 4 != 0).then_some(guid);
     options.avoid = (shape & 8 != 0).then_some((guid, target >> 4));
+    options.per_node = (target & 1 != 0).then_some(4);
     let window = 1 + usize::from(shape >> 4 & 3);
 
     let mut nodes = heapless::Vec::<Node, NODES>::new();
@@ -80,8 +81,9 @@ fuzz_target!(|input: &[u8]| {
     let mut script = Script(input.iter().cycle());
     let mut in_flight = Vec::new();
     let mut requests = 0;
+    let mut now = Instant(0);
     while !exchange.is_finished(&walk) {
-        while let Some(request) = exchange.next_packet(Instant(0), &mut walk) {
+        while let Some(request) = exchange.next_packet(now, &mut walk) {
             assert_eq!(request.mad()[..4], [1, 0x81, 1, 1], "only directed Gets");
             in_flight.push(*request.mad());
             requests += 1;
@@ -90,14 +92,19 @@ fuzz_target!(|input: &[u8]| {
         if exchange.is_finished(&walk) {
             break;
         }
-        assert!(!in_flight.is_empty(), "the walk waits for nothing");
+        if in_flight.is_empty() {
+            // Only the pause after BUSY is left to wait for.
+            let later = exchange.wake_at(&walk).filter(|&at| at > now);
+            now = later.expect("the walk waits for nothing");
+            continue;
+        }
         let choice = script.byte();
         let mut mad = in_flight.remove(usize::from(choice >> 6) % in_flight.len());
         match choice & 63 {
-            60.. => exchange.on_undelivered(Instant(0), &mad, &mut walk),
+            60.. => exchange.on_undelivered(now, &mad, &mut walk),
             style => {
                 script.answer(&mut mad, style);
-                assert!(exchange.on_packet(Instant(0), &mad, &mut walk));
+                assert!(exchange.on_packet(now, &mad, &mut walk));
             }
         }
     }

@@ -6,6 +6,7 @@ use zerocopy::FromBytes;
 
 use super::Carriage;
 use super::request::header;
+use crate::layout::Layout;
 use crate::mad::{MAD_SIZE, MgmtClass};
 use crate::types::Status;
 
@@ -85,7 +86,12 @@ impl<'a> Reply<'a> {
         self.bytes
     }
 
-    /// The attribute or SA record, read as the type that was asked for.
+    /// The attribute or SA record, unless the reply's class or attribute id is not that of `A`.
+    pub fn read<A: Layout + FromBytes>(self) -> Option<A> {
+        A::INFO.is_carried_by(self.mad).then(|| self.attribute())
+    }
+
+    /// The attribute or SA record as any type, with no check that it is the one that was asked for.
     pub fn attribute<A: FromBytes>(self) -> A {
         // The most that any class has room for: a MAD less the common header.
         const { assert!(size_of::<A>() <= MAD_SIZE - 24) };

@@ -11,7 +11,7 @@ use super::{Answer, Instant, Machine, NoReply, Reply, Request};
 /// use mad_core::types::Key;
 ///
 /// let request = Request::get(0, &Route::LOCAL, NodeInfo::ID, 0, Key(0));
-/// let mut single = Single::new(request, |reply| reply.attribute::<NodeInfo>());
+/// let mut single = Single::new(request, |reply| reply.read::<NodeInfo>());
 ///
 /// let mut exchange = Exchange::new([Slot::EMPTY; 1], 1000);
 /// let mut now = Instant(0);

@@ -6,7 +6,7 @@ use super::*;
 use crate::mad::{AttributeId, MadHeader, Method};
 use crate::route::{Path, Route};
 use crate::sa::{self, LinkRecord, Query, SaHeader, Table, TraceRecord};
-use crate::smp::PortInfo;
+use crate::smp::{NodeInfo, PortInfo};
 use crate::types::{Key, Lid};
 
 /// Sends `left` requests, and notes each answer's status: `None` for silence.
@@ -217,6 +217,24 @@ fn a_request_can_be_limited_to_one_try() {
     assert!(exchange.next_packet(Instant(0), &mut single).is_some());
     exchange.on_wake(Instant(100), &mut single);
     assert!(exchange.is_finished(&single));
+}
+
+#[test]
+fn a_reply_reads_only_as_the_attribute_that_it_is() {
+    let request = Route::LOCAL.smp(Method::GET, AttributeId(0x11), 0, Key(0));
+    // NodeRecord has NodeInfo's id, in another class.
+    let read = |reply: Reply<'_>| {
+        let (node, port) = (reply.read::<NodeInfo>(), reply.read::<PortInfo>());
+        [
+            node.is_some(),
+            port.is_some(),
+            reply.read::<sa::NodeRecord>().is_some(),
+        ]
+    };
+    assert_eq!(
+        ask(request, |mad| reply_to(*mad).into(), read),
+        Ok([true, false, false])
+    );
 }
 
 #[test]

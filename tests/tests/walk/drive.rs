@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ibps_tests::model::{Fabric, NodeId, PortId};
-use mad_core::exchange::{Exchange, Instant, Slot};
+use mad_core::exchange::{Exchange, Instant, Machine, Slot};
 use mad_core::route::Path;
 use mad_core::walk::{Gap, Map, Node, Options, Port, Table, Task, Walk};
 
@@ -82,6 +82,12 @@ impl Setup {
         let mut ports = Rows::<Port>(Vec::new(), self.max_ports);
         let mut tasks = vec![Task::IDLE; 2 * self.window];
         let mut walk = Walk::new(self.options, &mut nodes, &mut ports, &mut tasks);
+        self.drive(fabric, &mut walk);
+        inspect(&walk)
+    }
+
+    /// Runs any machine until it is done and nothing is in flight.
+    pub(crate) fn drive(&self, fabric: &mut Fabric, machine: &mut dyn Machine) {
         let mut exchange = Exchange::new(vec![Slot::EMPTY; self.window], 1000);
         if let Some(limit) = self.options.per_node {
             exchange.limit_per_node(limit);
@@ -90,7 +96,7 @@ impl Setup {
         let mut replies = BTreeMap::new();
         loop {
             let now = fabric.now_ms();
-            while let Some(request) = exchange.next_packet(Instant(now), &mut walk) {
+            while let Some(request) = exchange.next_packet(Instant(now), machine) {
                 assert_eq!(request.mad()[3], 1, "a walk sends only Gets");
                 assert!(fabric.mad_count() < 2_000_000, "the walk does not end");
                 if let Some(reply) =
@@ -101,11 +107,11 @@ impl Setup {
                     replies.insert((now + delay, fabric.mad_count()), reply.mad);
                 }
             }
-            if exchange.is_finished(&walk) {
-                return inspect(&walk);
+            if exchange.is_finished(machine) {
+                return;
             }
             let deadline = exchange
-                .wake_at(&walk)
+                .wake_at(machine)
                 .expect("an unfinished walk awaits something");
             match replies
                 .first_entry()
@@ -113,11 +119,11 @@ impl Setup {
             {
                 Some(first) => {
                     fabric.advance_to(first.key().0);
-                    exchange.on_packet(Instant(fabric.now_ms()), &first.remove(), &mut walk);
+                    exchange.on_packet(Instant(fabric.now_ms()), &first.remove(), machine);
                 }
                 None => {
                     fabric.advance_to(deadline.0);
-                    exchange.on_wake(deadline, &mut walk);
+                    exchange.on_wake(deadline, machine);
                 }
             }
         }

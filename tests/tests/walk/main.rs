@@ -4,6 +4,7 @@ mod by_guid;
 mod command;
 mod drive;
 mod duplicates;
+mod find;
 mod gaps;
 mod load;
 mod moves;
