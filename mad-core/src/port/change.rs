@@ -8,7 +8,7 @@ use super::setting::{Setting, Values};
 #[non_exhaustive]
 pub enum Action {
     /// Start a disabled or sleeping port. A link that is up is retrained only if a speed or width
-    /// comes with this.
+    /// comes with this, and it is new or the link is not running as the enabled ones allow.
     Enable,
     /// Start the port if it is disabled, and otherwise leave its state alone.
     EnableIfDisabled,
@@ -106,9 +106,9 @@ impl Change {
         self.values.get(Setting::Fdr10).is_some() || self.speed == Some(Ceiling::At(Speed::Fdr10))
     }
 
-    pub(super) fn may_drop_link(&self) -> bool {
+    pub(super) fn may_retrain(&self) -> bool {
         match self.action {
-            Some(Action::Disable | Action::Reset | Action::Down) => true,
+            Some(Action::Reset | Action::Down) => true,
             Some(Action::Enable) => self.names_rates(),
             _ => false,
         }

@@ -78,6 +78,17 @@ impl Diagnosis {
     }
 }
 
+/// Whether a link that is up may come back from a retrain at another speed or width, or not at all.
+///
+/// An unknown peer may allow anything, so then it is enough that this end allows more.
+pub(super) fn may_change_rate(near: &Rates, far: Option<&Rates>) -> bool {
+    Link::between(near, far.unwrap_or(near)).is_some_and(|link| {
+        link.is_pending()
+            || link.allowed_speed > Some(link.speed)
+            || link.allowed_width > Some(link.width)
+    })
+}
+
 /// What a link runs at, beside what its two ends would let it.
 struct Link {
     speed: Speed,

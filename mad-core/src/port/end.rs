@@ -1,5 +1,6 @@
 //! One end of a link, and reading it.
 
+use super::diagnosis::may_change_rate;
 use super::rate::{Capabilities, Rates};
 use crate::exchange::{Answer, Request};
 use crate::route::Route;
@@ -13,7 +14,7 @@ use crate::types::{Guid, Key, NodeType, PhysicalState, Status};
 pub struct End {
     /// The port's number.
     pub port: u8,
-    /// Whether that attribute was asked for and not given.
+    /// Whether [`vendor`](Self::vendor) was asked for and not given.
     pub vendor_missing: bool,
     /// The port.
     pub info: PortInfo,
@@ -55,7 +56,7 @@ impl End {
 
     /// The port's GUID. It is unknown for an adapter's port that was read through another.
     pub fn port_guid(&self) -> Option<Guid> {
-        (self.is_switch() || self.node.local_port_num() == self.port).then(|| self.node.port_guid())
+        (!self.is_other_port()).then(|| self.node.port_guid())
     }
 
     /// Which speed and width fields are valid.
@@ -66,6 +67,20 @@ impl End {
     /// The port's speeds and widths.
     pub fn rates(&self) -> Rates {
         Rates::new(&self.info, self.capabilities(), self.vendor.as_ref())
+    }
+
+    /// Whether the link, which is up, may come back from a retrain at another rate, or not at all.
+    pub(super) fn may_change_rate(&self, peer: Option<&Self>) -> bool {
+        may_change_rate(&self.rates(), peer.map(Self::rates).as_ref())
+    }
+
+    pub(super) fn is_disabled(&self) -> bool {
+        self.info.port_physical_state() == PhysicalState::DISABLED
+    }
+
+    /// Whether this is an adapter's port that was read through another of its ports.
+    pub(super) fn is_other_port(&self) -> bool {
+        !self.is_switch() && self.node.local_port_num() != self.port
     }
 
     /// Whether the requests entered the node by this very port.
@@ -86,6 +101,8 @@ pub enum ReadError {
     Refused(Status),
     /// The node has only this many ports.
     NoSuchPort(u8),
+    /// The node answers so slowly that no reading of the port was recent enough to write back.
+    TooSlow,
 }
 
 /// The attributes of an end, as bits. A request's tag holds one.
@@ -97,7 +114,10 @@ pub(super) mod part {
     pub(in super::super) const VENDOR: u8 = 16;
 }
 
-/// Reads the wanted parts of an end, all at once.
+/// Reads the wanted parts of an end.
+///
+/// A node that has not been heard from is asked for its NodeInfo alone. If it has another M_Key,
+/// each request counts as a violation and raises a trap, so the fewer the better.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)] // Small fields first, for shorter instructions.
 pub(super) struct Reader {
@@ -107,6 +127,8 @@ pub(super) struct Reader {
     refusal: Option<Status>,
     /// Whether anything has replied in this round, with any status.
     pub(super) is_heard: bool,
+    /// Whether the node answered the last request for its NodeInfo.
+    is_known: bool,
     pub(super) end: End,
 }
 
@@ -130,6 +152,7 @@ impl Reader {
             received: 0,
             refusal: None,
             is_heard: false,
+            is_known: false,
         }
     }
 
@@ -138,11 +161,34 @@ impl Reader {
         self.received &= !parts;
     }
 
+    /// Wants the port and all that goes with it, once the node's NodeInfo has come.
+    pub(super) fn want_port(&mut self, with_vendor: bool) {
+        if self.end.port <= self.end.node.num_ports() {
+            let zero = if self.end.is_external() {
+                part::PORT_ZERO
+            } else {
+                0
+            };
+            let vendor = if with_vendor { part::VENDOR } else { 0 };
+            self.want(part::PORT | part::DESCRIPTION | zero | vendor);
+        }
+    }
+
     /// Begins a new round, in which nothing that was read before counts as an answer.
     pub(super) fn reread(&mut self, parts: u8) {
         self.refusal = None;
         self.is_heard = false;
         self.want(parts);
+    }
+
+    /// Asks by another route or with another key from now on, to which nothing has answered yet.
+    pub(super) fn redirect(&mut self, route: Route) {
+        (self.end.route, self.is_known) = (route, false);
+    }
+
+    /// Asks for nothing more.
+    pub(super) fn give_up(&mut self) {
+        self.unsent = 0;
     }
 
     pub(super) fn has(&self, parts: u8) -> bool {
@@ -155,6 +201,10 @@ impl Reader {
 
     /// The request's tag is `tag` with the part in its low byte.
     pub(super) fn next_request(&mut self, tag: u32, key: Key) -> Option<Request> {
+        if !self.is_known && self.in_flight != 0 {
+            return None;
+        }
+        // The lowest bit that is set, so NodeInfo comes first.
         let part = self.unsent & self.unsent.wrapping_neg();
         let (attribute, port) = match part {
             part::NODE => (NodeInfo::ID, 0),
@@ -179,15 +229,19 @@ impl Reader {
         let part = tag as u8;
         self.in_flight &= !part;
         self.is_heard |= !matches!(answer, Answer::Silence);
+        if part == part::NODE {
+            self.is_known = matches!(answer, Answer::Reply(_));
+        }
+        if part == part::VENDOR {
+            self.end.vendor_missing = !matches!(answer, Answer::Reply(_));
+        }
         let Answer::Reply(reply) = answer else {
-            match (part, answer) {
-                (part::VENDOR, _) => self.end.vendor_missing = true,
-                (part::NODE | part::PORT | part::PORT_ZERO, Answer::Refused(status)) => {
-                    self.refusal = Some(status)
+            if part & (part::NODE | part::PORT | part::PORT_ZERO) != 0 {
+                // Without this part the others are of no use.
+                self.give_up();
+                if let Answer::Refused(status) = answer {
+                    self.refusal = Some(status);
                 }
-                // With a narrow window, the rest would only time out one after another.
-                (part::NODE, _) => self.unsent = 0,
-                _ => {}
             }
             return;
         };

@@ -14,7 +14,9 @@ use crate::types::Key;
 pub enum Refusal {
     /// The route to the node needs this port, so nothing could enable it again.
     DisablesOwnRoute,
-    /// The route to the node needs this port, so no rollback could reach it if training failed.
+    /// The route to the node needs this port, and the link would train at a new speed or width, so
+    /// no rollback could reach it if that failed. Values count that either end holds already, and
+    /// an unknown peer is taken to allow all that this end does.
     RetrainsOwnRoute,
     /// The port does not support this speed.
     UnsupportedSpeed(Speed),
@@ -69,7 +71,9 @@ pub(super) fn allows(
     key: Option<Key>,
     change: &Change,
 ) -> Result<(), Refusal> {
-    check_at(survey, end, key, change, &Plan::new(end, change)?)
+    let mut plan = Plan::NOTHING;
+    plan.make(end, survey.far().ok(), change, false)?;
+    check_at(survey, end, key, change, &plan)
 }
 
 fn check_at(
@@ -84,13 +88,16 @@ fn check_at(
         return Ok(());
     }
     check_key(end, key)?;
-    if let Ok(peer) = survey.far() {
+    let peer = survey.far().ok();
+    if let Some(peer) = peer {
         check_peer(end, peer, plan)?;
     }
+    // Values that an earlier command left at either end take effect with this retrain too.
+    let has_new_rate = plan.values.has_rates() || end.may_change_rate(peer);
     // Last, so that a caller who goes looking for a second route is not then refused anyway.
     match survey.route_needs_port() {
         true if plan.action == Some(Action::Disable) => Err(Refusal::DisablesOwnRoute),
-        true if plan.retrains() && plan.values.has_rates() => Err(Refusal::RetrainsOwnRoute),
+        true if plan.retrains() && has_new_rate => Err(Refusal::RetrainsOwnRoute),
         _ => Ok(()),
     }
 }
@@ -141,24 +148,15 @@ fn check_key(end: &End, known: Option<Key>) -> Result<(), Refusal> {
     if fits { Ok(()) } else { Err(Refusal::WrongKey) }
 }
 
+/// A retrain is judged even if it writes no value, since the ends may have nothing in common already.
 fn check_peer(end: &End, peer: &End, plan: &Plan) -> Result<(), Refusal> {
     let (old, new, far) = (end.rates(), plan.preview(end).rates(), peer.rates());
-    if new.speeds_enabled != old.speeds_enabled
-        && new
-            .speeds_enabled
-            .common(far.speeds_enabled)
-            .highest()
-            .is_none()
-    {
+    let speed = new.speeds_enabled.common(far.speeds_enabled).highest();
+    if speed.is_none() && (plan.retrains() || new.speeds_enabled != old.speeds_enabled) {
         return Err(Refusal::NoCommonSpeed);
     }
-    if new.widths_enabled != old.widths_enabled
-        && new
-            .widths_enabled
-            .common(far.widths_enabled)
-            .highest()
-            .is_none()
-    {
+    let width = new.widths_enabled.common(far.widths_enabled).highest();
+    if width.is_none() && (plan.retrains() || new.widths_enabled != old.widths_enabled) {
         return Err(Refusal::NoCommonWidth);
     }
     Ok(())

@@ -3,19 +3,31 @@
 //! [`Survey`] reads a port and its peer. [`Control`] makes a [`Change`]: it surveys, makes a
 //! [`Plan`], applies the [guards](check), writes, reads back and, if asked, waits for the link and
 //! rolls back. Both are driven by an [`Exchange`](crate::exchange::Exchange).
+//!
+//! A change is judged by these rules:
+//!
+//! - Success needs evidence that this change caused it. Where the port was as asked already, only
+//!   the Set's own good reply is evidence.
+//! - A reading is as old as its request, and each Set is made from a fresh one.
+//! - The guards judge what the port will do, with whatever earlier changes left pending.
+//! - Somebody else's change stands: a resend or rollback stops rather than overwrite it.
 
 mod case;
 mod change;
 mod control;
 mod diagnosis;
+mod display;
 mod end;
+mod evidence;
 mod guard;
 mod outcome;
 mod plan;
 mod rate;
+mod scope;
 mod setting;
 mod survey;
 mod wait;
+mod watch;
 mod write;
 
 pub use change::{Action, Ceiling, Change, InvalidValue};
@@ -26,5 +38,6 @@ pub use guard::{Refusal, check};
 pub use outcome::{Options, Outcome, Until};
 pub use plan::{PLACEHOLDER_LID, Plan};
 pub use rate::{Capabilities, Rates, Speed, Speeds, Width, Widths, has_vendor_port_info};
+pub use scope::{Scope, Target, Vendor};
 pub use setting::{Setting, Values};
-pub use survey::{NoPeer, Scope, Survey, Target, Vendor};
+pub use survey::{NoPeer, Survey};

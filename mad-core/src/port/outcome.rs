@@ -27,7 +27,8 @@ pub struct Options {
     /// Afterwards, waits for the link. If one that was up does not return after a change of speed or
     /// width, the old values are restored.
     pub until: Option<Until>,
-    /// How long to wait for the link, and then again after a rollback.
+    /// How long to wait for the link, and then again after a rollback. With no
+    /// [`until`](Self::until), a port that has cut its own route gets a minute to return.
     pub wait_ms: u32,
 }
 
@@ -66,7 +67,9 @@ pub enum Outcome {
     Rejected(Status),
     /// The port is not as asked, although it did not object.
     NotTaken,
-    /// The port took a speed or width, and something, usually a subnet manager, put it back.
+    /// The port took a speed or width, and something put back the old value or all that the port
+    /// supports, as OpenSM does by default after a retrain. A link that has trained meanwhile keeps
+    /// its new rate until it trains again.
     Reverted,
     /// Another node now answers on the route. If a Set was sent, it may have gone there.
     OtherNode,
@@ -80,7 +83,7 @@ pub enum Outcome {
         link_up: bool,
     },
     /// The link did not return, and the old values were not all seen to be restored. That is
-    /// always so after turning XDR on, since the code that turns it off is not publicly known.
+    /// always so if [`Plan::undo`](super::Plan::undo) has to leave one of them out.
     RollbackFailed,
     /// Somebody else disabled or altered the port meanwhile, so a resend, wait or rollback stopped.
     /// [`Control::latest`](super::Control::latest) shows the port.

@@ -32,16 +32,18 @@ impl Plan {
         values: Values::NONE,
     };
 
-    /// Plans a change of the port. It applies no guard: see [`check`](super::check).
+    /// Plans a change of a port whose peer is unknown. It applies no guard: see
+    /// [`Survey::allows`](super::Survey::allows).
     pub fn new(end: &End, change: &Change) -> Result<Self, Refusal> {
         let mut plan = Self::NOTHING;
-        plan.make(end, change, false).map(|()| plan)
+        plan.make(end, None, change, false).map(|()| plan)
     }
 
     /// With `verbatim`, values are written as they were given, even those that already hold.
     pub(super) fn make(
         &mut self,
         end: &End,
+        peer: Option<&End>,
         change: &Change,
         verbatim: bool,
     ) -> Result<(), Refusal> {
@@ -79,13 +81,16 @@ impl Plan {
             }
             if !verbatim {
                 let spelled_out = setting.spelled_out(end, value);
-                let changes = !setting.is_no_change(value) && spelled_out != setting.read(end);
+                let holds = spelled_out == setting.read(end) && !setting.is_hidden(end);
+                let changes = !setting.is_no_change(value) && !holds;
                 self.values.put(setting, changes.then_some(spelled_out));
             }
         }
+        let needs_training = change.names_rates()
+            && (self.values.has_rates() || (end.is_up() && end.may_change_rate(peer)));
         self.action = change
             .action
-            .and_then(|action| needed(action, end, change.names_rates(), verbatim));
+            .and_then(|action| needed(action, end, needs_training, verbatim));
         Ok(())
     }
 
@@ -128,7 +133,7 @@ impl Plan {
         self.action.is_none() && self.values.is_empty()
     }
 
-    /// Whether it restarts a link. Such a Set is never sent twice.
+    /// Whether it restarts a link. Such a Set is sent again only if the port refused it.
     pub fn retrains(&self) -> bool {
         matches!(self.action, Some(Action::Reset | Action::Down))
     }
@@ -150,7 +155,6 @@ impl Plan {
     ///
     /// It leaves out what cannot be written: an unassigned LID, and XDR's being off.
     pub fn undo(&self, before: &End) -> Change {
-        let was_disabled = before.info.port_physical_state() == PhysicalState::DISABLED;
         let mut undo = Change::new(None);
         for (setting, _) in self.values.iter() {
             let old = setting.read(before);
@@ -160,13 +164,47 @@ impl Plan {
         }
         undo.action = match self.action {
             Some(Action::Disable) => Some(Action::Enable),
-            Some(Action::Enable | Action::Reset) if was_disabled => Some(Action::Disable),
+            Some(Action::Enable | Action::Reset) if before.is_disabled() => Some(Action::Disable),
             Some(Action::Enable | Action::Reset | Action::Down) if undo.values.has_rates() => {
                 Some(Action::Reset)
             }
             _ => None,
         };
         undo
+    }
+
+    /// The plan that brings back a link which this one's speeds and widths keep down, and whether
+    /// it is whole: whether it takes back every one of them that was changed.
+    pub(super) fn rollback(&self, before: &End) -> (Self, bool) {
+        let mut values = self.undo(before).values;
+        let mut is_whole = true;
+        for (setting, new) in self.values.iter() {
+            if !setting.is_rate() {
+                values.put(setting, None);
+            } else if values.get(setting).is_none() && !setting.is_no_change(new) {
+                is_whole = false;
+            }
+        }
+        // The link is down, so unlike a reset this Set to Polling can safely be sent again.
+        let action = Some(Action::Enable);
+        (Self { action, values }, is_whole)
+    }
+
+    /// Whether the port has changed since `before` in a way that this plan does not account for.
+    pub(super) fn is_overtaken(&self, before: &End, latest: &End) -> bool {
+        let is_altered = |&setting: &Setting| {
+            let (value, planned) = (setting.read(latest), self.values.get(setting));
+            // A manager may assign these at any time. A Set only carries them back as they are.
+            let is_managers = matches!(setting, Setting::Lid | Setting::SmLid | Setting::Lmc);
+            value != setting.read(before)
+                && Some(value) != planned.map(|value| setting.spelled_out(latest, value))
+                && (planned.is_some() || !is_managers)
+                && !setting.is_hidden(latest)
+        };
+        (latest.is_disabled() && !before.is_disabled() && self.action != Some(Action::Disable))
+            // The guards judged a route that did not need the port.
+            || (latest.is_entrance() && !before.is_entrance())
+            || Setting::ALL.iter().any(is_altered)
     }
 
     /// The first planned field that the port does not hold.
@@ -231,11 +269,11 @@ pub(super) fn is_stopped(physical: PhysicalState) -> bool {
 }
 
 /// What `action` comes to at this port: nothing, if it already holds.
-fn needed(action: Action, end: &End, with_rates: bool, verbatim: bool) -> Option<Action> {
-    let disabled = end.info.port_physical_state() == PhysicalState::DISABLED;
+fn needed(action: Action, end: &End, needs_training: bool, verbatim: bool) -> Option<Action> {
+    let disabled = end.is_disabled();
     let holds = match action {
         Action::EnableIfDisabled => return disabled.then_some(Action::Enable),
-        Action::Enable if with_rates || verbatim => {
+        Action::Enable if needs_training || verbatim => {
             return Some(if end.is_up() { Action::Reset } else { action });
         }
         Action::Enable => !is_stopped(end.info.port_physical_state()),

@@ -155,6 +155,11 @@ impl Setting {
         }
     }
 
+    /// Whether the port may be keeping its true value from us, and showing 0.
+    pub(super) fn is_hidden(self, end: &End) -> bool {
+        self == Self::MKey && end.info.hides_m_key()
+    }
+
     /// Whether writing `value` leaves the field as it is.
     pub(super) fn is_no_change(self, value: u64) -> bool {
         value == 0 && self.is_rate() && self != Self::Fdr10

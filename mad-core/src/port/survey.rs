@@ -4,113 +4,28 @@ use super::change::Change;
 use super::end::{End, ReadError, Reader, part};
 use super::guard::{self, Refusal};
 use super::rate::has_vendor_port_info;
-use crate::exchange::{Answer, Instant, Machine, Request};
+use super::scope::{Scope, Target, Vendor};
+use crate::exchange::{Answer, Instant, Machine, Reply, Request};
 use crate::route::{Path, Route};
-use crate::smp::{NodeInfo, SmpAttribute, id::LINEAR_FORWARDING_TABLE};
-use crate::types::{Key, Lid};
+use crate::smp::{NodeInfo, SmpAttribute, SmpDirectedRoute, id::LINEAR_FORWARDING_TABLE};
 
+/// A tag says what its request is about. The low byte of these two holds a [`part`].
 const NEAR: u32 = 0x000;
 const FAR: u32 = 0x100;
-/// With the number of hops in the low byte.
+/// A node on the path, with the number of hops to it in the low byte.
 const WAYPOINT: u32 = 0x200;
+/// The switch's forwarding table, which says by which port its replies leave.
 const WAY_BACK: u32 = 0x300;
+
+/// SMPs have no flow control, and an agent has few buffers. Two routes can end at one node, so
+/// this limits the whole survey.
+const MAX_IN_FLIGHT: u8 = 4;
 
 /// A switch that has no linear table may ignore the request for it, which is not worth a long wait.
 const WAY_BACK_TIMEOUT_MS: u32 = 200;
 
-/// A port, and how to talk to it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-#[repr(C)] // Small fields first, for shorter instructions.
-pub struct Target {
-    /// The M_Key for every request, if one is known.
-    pub key: Option<Key>,
-    /// The local port's LID, without which the peer of a switch addressed by LID is unreachable.
-    pub source: Lid,
-    /// The port's number. On an adapter, 0 is the port that the route arrives by.
-    pub port: u8,
-    /// The way to the node.
-    pub route: Route,
-}
-
-impl Target {
-    /// A target with no key and no source LID.
-    pub const fn new(route: Route, port: u8) -> Self {
-        Self {
-            route,
-            port,
-            key: None,
-            source: Lid(0),
-        }
-    }
-
-    pub(super) fn header_key(&self) -> Key {
-        self.key.unwrap_or(Key(0))
-    }
-}
-
-/// When to ask for Mellanox's ExtendedPortInfo.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Vendor {
-    /// Not at all.
-    Never,
-    /// Of devices that are known to have it.
-    IfKnown,
-    /// Of the target, whatever it is; of its peer, if that is known to have it.
-    Always,
-}
-
-/// How much a survey reads besides the port.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Scope {
-    /// The far end of the link.
-    pub peer: bool,
-    /// With [`peer`](Self::peer): the far end is wanted only to be named, so a silent one delays
-    /// the survey by 200 ms at most.
-    pub glance: bool,
-    /// The vendor attribute, which tells FDR10 from QDR.
-    pub vendor: Vendor,
-    /// The local node, so that the caller can check which port it is talking through.
-    pub origin: bool,
-    /// Whether the route to a switch loops through the port, or its replies leave by it.
-    pub route: bool,
-}
-
-impl Scope {
-    /// The port alone: one round trip.
-    pub const PORT: Self = Self {
-        peer: false,
-        glance: false,
-        vendor: Vendor::Never,
-        origin: false,
-        route: false,
-    };
-
-    /// Both ends: three round trips at most.
-    pub const LINK: Self = Self {
-        peer: true,
-        vendor: Vendor::IfKnown,
-        ..Self::PORT
-    };
-
-    /// What it takes to plan and guard this change.
-    pub fn for_change(change: &Change) -> Self {
-        let rates = change.names_rates();
-        Self {
-            peer: rates,
-            glance: false,
-            vendor: match rates {
-                _ if change.names_vendor_field() => Vendor::Always,
-                true => Vendor::IfKnown,
-                false => Vendor::Never,
-            },
-            origin: false,
-            route: change.may_drop_link(),
-        }
-    }
-}
+/// For each of three tries: see [`Scope::glance`].
+const GLANCE_TIMEOUT_MS: u32 = 66;
 
 /// Why the far end of a link is not known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -134,15 +49,17 @@ pub enum NoPeer {
 pub struct Survey {
     /// Bit n stands for the node after n hops.
     waypoints_unsent: u64,
-    /// When the port was read.
-    pub(super) read_at: Instant,
-    started: Option<Instant>,
+    /// When the first request left. The whole survey is as old as that.
+    pub(super) began: Option<Instant>,
+    /// How long the node took to give its NodeInfo.
+    pub(super) round_trip_ms: u16,
     scope: Scope,
     no_peer: Option<NoPeer>,
     /// Whether the far port is the one that the far node was entered by.
     far_port_is_entrance: bool,
     way_back_unsent: bool,
-    probes_in_flight: u8,
+    in_flight: u8,
+    origin_in_flight: bool,
     route_passes_port: bool,
     pub(super) target: Target,
     pub(super) near: Reader,
@@ -155,9 +72,7 @@ impl Survey {
     #[cfg_attr(target_os = "none", inline(always))] // Built in place, not on a small stack.
     pub const fn new(target: Target, scope: Scope) -> Self {
         let mut near = Reader::new(target.route, target.port);
-        // Asking for port 0 before the node's type is known saves a switch a round trip.
-        let port_zero = if target.port == 0 { 0 } else { part::PORT_ZERO };
-        near.want(part::NODE | part::PORT | part::DESCRIPTION | port_zero);
+        near.want(part::NODE);
         Self {
             target,
             scope,
@@ -166,12 +81,13 @@ impl Survey {
             no_peer: Some(NoPeer::NotAsked),
             far_port_is_entrance: true,
             origin: None,
-            waypoints_unsent: scope.origin as u64,
+            waypoints_unsent: 0,
             way_back_unsent: false,
-            probes_in_flight: 0,
+            in_flight: 0,
+            origin_in_flight: false,
             route_passes_port: false,
-            started: None,
-            read_at: Instant(0),
+            began: None,
+            round_trip_ms: 0,
         }
     }
 
@@ -238,7 +154,10 @@ impl Survey {
 
     /// The local node, if the scope asked for it and it answered.
     pub fn origin(&self) -> Option<&NodeInfo> {
-        self.origin.as_ref()
+        match self.scope.origin && self.target.route.is_local() {
+            true => self.node(),
+            false => self.origin.as_ref(),
+        }
     }
 
     /// Whether the route would be lost with the port's link.
@@ -248,9 +167,20 @@ impl Survey {
         self.route_passes_port || end.is_entrance() || (end.port == 0 && !end.route.is_local())
     }
 
-    /// How long the first reading took.
-    pub(super) fn round_trip_ms(&self) -> u64 {
-        self.read_at.since(self.started.unwrap_or(self.read_at))
+    /// The route and number of the port at the near end of the cable that the requests arrive by,
+    /// if that can be read while the link is down.
+    pub(super) fn witness(&self) -> Option<(&Route, u8)> {
+        let (end, far) = (&self.near.end, self.far().ok()?);
+        let guid = far.node.node_guid();
+        if !end.is_entrance() || guid == end.node.node_guid() {
+            None
+        } else if !self.far_port_is_entrance {
+            Some((&far.route, far.port))
+        } else {
+            // The peer was reached through this very link, but the local node needs no link.
+            let is_local = self.origin.as_ref()?.node_guid() == guid;
+            is_local.then_some((&Route::LOCAL, far.port))
+        }
     }
 
     fn path(&self) -> &Path {
@@ -260,29 +190,41 @@ impl Survey {
         }
     }
 
-    fn on_near_node(&mut self) {
+    fn on_near_node(&mut self, reply: Reply<'_>) {
         let end = &mut self.near.end;
         if !end.is_switch() && end.port == 0 {
             end.port = end.node.local_port_num();
         }
         let check_route = self.scope.route && end.is_external() && !end.is_entrance();
         let known = self.scope.vendor == Vendor::IfKnown && has_vendor_port_info(&end.node);
-        if known || self.scope.vendor == Vendor::Always {
-            self.near.want(part::VENDOR);
-        }
+        self.near
+            .want_port(known || self.scope.vendor == Vendor::Always);
         if check_route {
-            let up_to_last = 1_u64
-                .wrapping_shl(self.path().hops().len() as u32)
-                .wrapping_sub(1);
-            self.waypoints_unsent |= up_to_last & !1;
+            self.waypoints_unsent |=
+                self.suspects(SmpDirectedRoute::view(reply.mad()).return_path());
             self.way_back_unsent =
                 matches!(self.target.route, Route::Lid(_)) && self.target.source.is_unicast();
         }
     }
 
+    /// The nodes on the way that the path enters or leaves by the port's number, as bits. If one of
+    /// them is the target itself, the path loops through the port.
+    ///
+    /// `entries` is a reply's ReturnPath, in which each node notes the port that it was entered by.
+    fn suspects(&self, entries: &[u8; 64]) -> u64 {
+        let (end, exits) = (&self.near.end, self.path().hops());
+        let are_entries_noted = entries.get(exits.len()) == Some(&end.node.local_port_num());
+        let mut suspects = 0;
+        for (hops, (&exit, &entry)) in exits.iter().zip(entries).enumerate().skip(1) {
+            let is_suspect = exit == end.port || entry == end.port || !are_entries_noted;
+            suspects |= u64::from(is_suspect).wrapping_shl(hops as u32);
+        }
+        suspects
+    }
+
     fn begin_far(&mut self) -> Result<(), NoPeer> {
         let end = &self.near.end;
-        if !end.is_up() || end.port == 0 || end.port > end.node.num_ports() {
+        if !end.is_up() || end.port == 0 {
             return Err(NoPeer::NoLink);
         }
         let last_hop = self.path().hops().last().copied().zip(self.path().parent());
@@ -299,8 +241,7 @@ impl Survey {
                 .ok_or(NoPeer::NoRoute)?,
             _ => return Err(NoPeer::NotForwarded),
         };
-        self.far
-            .want(part::NODE | part::PORT_ZERO | part::DESCRIPTION);
+        self.far.want(part::NODE);
         Ok(())
     }
 
@@ -310,8 +251,7 @@ impl Survey {
             end.port = end.node.local_port_num();
         }
         let vendor = self.scope.vendor != Vendor::Never && has_vendor_port_info(&end.node);
-        self.far
-            .want(part::PORT | if vendor { part::VENDOR } else { 0 });
+        self.far.want_port(vendor);
     }
 
     fn on_waypoint(&mut self, hops: u8, answer: Answer<'_>) {
@@ -320,7 +260,7 @@ impl Survey {
             _ => None,
         };
         if hops == 0 {
-            self.origin = node;
+            (self.origin, self.origin_in_flight) = (node, false);
             return;
         }
         let end = &self.near.end;
@@ -332,11 +272,39 @@ impl Survey {
         });
     }
 
+    fn on_way_back(&mut self, answer: Answer<'_>) {
+        self.route_passes_port |= match answer {
+            Answer::Reply(reply) => {
+                let exits: [u8; 64] = reply.attribute();
+                exits.get(usize::from(self.target.source.0 % 64)) == Some(&self.near.end.port)
+            }
+            // A switch that is too busy to say has a table, which might name this port.
+            Answer::Refused(status) => status.busy(),
+            Answer::Silence => false,
+        };
+    }
+
+    fn next_far_request(&mut self) -> Option<Request> {
+        // The local node is not asked who it is a second time if it ignores us.
+        if self.scope.origin && self.origin.is_none() && self.far.end.route.is_local() {
+            if !self.origin_in_flight && self.waypoints_unsent & 1 == 0 {
+                self.far.give_up();
+            }
+            return None;
+        }
+        let mut request = self.far.next_request(FAR, self.target.header_key())?;
+        if self.scope.glance {
+            request.limit_timeout(GLANCE_TIMEOUT_MS);
+        }
+        Some(request)
+    }
+
     fn next_probe(&mut self) -> Option<Request> {
         let key = self.target.header_key();
         if self.waypoints_unsent != 0 {
             let hops = self.waypoints_unsent.trailing_zeros();
             self.waypoints_unsent &= self.waypoints_unsent.wrapping_sub(1);
+            self.origin_in_flight |= hops == 0;
             let route = Route::Directed(self.path().prefix(hops as usize));
             return Some(Request::get(WAYPOINT | hops, &route, NodeInfo::ID, 0, key));
         }
@@ -357,36 +325,40 @@ impl Survey {
 
 impl Machine for Survey {
     fn next_request(&mut self, now: Instant) -> Option<Request> {
-        self.started.get_or_insert(now);
-        let key = self.target.header_key();
-        if let request @ Some(_) = self.near.next_request(NEAR, key) {
-            return request;
+        if self.began.is_none() {
+            self.began = Some(now);
+            self.waypoints_unsent = (self.scope.origin && !self.target.route.is_local()).into();
         }
-        if let Some(mut request) = self.far.next_request(FAR, key) {
-            if self.scope.glance {
-                request.limit_timeout(66);
-            }
-            return Some(request);
+        if self.in_flight >= MAX_IN_FLIGHT {
+            return None;
         }
-        let probe = self.next_probe();
-        self.probes_in_flight = self.probes_in_flight.saturating_add(probe.is_some().into());
-        probe
+        let mut request = self.near.next_request(NEAR, self.target.header_key());
+        if request.is_none() {
+            request = self.next_far_request();
+        }
+        if request.is_none() {
+            request = self.next_probe();
+        }
+        self.in_flight = self.in_flight.saturating_add(request.is_some().into());
+        request
     }
 
     fn on_answer(&mut self, now: Instant, tag: u32, answer: Answer<'_>) {
+        self.in_flight = self.in_flight.saturating_sub(1);
         let part = tag as u8;
         match tag & !0xff {
             NEAR => {
                 self.near.on_answer(tag, answer);
-                if part == part::NODE && self.near.has(part::NODE) {
-                    self.on_near_node();
-                }
-                if part == part::PORT {
-                    self.read_at = now;
-                }
-                let basics = part::NODE | part::PORT;
-                if self.scope.peer && part & basics != 0 && self.near.has(basics) {
-                    self.no_peer = self.begin_far().err();
+                match (part, answer) {
+                    (part::NODE, Answer::Reply(reply)) => {
+                        let took = now.since(self.began.unwrap_or(now));
+                        self.round_trip_ms = took.try_into().unwrap_or(u16::MAX);
+                        self.on_near_node(reply);
+                    }
+                    (part::PORT, Answer::Reply(_)) if self.scope.peer => {
+                        self.no_peer = self.begin_far().err();
+                    }
+                    _ => {}
                 }
             }
             FAR => {
@@ -395,22 +367,13 @@ impl Machine for Survey {
                     self.on_far_node();
                 }
             }
-            probe => {
-                self.probes_in_flight = self.probes_in_flight.saturating_sub(1);
-                if probe == WAYPOINT {
-                    self.on_waypoint(part, answer);
-                } else if let Answer::Reply(reply) = answer {
-                    let exits: [u8; 64] = reply.attribute();
-                    let exit = exits.get(usize::from(self.target.source.0 % 64));
-                    self.route_passes_port |= exit == Some(&self.near.end.port);
-                }
-            }
+            WAYPOINT => self.on_waypoint(part, answer),
+            _ => self.on_way_back(answer),
         }
     }
 
     fn is_done(&self) -> bool {
-        let probing =
-            self.waypoints_unsent != 0 || self.way_back_unsent || self.probes_in_flight != 0;
-        self.near.is_idle() && self.far.is_idle() && !probing
+        let is_probing = self.waypoints_unsent != 0 || self.way_back_unsent;
+        self.near.is_idle() && self.far.is_idle() && self.in_flight == 0 && !is_probing
     }
 }

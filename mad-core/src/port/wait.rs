@@ -1,7 +1,9 @@
 //! Waiting for the link, once a change has been read back.
 
-use super::case::{Case, Round, Verdict};
+use super::case::{Case, Verdict};
+use super::end::End;
 use super::outcome::{Outcome, Until};
+use super::watch::Round;
 use crate::exchange::Instant;
 use crate::types::PortState;
 
@@ -12,46 +14,58 @@ const LINGER_MS: u64 = 2_000;
 pub(super) struct Wait {
     /// Since when every reading has shown the link as awaited.
     reached_at: Option<Instant>,
+    was_disabled: bool,
 }
 
 impl Wait {
-    pub(super) const NEW: Self = Self { reached_at: None };
+    /// A wait at a port that now reads as `end`.
+    pub(super) fn new(end: &End) -> Self {
+        Self {
+            reached_at: None,
+            was_disabled: end.is_disabled(),
+        }
+    }
 
     /// Judges by the last round. A rollback is not itself rolled back.
-    pub(super) fn judge(&mut self, case: &Case<'_>, round: Round) -> Verdict {
-        let (before, latest) = (case.before, case.latest);
-        let (old_state, state) = (before.info.port_state(), latest.info.port_state());
-        let is_read = round == Round::Read;
-        if is_read && let Some(setting) = case.plan.first_unmet(latest) {
-            return Verdict::End(if setting.is_rate() {
-                Outcome::Reverted
-            } else {
-                Outcome::NotTaken
-            });
+    pub(super) fn judge(&mut self, case: &Case<'_>) -> Verdict {
+        if let Some(outcome) = self.interference(case) {
+            return Verdict::End(outcome);
         }
-        // A port that is going down can show Down while it still shows LinkUp.
-        let is_falling =
-            state == PortState::DOWN && old_state != PortState::DOWN && case.plan.action.is_some();
-        let is_up = is_read && latest.is_up() && !is_falling;
-        let is_active = is_up && state == PortState::ACTIVE;
+        let is_up = case.link_is_up();
+        let is_active = is_up && case.latest.info.port_state() == PortState::ACTIVE;
         let changed_rates = !case.is_rollback && case.plan.values.has_rates();
-        let has_time = case.has_time();
         if is_active || (is_up && case.until == Some(Until::LinkUp)) {
-            let manager_may_object = changed_rates && !is_active && old_state == PortState::ACTIVE;
-            let is_new = case.now.since(*self.reached_at.get_or_insert(case.now)) < LINGER_MS;
-            return if manager_may_object && is_new && has_time {
-                Verdict::KeepReading
-            } else {
-                Verdict::End(Outcome::Done)
+            // A manager writes its own speeds before it makes a port Active again.
+            let manager_may_object =
+                changed_rates && !is_active && case.before.info.port_state() == PortState::ACTIVE;
+            let reached_at = *self.reached_at.get_or_insert(case.now);
+            let is_new = case.round_began.since(reached_at) < LINGER_MS;
+            return match manager_may_object && is_new && case.has_time() {
+                true => Verdict::KEEP_READING,
+                false => Verdict::End(Outcome::Done),
             };
         }
         self.reached_at = None;
-        if has_time || (round == Round::Partial && case.round_began < case.deadline) {
-            Verdict::KeepReading
-        } else if is_read && !is_up && changed_rates && before.is_up() {
+        if case.has_time() {
+            Verdict::KEEP_READING
+        } else if case.round == Round::Read && !is_up && changed_rates && case.before.is_up() {
             Verdict::RollBack
         } else {
             Verdict::End(Outcome::WaitExpired)
+        }
+    }
+
+    /// How the wait ends if somebody has undone what was written. A wait alone wrote nothing.
+    fn interference(&self, case: &Case<'_>) -> Option<Outcome> {
+        if case.round != Round::Read || case.plan.is_empty() {
+            None
+        } else if case.latest.is_disabled() && !self.was_disabled {
+            Some(Outcome::Overtaken)
+        } else if case.is_rollback && case.link_is_up() {
+            // The rollback has done its job, whatever a manager writes afterwards.
+            None
+        } else {
+            case.undoing()
         }
     }
 }

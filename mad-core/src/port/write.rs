@@ -1,105 +1,107 @@
-//! One Set, and the evidence of what it did.
+//! One Set: making it, judging what it did, and deciding whether to send it again.
 
-use super::case::{Case, Round, Verdict};
+use super::case::{Case, Verdict};
 use super::change::Action;
 use super::end::End;
+use super::evidence::Evidence;
 use super::guard::check_values;
 use super::outcome::Outcome;
-use super::plan::{PLACEHOLDER_LID, Plan, is_stopped};
+use super::plan::{PLACEHOLDER_LID, Plan};
 use super::setting::Setting;
+use super::watch::Round;
 use crate::exchange::{Answer, Instant, Request};
 use crate::smp::{MlnxExtendedPortInfo, PortInfo, SmpAttribute};
-use crate::types::{Key, Lid, PhysicalState, PortState, Status};
+use crate::types::{Key, Lid, Status};
 
-/// Adapters go on showing the old state for a while after a Set.
-const SETTLE_MS: u64 = 2_000;
+pub(super) const SET: u32 = 0x2000;
 
-/// A whole retrain could hide between two readings that are further apart than this.
-const BLIND_MS: u64 = 250;
+/// How often a Set that did not arrive is sent again.
+const MAX_RESENDS: u8 = 2;
 
-const MAX_SENDS: u8 = 3;
+/// A Set that is answered BUSY is sent again after this pause, which doubles each time: 3.1 s in all.
+const BUSY_PAUSE_MS: u32 = 100;
+const MAX_BUSY_RESENDS: u8 = 5;
 
+/// The one bad status with which a port may have applied a part of the Set, or even all of it.
 const INVALID_FIELD: Status = Status::from_bits(0x1c);
 
+/// The attribute that a Set writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Sending {
-    Due,
+pub(super) enum Part {
+    /// Mellanox's ExtendedPortInfo. It goes first, so that a retrain sees it.
+    Vendor,
+    Port,
+}
+
+/// What became of the last Set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Sending {
+    Unsent,
     InFlight,
     Accepted,
     Rejected(Status),
+    /// It got no reply, and may or may not have arrived.
     Lost,
 }
 
 #[derive(Clone, Debug)]
-#[repr(C)] // Small fields first, for shorter instructions.
 pub(super) struct Write {
-    sent_at: Instant,
-    pub(super) sending: Sending,
-    /// Whether this is the Set of the vendor attribute, which goes first so that a retrain sees it.
-    pub(super) is_vendor: bool,
-    pub(super) uses_placeholder: bool,
-    sends: u8,
-    silent_rounds: u8,
-    retrained: bool,
-    met: bool,
-    pub(super) reply: Option<PortInfo>,
-    /// When the port was last read, or else when the Set was sent.
-    seen_at: Instant,
-    was_blind: bool,
+    pub(super) part: Part,
+    /// Whether the Set is to leave, for the first time or again, once there is a fresh reading.
+    pub(super) is_due: bool,
+    sending: Sending,
+    /// No reading could show that the Set took, since the port was already as it would leave it.
+    needs_reply: bool,
+    uses_placeholder: bool,
+    resends: u8,
+    busy_resends: u8,
+    evidence: Evidence,
 }
 
 impl Write {
-    pub(super) const fn new(is_vendor: bool) -> Self {
+    /// A Set that is due, for a port that now reads as `end`.
+    pub(super) fn new(part: Part, end: &End, now: Instant) -> Self {
         Self {
-            is_vendor,
-            sending: Sending::Due,
+            part,
+            is_due: true,
+            sending: Sending::Unsent,
+            needs_reply: false,
             uses_placeholder: false,
-            reply: None,
-            sends: 0,
-            sent_at: Instant(0),
-            seen_at: Instant(0),
-            was_blind: false,
-            silent_rounds: 0,
-            retrained: false,
-            met: false,
+            resends: 0,
+            busy_resends: 0,
+            evidence: Evidence::new(&end.info, now),
         }
     }
 
-    /// Reading adds nothing once the port is as asked, or before the Set has been sent again.
-    pub(super) fn wants_reading(&self) -> bool {
-        !self.met && self.sending != Sending::Due
+    /// Whether the Set, made from `end`, has the placeholder for its LID, and for its SM's LID.
+    pub(super) fn placeholders(&self, plan: &Plan, end: &End) -> (bool, bool) {
+        match self.uses_placeholder {
+            true => missing_lids(plan, end),
+            false => (false, false),
+        }
     }
 
-    pub(super) fn on_sent(&mut self, now: Instant) {
-        self.sending = Sending::InFlight;
-        self.sends = self.sends.saturating_add(1);
-        self.sent_at = now;
-        self.seen_at = now;
-    }
-
-    pub(super) fn on_answer(&mut self, answer: Answer<'_>) {
-        self.sending = match answer {
-            Answer::Reply(reply) => {
-                self.reply = (!self.is_vendor).then(|| reply.attribute());
-                Sending::Accepted
-            }
-            Answer::Refused(status) => Sending::Rejected(status),
-            Answer::Silence => Sending::Lost,
-        };
-    }
-
-    /// The Set, made from the last reading of the port.
-    pub(super) fn request(&self, tag: u32, plan: &Plan, end: &End, key: Key) -> Request {
+    /// Makes the Set from `end`, which must be fresh, and takes it to leave now.
+    pub(super) fn send(&mut self, plan: &Plan, end: &End, key: Key, now: Instant) -> Request {
         const SUPPORTS_EXTENDED_SPEEDS: u32 = 1 << 31;
+        (self.is_due, self.sending) = (false, Sending::InFlight);
+        self.evidence = Evidence::new(&end.info, now);
+        // A link that is not up reads the same after a retrain, whatever values come with it.
+        self.needs_reply = self.shows_state(plan, end, false)
+            && (self.retrains(plan) || self.shows_values(plan, end));
+
         let mut modifier = u32::from(end.port);
-        let (attribute, data) = match plan.vendor_info(end).filter(|_| self.is_vendor) {
-            Some(vendor) => (MlnxExtendedPortInfo::ID, *vendor.as_bytes()),
-            None => {
+        let (attribute, data) = match plan.vendor_info(end) {
+            Some(vendor) if self.part == Part::Vendor => {
+                (MlnxExtendedPortInfo::ID, *vendor.as_bytes())
+            }
+            _ => {
                 let mut info = plan.port_info(end, key);
-                if self.uses_placeholder && !info.lid().is_unicast() {
+                let (for_lid, for_sm_lid) = self.placeholders(plan, end);
+                if for_lid {
                     info.set_lid(PLACEHOLDER_LID);
                 }
-                if self.uses_placeholder && !info.master_smlid().is_unicast() {
+                if for_sm_lid {
                     info.set_master_smlid(PLACEHOLDER_LID);
                 }
                 if end.capabilities().extended_speeds() {
@@ -108,158 +110,216 @@ impl Write {
                 (PortInfo::ID, *info.as_bytes())
             }
         };
-        let mut request = Request::get(tag, &end.route, attribute, modifier, key);
+        let mut request = Request::get(SET, &end.route, attribute, modifier, key);
         request.make_set(&data);
         request
     }
 
-    /// Takes the evidence of a round that has just ended.
-    pub(super) fn observe(&mut self, case: &Case<'_>, round: Round) {
-        let now = case.now;
-        match round {
-            Round::Silent => self.silent_rounds = self.silent_rounds.saturating_add(1),
-            Round::Partial => {}
-            Round::Read => {
-                self.was_blind |= now.since(self.seen_at) > BLIND_MS;
-                self.seen_at = now;
-                let came_back = case.cuts_route && self.silent_rounds != 0;
-                self.retrained |= came_back || shows_retrain(case.before, &case.latest.info);
-                self.met = self.values_met(case) && (self.is_vendor || self.state_met(case));
+    pub(super) fn on_answer(&mut self, answer: Answer<'_>, plan: &Plan, before: &End) {
+        self.sending = match answer {
+            Answer::Reply(reply) => {
+                if self.part == Part::Port {
+                    let info = reply.attribute();
+                    let shows_values = plan.first_unmet_in(before, &info).is_none();
+                    self.evidence.on_reply(&info, shows_values);
+                }
+                Sending::Accepted
             }
+            Answer::Refused(status) => Sending::Rejected(status),
+            Answer::Silence => Sending::Lost,
+        };
+    }
+
+    /// Takes the evidence of a round that has just ended.
+    pub(super) fn on_round(&mut self, case: &Case<'_>) {
+        let shows_values = self.shows_values(case.plan, case.latest);
+        self.evidence.on_round(case, shows_values);
+    }
+
+    /// Whether the Set's own good reply showed every planned value.
+    pub(super) fn is_confirmed(&self) -> bool {
+        self.evidence.reply_shows_values
+    }
+
+    /// How it ends if the Set is due, and there is no fresh reading to make it from.
+    pub(super) fn unsendable(&self) -> Outcome {
+        match self.sending {
+            Sending::Rejected(status) => Outcome::Rejected(status),
+            _ => Outcome::Unknown,
         }
     }
 
-    /// Judges by the last round, once the Set has its answer.
-    pub(super) fn judge(&mut self, case: &Case<'_>, round: Round) -> Verdict {
-        let settled = case.round_began.since(self.sent_at) >= SETTLE_MS;
-        match round {
-            _ if self.sending == Sending::InFlight => Verdict::KeepReading,
-            _ if self.met => Verdict::Met,
-            Round::Silent if case.cuts_route => self.judge_cut(case),
-            _ if !settled => Verdict::KeepReading,
-            Round::Read => self.judge_unmet(case),
-            _ if case.cuts_route && case.has_time() => Verdict::KeepReading,
-            _ => Verdict::End(Outcome::Unknown),
+    /// Judges by the Set's answer and the last round.
+    pub(super) fn judge(&mut self, case: &Case<'_>) -> Verdict {
+        let is_as_asked = self.is_as_asked(case);
+        match self.sending {
+            Sending::InFlight if is_as_asked => Verdict::AwaitSet,
+            Sending::InFlight => Verdict::KEEP_READING,
+            _ if is_as_asked && self.is_cause(case) => Verdict::Met,
+            _ if self.is_due => Verdict::AwaitSet,
+            // A busy agent has not acted, so even a retrain can be sent again.
+            Sending::Rejected(status) if status.busy() && self.busy_resends < MAX_BUSY_RESENDS => {
+                let pause = BUSY_PAUSE_MS.wrapping_shl(self.busy_resends.into());
+                self.busy_resends = self.busy_resends.wrapping_add(1);
+                self.is_due = true;
+                Verdict::ReadAfter(pause)
+            }
+            Sending::Rejected(status) if status != INVALID_FIELD => {
+                Verdict::End(Outcome::Rejected(status))
+            }
+            _ => match case.round {
+                Round::Silent if case.reach.is_cut => self.judge_cut(case),
+                _ if !self.evidence.is_settled(case) => Verdict::KEEP_READING,
+                Round::Read if self.is_readable(case.latest) => self.judge_unmet(case),
+                _ if case.reach.is_cut && case.has_time() => Verdict::KEEP_READING,
+                _ => Verdict::End(Outcome::Unknown),
+            },
+        }
+    }
+
+    /// Whether the last round shows the port as the Set should leave it.
+    fn is_as_asked(&self, case: &Case<'_>) -> bool {
+        // Lost packets look like a cut route too, so silence counts only for want of anything
+        // better, and never after the port has said no.
+        let silence_counts = case.reach.is_cut
+            && !case.reach.has_witness
+            && !matches!(self.sending, Sending::Rejected(_));
+        let retrained =
+            self.evidence.saw_fall || (silence_counts && self.evidence.silent_rounds != 0);
+        case.round == Round::Read
+            && self.shows_values(case.plan, case.latest)
+            && self.shows_state(case.plan, case.latest, retrained)
+    }
+
+    /// Whether it is this Set that made the port as it was asked to be.
+    fn is_cause(&self, case: &Case<'_>) -> bool {
+        match self.sending {
+            // An adapter may take a Set of its other port for a Get, and answer it as one.
+            Sending::Accepted => {
+                !(self.needs_reply && self.retrains(case.plan) && case.latest.is_other_port())
+            }
+            Sending::Lost | Sending::Rejected(INVALID_FIELD) => !self.needs_reply,
+            _ => false,
         }
     }
 
     /// The port fell silent, as this change should make it.
     fn judge_cut(&self, case: &Case<'_>) -> Verdict {
-        let accepted = self.reply_shows_values(case);
-        let may_return = case.plan.retrains() && case.has_time();
-        match accepted {
-            true if case.until.is_none() => Verdict::End(Outcome::Accepted),
-            _ if may_return => Verdict::KeepReading,
-            true => Verdict::End(Outcome::WaitExpired),
-            false => Verdict::End(Outcome::Unknown),
+        let evidence = &self.evidence;
+        let accepted =
+            evidence.reply_shows_values && (evidence.saw_fall || !case.reach.has_witness);
+        let may_return = case.plan.action != Some(Action::Disable) && case.has_time();
+        if accepted && case.until.is_none() {
+            Verdict::End(Outcome::Accepted)
+        } else if may_return {
+            Verdict::KEEP_READING
+        } else if accepted || (evidence.saw_fall && case.plan.values.is_empty()) {
+            Verdict::End(Outcome::WaitExpired)
+        } else {
+            Verdict::End(Outcome::Unknown)
         }
     }
 
-    /// The same node has had its time, and is not as asked.
+    /// The same node has had its time, and nothing shows that the Set took.
     fn judge_unmet(&mut self, case: &Case<'_>) -> Verdict {
-        let retrains = !self.is_vendor && case.plan.retrains();
+        let (plan, latest, evidence) = (case.plan, case.latest, &self.evidence);
+        if latest.is_disabled() && !evidence.basis.is_disabled() && !self.disables(plan) {
+            return Verdict::End(Outcome::Overtaken);
+        }
+        let shows_values = self.shows_values(plan, latest);
+        if evidence.saw_values && !shows_values {
+            return Verdict::End(case.undoing().unwrap_or(Outcome::Overtaken));
+        }
         // A finished retrain looks like none, so its absence proves nothing.
-        let only_retrain_unseen = retrains && case.before.is_up() && self.values_met(case);
-        let resend = !retrains && self.sends < MAX_SENDS;
-        let outcome = match self.sending {
+        let may_have_retrained = self.retrains(plan) && shows_values && evidence.basis.is_up();
+        // The port held the values for a moment, if its reply said so or it trained by them.
+        let had_values = evidence.reply_shows_values || evidence.has_new_rate(&latest.info);
+        Verdict::End(match self.sending {
             // Some ports reject the LID and retrain all the same.
-            Sending::Rejected(INVALID_FIELD) if only_retrain_unseen && self.was_blind => {
-                Some(Outcome::Unknown)
-            }
-            Sending::Rejected(INVALID_FIELD) if self.may_want_lid(case) => {
-                self.uses_placeholder = true;
-                None
-            }
-            Sending::Rejected(status) if status.busy() && resend => None,
-            Sending::Rejected(status) => Some(Outcome::Rejected(status)),
-            Sending::Lost if resend => None,
-            _ if only_retrain_unseen => {
-                let replied_down = |reply: &PortInfo| {
-                    reply.port_state() != PortState::NOP && shows_retrain(case.before, reply)
-                };
-                if self.reply.as_ref().is_some_and(replied_down) {
-                    return Verdict::Met;
-                }
-                Some(Outcome::Unknown)
-            }
-            _ if self.reply_shows_values(case)
-                && case
-                    .plan
-                    .first_unmet(case.latest)
-                    .is_some_and(Setting::is_rate) =>
+            Sending::Rejected(_)
+                if may_have_retrained && evidence.was_blind && lacks_lid(plan, latest) =>
             {
-                Some(Outcome::Reverted)
+                Outcome::Unknown
             }
-            _ => Some(Outcome::NotTaken),
-        };
-        outcome.map_or_else(
-            || {
-                self.sending = Sending::Due;
-                Verdict::KeepReading
-            },
-            Verdict::End,
-        )
+            Sending::Rejected(_) if self.may_want_lid(case) => {
+                (self.uses_placeholder, self.is_due) = (true, true);
+                return Verdict::AwaitSet;
+            }
+            Sending::Rejected(status) => Outcome::Rejected(status),
+            Sending::Lost if self.may_resend(case) => {
+                (self.resends, self.is_due) = (self.resends.wrapping_add(1), true);
+                return Verdict::AwaitSet;
+            }
+            _ if may_have_retrained && evidence.reply_shows_fall => return Verdict::Met,
+            _ if may_have_retrained || self.is_as_asked(case) => Outcome::Unknown,
+            _ if had_values && case.undoing() == Some(Outcome::Reverted) => Outcome::Reverted,
+            _ => Outcome::NotTaken,
+        })
+    }
+
+    /// Whether a Set that got no reply can be repeated with no risk of bouncing a link twice.
+    fn may_resend(&self, case: &Case<'_>) -> bool {
+        let would_bounce = self.needs_reply
+            && self.part == Part::Port
+            && case.plan.action == Some(Action::Enable)
+            && case.latest.is_up();
+        self.resends < MAX_RESENDS && !self.retrains(case.plan) && !would_bounce
     }
 
     /// Whether an unassigned LID is a likely reason for a rejection.
     fn may_want_lid(&self, case: &Case<'_>) -> bool {
-        let end = case.latest;
-        let lacks =
-            |setting, lid: Lid| !lid.is_unicast() && case.plan.values.get(setting).is_none();
+        let (plan, end) = (case.plan, case.latest);
         // These are rejected for reasons of their own, and a rejected Set can still store the LID.
-        let has_other_cause = matches!(case.plan.action, Some(Action::Arm | Action::Activate))
-            || (!end.is_switch() && end.node.local_port_num() != end.port)
-            || check_values(end, case.plan).is_err();
-        let already_tried = self.uses_placeholder || (self.retrained && case.plan.retrains());
-        (lacks(Setting::Lid, end.info.lid()) || lacks(Setting::SmLid, end.info.master_smlid()))
-            && !(self.is_vendor || has_other_cause || already_tried)
+        let has_other_cause = matches!(plan.action, Some(Action::Arm | Action::Activate))
+            || end.is_other_port()
+            || check_values(end, plan).is_err();
+        let already_tried =
+            self.uses_placeholder || (self.evidence.saw_fall && self.retrains(plan));
+        self.part == Part::Port && lacks_lid(plan, end) && !has_other_cause && !already_tried
     }
 
-    fn reply_shows_values(&self, case: &Case<'_>) -> bool {
-        self.reply
-            .as_ref()
-            .is_some_and(|reply| case.plan.first_unmet_in(case.latest, reply).is_none())
+    fn retrains(&self, plan: &Plan) -> bool {
+        self.part == Part::Port && plan.retrains()
     }
 
-    fn values_met(&self, case: &Case<'_>) -> bool {
-        match self.is_vendor {
-            true => case.plan.values.get(Setting::Fdr10) == Some(Setting::Fdr10.read(case.latest)),
-            false => case.plan.first_unmet(case.latest).is_none(),
+    fn disables(&self, plan: &Plan) -> bool {
+        self.part == Part::Port && plan.action == Some(Action::Disable)
+    }
+
+    /// The last copy of an attribute that has since gone unanswered shows nothing.
+    fn is_readable(&self, end: &End) -> bool {
+        self.part == Part::Port || !end.vendor_missing
+    }
+
+    fn shows_values(&self, plan: &Plan, end: &End) -> bool {
+        match self.part {
+            Part::Vendor => {
+                self.is_readable(end)
+                    && plan.values.get(Setting::Fdr10) == Some(Setting::Fdr10.read(end))
+            }
+            Part::Port => plan.first_unmet(end).is_none(),
         }
     }
 
-    fn state_met(&self, case: &Case<'_>) -> bool {
-        let info = &case.latest.info;
-        match case.plan.action {
-            None => true,
-            Some(Action::Disable) => info.port_physical_state() == PhysicalState::DISABLED,
-            Some(Action::Down) if !case.before.is_up() => info.port_state() != PortState::ACTIVE,
-            Some(Action::Down) => self.retrained,
-            Some(Action::Reset) if case.before.is_up() => {
-                self.retrained && !is_stopped(info.port_physical_state())
-            }
-            Some(Action::Enable | Action::EnableIfDisabled | Action::Reset) => {
-                !is_stopped(info.port_physical_state())
-            }
-            // An armed port turns Active by itself with the first packet from an active peer.
-            Some(Action::Arm) if case.before.info.port_state() == PortState::INITIALIZE => {
-                matches!(info.port_state(), PortState::ARMED | PortState::ACTIVE)
-            }
-            Some(Action::Arm) => info.port_state() == PortState::ARMED,
-            Some(Action::Activate) => info.port_state() == PortState::ACTIVE,
+    fn shows_state(&self, plan: &Plan, end: &End, retrained: bool) -> bool {
+        match (self.part, plan.action) {
+            (Part::Port, Some(action)) => self.evidence.shows_state(action, &end.info, retrained),
+            _ => true,
         }
     }
 }
 
-/// Whether `info` could only have come about by the link's going down since `before`.
-fn shows_retrain(before: &End, info: &PortInfo) -> bool {
-    let active = |info: &PortInfo| (info.link_width_active(), info.link_speed_ext_active());
-    info.port_physical_state() != PhysicalState::LINK_UP
-        || info.port_state().bits()
-            < before
-                .info
-                .port_state()
-                .bits()
-                .min(PortState::ACTIVE.bits())
-        || active(info) != active(&before.info)
+/// Whether the Set would carry no LID, and no LID of an SM. A switch uses them only in port 0.
+fn missing_lids(plan: &Plan, end: &End) -> (bool, bool) {
+    let lacks = |setting, lid: Lid| {
+        !end.is_external() && !lid.is_unicast() && plan.values.get(setting).is_none()
+    };
+    (
+        lacks(Setting::Lid, end.info.lid()),
+        lacks(Setting::SmLid, end.info.master_smlid()),
+    )
+}
+
+fn lacks_lid(plan: &Plan, end: &End) -> bool {
+    missing_lids(plan, end) != (false, false)
 }

@@ -11,26 +11,41 @@ fn round_trips(host: &mut Host, command: &str, limit: u32) {
         });
 }
 
+/// Each end is first asked for its NodeInfo alone, in case it has another key.
 #[test]
-fn a_switch_port_with_its_peer_takes_three_round_trips() {
+fn a_switch_port_with_its_peer_takes_four_round_trips() {
     for target in ["3 2", "-D 0,1,3 2", "2 3", "-D 0,1 3", "-D 0,1,3 1"] {
-        round_trips(&mut managed(), target, 3);
+        round_trips(&mut managed(), target, 4);
     }
 }
 
+/// Both ends, and then the Set with the read-back right behind it.
 #[test]
-fn a_verified_change_takes_four_round_trips() {
+fn a_verified_change_takes_five_round_trips() {
     for target in ["3 2", "-D 0,1,3 2", "mlx5_0/1"] {
         for operation in ["disable", "reset", "mtu 2", "speed fdr reset", "width 1x"] {
-            round_trips(&mut managed(), &format!("{target} {operation}"), 4);
+            round_trips(&mut managed(), &format!("{target} {operation}"), 5);
         }
     }
 }
 
 #[test]
 fn the_sa_and_the_set_of_fdr10_each_add_a_round_trip() {
-    round_trips(&mut managed(), "-G 0x0002c9030000b000 2", 4);
-    round_trips(&mut managed(), "2 3 speed qdr reset", 5);
+    round_trips(&mut managed(), "-G 0x0002c9030000b000 2", 5);
+    round_trips(&mut managed(), "2 3 speed qdr reset", 6);
+}
+
+#[test]
+fn no_node_has_more_than_four_requests_at_once() {
+    for target in ["3 2", "3 1", "-D 0,1 1", "-D 0,1,3 7", "-D 0,1,3,7 2", "6 1"] {
+        for operation in ["", "speed qdr reset --wait --force", "reset", "mtu 2"] {
+            let mut host = managed();
+            host.fabric.connect(S2.port(7), S2.port(8));
+            host.run(&format!("-P 1 {target} {operation}"))
+                .exits(0)
+                .that("at most four", |outcome| outcome.peak_at_one_node <= 4);
+        }
+    }
 }
 
 #[test]
