@@ -1,62 +1,45 @@
 //! The `ibps` command line, as a function of its arguments and a [`System`].
 //!
-//! Data goes one way: arguments, a typed command, a local port, a state machine from `mad-core`,
-//! and a renderer.
-//!
 //! ```no_run
 //! let exit_code = ibps::run(&mut ibps::Linux::new(), &[b"ibps", b"mlx5_0/1", b"enable"]);
 //! ```
+//!
+//! # Features
+//!
+//! All are on by default. A command that a build lacks says so.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `walk` | `discover`, `sm`, `-N`, `peer`, second routes, and GUIDs that no subnet manager knows |
+//! | `counters` | `counters`, and the error counts of remote ports |
+//! | `lists` | Lists of a node's ports, such as `1-8,12` |
+//! | `json` | `--json` |
+//! | `trace` | `-d` and `-e` |
+//! | `drop-ins` | `ibportstate`, `ibstat`, `ibstatus` and, with `walk`, `ibnetdiscover` |
 
 #![forbid(unsafe_code)]
+#![expect(clippy::vec_box, reason = "moving a large value takes much code")]
 
+// Data goes one way. Each layer uses only those before it in this order, as a test checks:
+// base, args, host, fabric, locate, ops, render, cli.
 mod args;
-mod compat;
-mod discover;
-mod failure;
+mod base;
+mod cli;
+mod fabric;
 mod host;
-mod json;
-mod linux;
-mod list;
 mod locate;
-mod port_command;
+mod ops;
 mod render;
-mod session;
-mod system;
-mod text;
 
-pub use linux::Linux;
-pub use system::{Destination, Event, Handle, Stream, System};
+pub use base::linux::Linux;
+pub use base::system::{Destination, Event, Handle, Stream, System};
 pub use umad_sys::{Errno, Queue};
-
-use args::Command;
-use failure::Outcome;
-use session::{Session, say};
 
 /// Runs one command, and gives its exit code. The first argument is the program's name.
 ///
-/// Under the name `ibportstate` or `ibstat`, it stands in for that tool of infiniband-diags.
+/// Under the name `ibportstate`, `ibstat`, `ibstatus` or `ibnetdiscover`, it stands in for that
+/// tool of infiniband-diags.
 pub fn run(system: &mut dyn System, arguments: &[&[u8]]) -> u8 {
-    let mut session = Session::new(system);
     let (&program, words) = arguments.split_first().unwrap_or((&&b""[..], &[]));
-    if let Some(exit_code) = compat::run(&mut session, program, words) {
-        return exit_code;
-    }
-    let result = run_command(&mut session, words);
-    session.finish(result)
-}
-
-fn run_command(session: &mut Session<'_>, words: &[&[u8]]) -> Outcome {
-    let command = args::parse(session, words);
-    session.settings.json &= !matches!(command, Ok(Command::Help | Command::Version));
-    if session.settings.json {
-        session.json().open("", '{');
-    }
-    match command? {
-        Command::Help => say!(session, "{}", include_str!("help.txt")),
-        Command::Version => say!(session, concat!("ibps ", env!("CARGO_PKG_VERSION"), "\n")),
-        Command::List => list::run(session)?,
-        Command::Discover(view) => discover::run(session, view)?,
-        Command::Port(command) => port_command::run(session, &command)?,
-    }
-    Ok(())
+    cli::run(system, program, words)
 }

@@ -1,76 +1,188 @@
-//! The words that say which port is meant.
+//! The words that say which ports are meant.
 
 use mad_core::route::Path;
 use mad_core::types::{Guid, Lid};
 
+use super::operands::Operands;
 use super::operations::operation;
 use super::scan::Opt;
-use super::words::{self, bad};
-use crate::failure::{Outcome, fail};
-use crate::text::Escaped;
+use super::words::{self, bad, is};
+use crate::base::built;
+use crate::base::failure::{Outcome, fail};
+use crate::base::text::{Escaped, Text};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone)]
 pub(crate) enum Node {
-    /// The local device that the settings name.
-    Device,
+    /// Every local adapter.
+    All,
+    /// A local device or, if no ports are given, an IPoIB interface.
+    Local(Text),
     Lid(Lid),
     Path(Path),
     Guid(Guid),
+    /// Every node with this description, or first word of it.
+    Name(Vec<u8>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone)]
+pub(crate) enum Ports {
+    One(u8),
+    /// In rising order.
+    List(Vec<u8>),
+    /// All but a switch's port 0.
+    All,
+    /// None were given.
+    Unsaid,
+}
+
+#[derive(Clone)]
 pub(crate) struct Address {
     pub(crate) node: Node,
-    pub(crate) port: u8,
+    pub(crate) ports: Ports,
+    /// Whether the other end of each cable is meant.
+    pub(crate) peer: bool,
 }
 
-/// The two parts of `DEV/PORT` or `DEV:PORT`.
-pub(crate) fn split_device(word: &[u8]) -> Option<(&[u8], &[u8])> {
+impl Address {
+    pub(super) const ALL: Self = Self {
+        node: Node::All,
+        ports: Ports::Unsaid,
+        peer: false,
+    };
+
+    /// Whether the words mean one port on any host. The shape of the output depends on this alone.
+    pub(crate) fn is_single(&self) -> bool {
+        matches!(self.ports, Ports::One(_)) && !matches!(self.node, Node::Name(_))
+    }
+
+    /// Whether it names local ports by the host's own names for them.
+    pub(crate) fn is_local(&self) -> bool {
+        matches!(self.node, Node::All | Node::Local(_)) && !self.peer
+    }
+}
+
+/// Reads a target. `kind` is the last of `-L`, `-D` and `-G`, and `name` the value of `-N`.
+pub(super) fn parse(
+    kind: Option<Opt>,
+    name: Option<Vec<u8>>,
+    operands: &mut Operands,
+) -> Outcome<Address> {
+    let (node, ports) = match name {
+        Some(name) => {
+            built::require(built::WALK, "names")?;
+            let is_ports = |word: &[u8]| !is_verb(word);
+            let ports = match operands.peek().is_some_and(is_ports) {
+                true => ports(&operands.take().unwrap_or_default())?,
+                false => Ports::Unsaid,
+            };
+            (Node::Name(name), ports)
+        }
+        None => {
+            let first = operands.take().unwrap_or_default();
+            match kind {
+                None => local(&first, operands)?,
+                Some(_) => None,
+            }
+            .map_or_else(|| remote(kind, &first, operands), Ok)?
+        }
+    };
+    let peer = operands.take_if("peer");
+    if peer {
+        built::require(built::WALK, "peer")?;
+    }
+    Ok(Address { node, ports, peer })
+}
+
+/// Whether a word can follow a target.
+fn is_verb(word: &[u8]) -> bool {
+    operation(word).is_some()
+        || ["peer", "check", "counters", "add-smi"]
+            .iter()
+            .any(|verb| is(word, verb))
+}
+
+/// `all`, `DEV`, an interface, `DEV/PORTS` or `DEV:PORTS`, if the word is one of those.
+fn local(word: &[u8], operands: &Operands) -> Outcome<Option<(Node, Ports)>> {
     let word = word.trim_ascii();
-    let at = word
+    let is_name = words::guid(word).is_none() && word.first().is_some_and(u8::is_ascii_alphabetic);
+    let separator = word
         .iter()
-        .rposition(|&byte| byte == b'/' || byte == b':')?;
-    let is_name = word.get(at) == Some(&b'/')
-        || (words::guid(word).is_none() && !word.first()?.is_ascii_digit());
-    Some((word.get(..at)?, word.get(at + 1..)?)).filter(|_| is_name)
+        .rposition(|&byte| byte == b'/' || (is_name && byte == b':'));
+    if let Some((device, [_, numbers @ ..])) = separator.and_then(|at| word.split_at_checked(at)) {
+        let ports = ports(numbers)?;
+        return Ok(Some((Node::Local(words::device_name(device)?), ports)));
+    }
+    if !is_name {
+        return Ok(None);
+    }
+    if is_verb(word) {
+        fail!(
+            Usage,
+            "name a port first, as in mlx5_0/1 {}, or all {}; ibps list shows them",
+            Escaped(word),
+            Escaped(word)
+        );
+    }
+    if ["status", "show", "info", "state"]
+        .iter()
+        .any(|guess| is(word, guess))
+    {
+        return Err(bad(
+            "command",
+            word,
+            "use list, check or a port such as mlx5_0/1",
+        ));
+    }
+    let node = match is(word, "all") {
+        true => Node::All,
+        false => Node::Local(words::device_name(word)?),
+    };
+    match operands.peek() {
+        Some([b'0'..=b'9', ..]) => Err(bad(
+            "target",
+            word,
+            "a local port is written as in mlx5_0/1",
+        )),
+        _ => Ok(Some((node, Ports::Unsaid))),
+    }
 }
 
-/// `DEST PORT`, where `kind` is the last of `-L`, `-D` and `-G`.
-pub(crate) fn parse(
+/// `DEST PORTS`.
+fn remote(
     kind: Option<Opt>,
     destination: &[u8],
-    port: Option<&[u8]>,
-) -> Outcome<Address> {
-    let node = match kind {
-        Some(Opt::Direct) => Node::Path(words::path(destination)?),
-        Some(Opt::Guid) => match words::guid(destination) {
-            Some(guid) => Node::Guid(guid),
-            None => {
-                return Err(bad(
-                    "GUID",
-                    destination,
-                    "write it as in 0x0002c90300a00031",
-                ));
-            }
-        },
-        _ => Node::Lid(lid(destination)?),
-    };
-    match port {
-        Some(port) if operation(port).is_none() => Ok(Address {
-            node,
-            port: words::port(port)?,
-        }),
-        Some(operation) => fail!(
-            Usage,
-            "the port number is missing between '{}' and '{}'",
-            Escaped(destination),
-            Escaped(operation)
-        ),
-        None => fail!(
+    operands: &mut Operands,
+) -> Outcome<(Node, Ports)> {
+    let node = node(kind, destination)?;
+    match operands.take() {
+        Some(word) if !is_verb(&word) => Ok((node, ports(&word)?)),
+        _ => fail!(
             Usage,
             "the port number is missing after '{}'",
             Escaped(destination)
         ),
+    }
+}
+
+pub(super) fn node(kind: Option<Opt>, word: &[u8]) -> Outcome<Node> {
+    match kind {
+        Some(Opt::Direct) => words::path(word).map(Node::Path),
+        Some(Opt::Guid) => words::guid(word)
+            .map(Node::Guid)
+            .ok_or_else(|| bad("GUID", word, "write it as in 0x0002c90300a00031")),
+        _ => lid(word).map(Node::Lid),
+    }
+}
+
+fn ports(word: &[u8]) -> Outcome<Ports> {
+    let is_all = is(word, "all");
+    if !is_all && !word.iter().any(|byte| matches!(byte, b',' | b'-')) {
+        return words::port(word).map(Ports::One);
+    }
+    built::require(built::LISTS, "lists of ports")?;
+    match is_all {
+        true => Ok(Ports::All),
+        false => words::port_list(word).map(Ports::List),
     }
 }
 
@@ -82,9 +194,6 @@ fn lid(word: &[u8]) -> Outcome<Lid> {
         _ if looks_like_guid => "a GUID needs -G",
         Ok(lid) => return Ok(Lid(lid as u16)),
         _ if words::path(word).is_ok() => "a path needs -D",
-        _ if word.first().is_some_and(u8::is_ascii_alphabetic) => {
-            "a local port is written as in mlx5_0/1; see ibps --help"
-        }
         Err(failure) => return Err(failure),
     };
     Err(bad("LID", word, advice))

@@ -1,20 +1,20 @@
 //! infiniband-diags' configuration file.
 
-use crate::host::c_string;
+use umad_sys::Errno;
 
-use super::options::Gathered;
 use super::scan::Opt;
+use super::values::Values;
 use super::words::{bad, is};
-use crate::failure::{Outcome, fail, failure};
-use crate::text::{Escaped, split_once};
-use crate::{Errno, System};
+use crate::base::failure::{Outcome, fail, failure};
+use crate::base::system::System;
+use crate::base::text::{Escaped, c_string, split_once};
 
-pub(crate) const DEFAULT_PATH: &[u8] = b"/etc/infiniband-diags/ibdiag.conf";
+pub(super) const DEFAULT_PATH: &[u8] = b"/etc/infiniband-diags/ibdiag.conf";
 
 const SIZE_LIMIT: usize = 1 << 20;
 
-/// Adds a file's settings to those gathered so far. Only the default file may be out of reach.
-pub(crate) fn read(system: &mut dyn System, path: &[u8], gathered: &mut Gathered) -> Outcome {
+/// Adds a file's settings to those so far. Only the default file may be out of reach.
+pub(super) fn read(system: &mut dyn System, path: &[u8], values: &mut Values) -> Outcome {
     let name = Escaped(path);
     let mut terminated = path.to_vec();
     terminated.push(0);
@@ -34,13 +34,13 @@ pub(crate) fn read(system: &mut dyn System, path: &[u8], gathered: &mut Gathered
         b'\r'
     };
     for (index, line) in text.split(|&byte| byte == line_end).enumerate() {
-        read_line(line, gathered)
+        read_line(line, values)
             .map_err(|cause| failure!(Usage, "{} line {}: {}", name, index + 1, &cause.message))?;
     }
     Ok(())
 }
 
-fn read_line(line: &[u8], gathered: &mut Gathered) -> Outcome {
+fn read_line(line: &[u8], values: &mut Values) -> Outcome {
     if split_once(line, 0).is_some() {
         fail!(Usage, "not plain text; save the file as UTF-8");
     }
@@ -62,18 +62,15 @@ fn read_line(line: &[u8], gathered: &mut Gathered) -> Outcome {
         return Err(bad("key", key, "it is not plain ASCII"));
     }
     if is(key, "MLX_EPI") {
-        gathered.vendor_attribute = is(value, "true");
-        if !gathered.vendor_attribute && !is(value, "false") {
+        values.vendor_attribute = is(value, "true");
+        if !values.vendor_attribute && !is(value, "false") {
             return Err(bad("MLX_EPI", value, "write true or false"));
         }
     }
     // These keys are spelt like their options.
     for option in [Opt::Device, Opt::Port, Opt::MKey, Opt::Timeout] {
         if is(key, option.long().get(2..).unwrap_or_default()) {
-            return match gathered.add(option, value) {
-                Err(_) if option == Opt::MKey => fail!(Usage, "m_key is not a 64-bit number"),
-                result => result,
-            };
+            return values.add(option, value);
         }
     }
     Ok(())

@@ -2,126 +2,132 @@
 
 use mad_core::port::{Action, Ceiling, Change, Setting, Speed, Width};
 
+use super::operands::Operands;
 use super::words::{self, bad, is};
-use crate::System;
-use crate::failure::{Outcome, fail};
-use crate::text::{Escaped, nth_word};
-
-const ACTION_WORDS: &str = "query enable on disable off reset down arm active ";
-const ACTIONS: [Option<Action>; 9] = [
-    None,
-    Some(Action::Enable),
-    Some(Action::EnableIfDisabled),
-    Some(Action::Disable),
-    Some(Action::Disable),
-    Some(Action::Reset),
-    Some(Action::Down),
-    Some(Action::Arm),
-    Some(Action::Activate),
-];
-
-/// In the order of [`Setting::ALL`].
-const SETTING_WORDS: &str =
-    "speed espeed espeed2 fdr10 width vls mtu lid smlid lmc mkey mkeylease mkeyprot ";
-
-pub(crate) fn action_word(action: Option<Action>) -> &'static str {
-    nth_word(
-        ACTION_WORDS,
-        ACTIONS
-            .iter()
-            .position(|&known| known == action)
-            .unwrap_or(0),
-    )
-}
-
-pub(crate) fn setting_word(setting: Setting) -> &'static str {
-    nth_word(SETTING_WORDS, setting as usize)
-}
+use crate::base::failure::{Outcome, fail};
+use crate::base::names::UNKNOWN;
+use crate::base::system::System;
+use crate::base::text::{Escaped, nth_word};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Operation {
-    /// `None` is `query`.
-    State(Option<Action>),
+    Query,
+    State(Action),
     Value(Setting),
 }
 
-pub(crate) fn operation(word: &[u8]) -> Option<Operation> {
-    let state = ACTIONS
-        .iter()
-        .enumerate()
-        .find(|&(index, _)| is(word, nth_word(ACTION_WORDS, index)));
-    let value = || {
-        Setting::ALL
-            .iter()
-            .find(|&&setting| is(word, setting_word(setting)))
+/// Declares each operation with its word and, for a value, the name of its field.
+macro_rules! operations {
+    ($($word:literal $kind:ident $(($what:path))? $($field:literal)?,)*) => {
+        const OPERATIONS: &[Operation] = &[$(Operation::$kind $(($what))?),*];
+        const WORDS: &str = concat!($($word, " "),*);
+        const FIELDS: &str = concat!($($($field,)? " "),*);
     };
-    state
-        .map(|(_, &action)| Operation::State(action))
-        .or_else(|| value().copied().map(Operation::Value))
+}
+
+operations! {
+    "query" Query,
+    "enable" State(Action::Enable),
+    "on" State(Action::EnableIfDisabled),
+    "disable" State(Action::Disable),
+    "off" State(Action::Disable),
+    "reset" State(Action::Reset),
+    "down" State(Action::Down),
+    "arm" State(Action::Arm),
+    "active" State(Action::Activate),
+    "speed" Value(Setting::Speed) "LinkSpeedEnabled",
+    "espeed" Value(Setting::ExtSpeed) "LinkSpeedExtEnabled",
+    "espeed2" Value(Setting::ExtSpeed2) "LinkSpeedExtEnabled2",
+    "fdr10" Value(Setting::Fdr10) "Mlnx.LinkSpeedEnabled",
+    "width" Value(Setting::Width) "LinkWidthEnabled",
+    "vls" Value(Setting::VirtualLanes) "OperationalVLs",
+    "mtu" Value(Setting::Mtu) "NeighborMTU",
+    "lid" Value(Setting::Lid) "LID",
+    "smlid" Value(Setting::SmLid) "MasterSMLID",
+    "lmc" Value(Setting::Lmc) "LMC",
+    "mkey" Value(Setting::MKey) "M_Key",
+    "mkeylease" Value(Setting::MKeyLease) "M_KeyLeasePeriod",
+    "mkeyprot" Value(Setting::MKeyProtect) "M_KeyProtectBits",
+}
+
+fn look_up(list: &'static str, operation: Operation) -> &'static str {
+    let row = OPERATIONS.iter().position(|&known| known == operation);
+    row.map_or(UNKNOWN, |row| nth_word(list, row))
+}
+
+pub(crate) fn action_word(action: Action) -> &'static str {
+    look_up(WORDS, Operation::State(action))
+}
+
+pub(crate) fn setting_word(setting: Setting) -> &'static str {
+    look_up(WORDS, Operation::Value(setting))
+}
+
+pub(crate) fn field_name(setting: Setting) -> &'static str {
+    look_up(FIELDS, Operation::Value(setting))
+}
+
+pub(super) fn operation(word: &[u8]) -> Option<Operation> {
+    let row = (0..OPERATIONS.len()).find(|&row| is(word, nth_word(WORDS, row)))?;
+    OPERATIONS.get(row).copied()
 }
 
 /// A key as typed or, for a word such as `ask`, from a prompt, which keeps it out of `ps`.
-pub(crate) fn key(system: &mut dyn System, prompt: &str, word: &[u8]) -> Outcome<u64> {
-    if word
+pub(super) fn key_word(system: &mut dyn System, prompt: &str, word: &[u8]) -> Vec<u8> {
+    let asks = word
         .trim_ascii()
         .first()
-        .is_none_or(|first| !first.is_ascii_alphabetic())
-        || operation(word).is_some()
-    {
-        return words::number("M_Key", word, 0, u64::MAX);
+        .is_some_and(u8::is_ascii_alphabetic);
+    if !asks || operation(word).is_some() {
+        return word.to_vec();
     }
-    let mut buffer = [0; 64];
-    let length = system.read_secret(prompt, &mut buffer).unwrap_or(0);
-    words::number("", buffer.get(..length).unwrap_or_default(), 0, u64::MAX).map_err(|_| {
-        bad(
-            "M_Key",
-            word,
-            "neither it nor the answer to the prompt is a number",
-        )
-    })
+    let mut answer = vec![0; 64];
+    let length = system.read_secret(prompt, &mut answer).unwrap_or(0);
+    answer.truncate(length);
+    answer
 }
 
-#[inline(never)]
-pub(crate) fn parse(system: &mut dyn System, mut words: &[&[u8]]) -> Outcome<Change> {
+/// Reads operations to the end of the line. For a query, the change is empty.
+pub(super) fn parse(system: &mut dyn System, operands: &mut Operands) -> Outcome<Change> {
     let mut change = Change::new(None);
-    let mut state_word = None;
-    let mut seen = 0_u16;
-    while let Some(&word) = words.split_off_first() {
-        let setting = match operation(word) {
-            Some(Operation::Value(setting)) => setting,
-            Some(Operation::State(action)) => {
-                if let Some(first) = state_word.replace(word) {
+    let mut state_word: Option<Vec<u8>> = None;
+    let mut seen = 0_u32;
+    while let Some(word) = operands.take() {
+        match operation(&word) {
+            Some(Operation::Value(setting)) => {
+                if seen & 1 << setting as u32 != 0 {
+                    return Err(bad("operation", &word, "it is given twice"));
+                }
+                seen |= 1 << setting as u32;
+                let Some(value) = operands.take() else {
+                    return Err(bad("operation", &word, "it needs a value"));
+                };
+                read_value(system, &mut change, setting, &value)?;
+            }
+            Some(state) => {
+                if let Some(first) = &state_word {
                     fail!(
                         Usage,
                         "'{}' cannot go with '{}': give one of them",
-                        Escaped(word),
+                        Escaped(&word),
                         Escaped(first)
                     );
                 }
-                change.action = action;
-                continue;
+                if let Operation::State(action) = state {
+                    change.action = Some(action);
+                }
+                state_word = Some(word);
             }
             None if word.first().is_some_and(u8::is_ascii_digit) => {
-                return Err(bad(
-                    "operation",
-                    word,
-                    "a number follows its word, as in mtu 4 or --wait=30",
-                ));
+                let advice = "a number follows its word, as in mtu 4 or --wait=30";
+                return Err(bad("operation", &word, advice));
             }
-            None => return Err(bad("operation", word, "see ibps --help")),
-        };
-        if seen & 1 << setting as u16 != 0 {
-            return Err(bad("operation", word, "it is given twice"));
+            None => return Err(bad("operation", &word, "see ibps --help")),
         }
-        seen |= 1 << setting as u16;
-        let Some(value) = words.split_off_first() else {
-            return Err(bad("operation", word, "it needs a value"));
-        };
-        read_value(system, &mut change, setting, value)?;
     }
     match state_word {
         Some(word) if change.action.is_none() && seen != 0 => {
-            Err(bad("operation", word, "it cannot go with a change"))
+            Err(bad("operation", &word, "it cannot go with a change"))
         }
         _ => Ok(change),
     }
@@ -134,41 +140,43 @@ fn read_value(
     word: &[u8],
 ) -> Outcome {
     let name = setting_word(setting);
-    let speed = Speed::ALL
-        .iter()
-        .copied()
-        .find(|speed| is(word, speed.name()));
-    let width = Width::ALL
-        .iter()
-        .copied()
-        .find(|width| is(word, width.name()));
+    let speed = Speed::ALL.iter().find(|speed| is(word, speed.name()));
+    let width = Width::ALL.iter().find(|width| is(word, width.name()));
     let is_max = is(word, "max");
-    let (lowest, highest) = setting.range();
     let number = match setting {
         Setting::Speed if is_max || speed.is_some() => {
-            change.limit_speed(speed.map_or(Ceiling::Max, Ceiling::At));
+            change.limit_speed(speed.copied().map_or(Ceiling::Max, Ceiling::At));
             return Ok(());
         }
         Setting::Width if is_max || width.is_some() => {
-            change.limit_width(width.map_or(Ceiling::Max, Ceiling::At));
+            change.limit_width(width.copied().map_or(Ceiling::Max, Ceiling::At));
             return Ok(());
         }
-        Setting::MKey => key(system, "New M_Key: ", word),
-        Setting::Width => words::number(name, word, 255, 255)
-            .or_else(|_| words::number(name, word, lowest, highest)),
-        _ => words::number(name, word, lowest, highest),
+        Setting::MKey => Some(words::key(&key_word(system, "New M_Key: ", word))?),
+        _ => words::number(name, word, 0, u64::MAX).ok(),
     };
-    let number = number.map_err(|mut failure| {
-        failure.message.add(match setting {
-            Setting::Width => "; or write width 1x, 2x, 4x, 8x, 12x or max",
-            _ if setting.is_rate() => {
-                "; or write speed sdr, ddr, qdr, fdr10, fdr, edr, hdr, ndr, xdr or max"
-            }
-            _ => "",
-        });
-        failure
-    })?;
-    change
-        .set(setting, number)
-        .map_err(|_| bad(name, word, "out of range"))
+    let code = match number {
+        // An MTU in bytes, as ibps prints it. The code for 256 is 1.
+        Some(bytes @ 256..) if setting == Setting::Mtu && bytes.is_power_of_two() => {
+            Some((bytes.ilog2() - 7).into())
+        }
+        code => code,
+    };
+    if code.is_some_and(|code| change.set(setting, code).is_ok()) {
+        return Ok(());
+    }
+    let (lowest, highest) = setting.range();
+    words::number(name, word, lowest, highest)
+        .map(drop)
+        .map_err(|mut failure| {
+            failure.message.add(match setting {
+                Setting::Width => "; or write width 1x, 2x, 4x, 8x, 12x or max",
+                Setting::Mtu => "; or write 256, 512, 1024, 2048 or 4096",
+                _ if setting.is_rate() => {
+                    "; or write speed sdr, ddr, qdr, fdr10, fdr, edr, hdr, ndr, xdr or max"
+                }
+                _ => "",
+            });
+            failure
+        })
 }

@@ -1,6 +1,6 @@
 //! getopt_long's grammar: clusters, attached values, unique prefixes, and options after operands.
 
-use crate::text::split_once;
+use crate::base::text::split_once;
 
 /// Declares each option with its long name, its letter (a space for none), and its argument.
 macro_rules! options {
@@ -15,7 +15,7 @@ macro_rules! options {
 
             /// With its two dashes.
             pub(crate) fn long(self) -> &'static str {
-                crate::text::nth_word(concat!($("--", $long, " "),*), self as usize)
+                crate::base::text::nth_word(concat!($("--", $long, " "),*), self as usize)
             }
 
             pub(crate) fn letter(self) -> Option<u8> {
@@ -55,6 +55,14 @@ options! {
     Json "json" b' ' None,
     Links "links" b' ' None,
     Problems "problems" b' ' None,
+    Down "down" b' ' None,
+    Counters "counters" b' ' None,
+    Diff "diff" b' ' Required,
+    Name "name" b'N' Required,
+    NameMap "node-name-map" b' ' Required,
+    AtLeast "at-least" b' ' Required,
+    Rate "rate" b' ' Required,
+    Interval "interval" b' ' Required,
     ListDevices "list_of_cas" b'l' None,
     Short "short" b's' None,
     ListPorts "port_list" b'p' None,
@@ -79,6 +87,24 @@ impl Opt {
     ];
 }
 
+/// A set of options.
+#[derive(Clone, Copy)]
+pub(crate) struct Options(u64);
+
+const _: () = assert!(Opt::ALL.len() <= u64::BITS as usize);
+
+impl Options {
+    pub(crate) const NONE: Self = Self(0);
+
+    pub(crate) fn add(&mut self, option: Opt) {
+        self.0 |= 1 << option as u32;
+    }
+
+    pub(crate) fn has(self, option: Opt) -> bool {
+        self.0 >> option as u32 & 1 != 0
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Argument {
     None,
@@ -93,6 +119,16 @@ pub(crate) enum Item<'a> {
     Option(Opt, Option<&'a [u8]>),
     /// A fault, and the whole word that holds it.
     Bad(Fault, &'a [u8]),
+}
+
+impl Item<'_> {
+    /// Whether a tool of infiniband-diags stops here, and looks at no later word.
+    pub(crate) fn ends_run(&self) -> bool {
+        matches!(
+            self,
+            Self::Bad(..) | Self::Option(Opt::Help | Opt::Version, _)
+        )
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -154,6 +190,9 @@ impl<'a> Scanner<'a> {
     }
 
     /// No name is a prefix of another, so an exact match is also a unique one.
+    ///
+    /// A prefix that has been released keeps its meaning: where it fits a later option too, it
+    /// means the earlier one.
     fn long(&mut self, word: &'a [u8]) -> Item<'a> {
         let (name, attached) =
             split_once(word, b'=').map_or((word, None), |(name, value)| (name, Some(value)));
@@ -162,7 +201,7 @@ impl<'a> Scanner<'a> {
             .iter()
             .filter(|option| option.long().as_bytes().starts_with(name));
         match (matches.next(), matches.next()) {
-            (Some(&option), None) => self.with_value(option, attached),
+            (Some(&option), None | Some(Opt::Counters)) => self.with_value(option, attached),
             (Some(_), Some(_)) => Item::Bad(Fault::AmbiguousName, word),
             (None, _) => Item::Bad(Fault::UnknownName, word),
         }

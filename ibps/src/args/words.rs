@@ -3,17 +3,15 @@
 use mad_core::route::Path;
 use mad_core::types::Guid;
 
-use crate::failure::{Failure, Outcome, fail, failure};
-use crate::text::{Escaped, split_once};
+use crate::base::failure::{Failure, Outcome, fail, failure};
+use crate::base::text::{Escaped, Text, split_once};
 
 /// The failure for a `word` that is no good as a `what`.
-#[inline(never)]
 pub(crate) fn bad(what: &str, word: &[u8], advice: &str) -> Failure {
     failure!(Usage, "bad {} '{}': {}", what, Escaped(word), advice)
 }
 
 /// Whether a word is `name`, in any letter case.
-#[inline(never)]
 pub(crate) fn is(word: &[u8], name: &str) -> bool {
     let (word, name) = (word.trim_ascii(), name.as_bytes());
     word.len() == name.len()
@@ -23,7 +21,6 @@ pub(crate) fn is(word: &[u8], name: &str) -> bool {
             .all(|(typed, known)| typed.eq_ignore_ascii_case(known))
 }
 
-#[inline(never)]
 pub(super) fn digits(text: &[u8], radix: u8) -> Option<u64> {
     let add = |sum: u64, &byte: &u8| {
         let digit = char::from(byte)
@@ -63,6 +60,56 @@ pub(crate) fn number(what: &str, word: &[u8], lowest: u64, highest: u64) -> Outc
 /// A port number: 0 is a switch's own port, or the one that a request reaches an adapter by.
 pub(crate) fn port(word: &[u8]) -> Outcome<u8> {
     Ok(number("port", word, 0, 254)? as u8)
+}
+
+/// Port numbers and ranges, such as `1-8,12`. They come out in rising order, each once.
+pub(crate) fn port_list(word: &[u8]) -> Outcome<Vec<u8>> {
+    let mut is_listed = [false; 256];
+    for part in word.split(|&byte| byte == b',') {
+        let (first, last) = split_once(part, b'-').unwrap_or((part, part));
+        match (port(first), port(last)) {
+            (Ok(first), Ok(last)) if first <= last => {
+                is_listed[first.into()..=last.into()].fill(true)
+            }
+            _ => return Err(bad("ports", word, "write them as in 1-8,12")),
+        }
+    }
+    let mut numbers = Vec::new();
+    for number in 0..u8::MAX {
+        if is_listed[usize::from(number)] {
+            numbers.push(number);
+        }
+    }
+    Ok(numbers)
+}
+
+/// A key. It is not repeated in the message, since a mistyped key is most of a key.
+pub(crate) fn key(word: &[u8]) -> Outcome<u64> {
+    number("", word, 0, u64::MAX)
+        .map_err(|_| failure!(Usage, "bad M_Key: it is not a 64-bit number"))
+}
+
+/// A rate in Gb/s, such as 200 or 2.5, as Mb/s.
+pub(crate) fn megabits(word: &[u8]) -> Outcome<u64> {
+    let word = word.trim_ascii();
+    let (whole, half) = word
+        .strip_suffix(b".5")
+        .map_or((word, 0), |whole| (whole, 500));
+    match digits(whole, 10) {
+        Some(gigabits @ 1..=100_000) => Ok(gigabits * 1000 + half),
+        _ => Err(bad("--rate", word, "write it in Gb/s, as in 200")),
+    }
+}
+
+/// A device's or an interface's name. It must be safe in a path and in a suggested command.
+pub(crate) fn device_name(word: &[u8]) -> Outcome<Text> {
+    let is_plain = |byte: &u8| byte.is_ascii_graphic() && !b"/\"'\\".contains(byte);
+    match word.trim_ascii() {
+        name @ [first, ..] if *first != b'-' && name.iter().all(is_plain) => {
+            Ok(Text::of(Escaped(name)))
+        }
+        _ => Err(bad("device", word, "write its name alone, as in mlx5_0")),
+    }
 }
 
 /// A GUID in any form that a tool prints, or the low half of a GID.

@@ -2,14 +2,9 @@
 
 use mad_core::port::End;
 
-use super::{Attempt, Locator};
-use crate::failure::{Cause, Failure, Kind, Outcome, fail};
-use crate::render::title;
-use crate::session::note;
-use crate::text::{Text, put, text};
-
-/// The worst [rank](Attempt::rank).
-const NO_ANSWER: u8 = 4;
+use super::{Fate, Locator, Spot, Spots};
+use crate::base::failure::{Cause, Failure, Kind, Outcome, failure};
+use crate::base::text::{Text, put, text};
 
 /// Whether two readings are of one port. Nodes that share a GUID differ in description or LID.
 pub(super) fn is_same_port(a: &End, b: &End) -> bool {
@@ -18,136 +13,116 @@ pub(super) fn is_same_port(a: &End, b: &End) -> bool {
         && a.description == b.description
 }
 
-impl Attempt {
-    fn reaches_same_port(&self, other: &Self) -> bool {
-        match (self.end(), other.end()) {
-            (Some(a), Some(b)) => is_same_port(a, b),
-            _ => {
-                self.survey.node().map(|node| node.node_guid())
-                    == other.survey.node().map(|node| node.node_guid())
-            }
+/// How good a way to the port a candidate is, the best first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Direct,
+    SparesPort,
+    NeedsPort,
+    /// An adapter may take a Set only for the port that it arrives by.
+    ByOtherPort,
+    PortUnread,
+    NoAnswer,
+}
+
+impl Spot {
+    fn rank(&self, is_change: bool) -> Rank {
+        match self.end() {
+            _ if !self.has_answer() => Rank::NoAnswer,
+            None => Rank::PortUnread,
+            Some(_) if !is_change || self.is_local() => Rank::Direct,
+            Some(end) if end.port_guid().is_none() && self.parent.is_some() => Rank::ByOtherPort,
+            Some(_) if self.needs_port() => Rank::NeedsPort,
+            Some(_) => Rank::SparesPort,
         }
     }
 
-    /// Lower is better: a port that was read, then a route that a change cannot cut.
-    fn rank(&self, is_change: bool) -> u8 {
-        match self.end() {
-            _ if !self.has_answer() => NO_ANSWER,
-            None => 3,
-            Some(_) if !is_change || self.is_local() => 0,
-            Some(_) => 1 + u8::from(self.survey.route_needs_port()),
+    /// Whether this candidate shows that the address could mean a port other than `best`'s.
+    fn contradicts(&self, best: &Self) -> bool {
+        let guid = |spot: &Self| spot.survey.node().map(|node| node.node_guid());
+        match (&self.fate, self.end(), best.end()) {
+            (Fate::Answered, Some(a), Some(b)) => !is_same_port(a, b),
+            (Fate::Answered, ..) => guid(self) != guid(best),
+            // A GUID means one node, whatever other ports might have led to.
+            _ if self.expected.is_some() => false,
+            (Fate::Broken(_), ..) => true,
+            // A local port that can never be managed still holds its LID, so a remote node with
+            // that LID is on another fabric.
+            (Fate::RuledOut(_), ..) => self.is_local() && !best.is_local(),
+            (Fate::Unasked | Fate::Silent(_), ..) => false,
         }
     }
 }
 
 impl Locator<'_, '_> {
-    pub(super) fn choose(&mut self) -> Outcome<Box<Attempt>> {
-        let (mut index, mut best_rank) = (usize::MAX, NO_ANSWER);
-        for (place, attempt) in self.attempts.iter().enumerate() {
-            let rank = attempt.rank(self.is_change);
+    pub(super) fn choose(&mut self, mut spots: Spots) -> Outcome<Box<Spot>> {
+        let (mut index, mut best_rank) = (usize::MAX, Rank::NoAnswer);
+        for (place, spot) in spots.iter().enumerate() {
+            let rank = spot.rank(self.is_change);
             if rank < best_rank {
                 (index, best_rank) = (place, rank);
             }
         }
-        let Some(best) = self.attempts.get(index) else {
-            return Err(self.no_answer());
+        let Some(best) = spots.get(index) else {
+            return Err(self.no_answer(&mut spots));
         };
-        if self.is_change
-            && self
-                .attempts
-                .iter()
-                .any(|other| self.contradicts(best, other))
-        {
-            return self.refuse_ambiguity();
+        if self.is_change && spots.iter().any(|other| other.contradicts(best)) {
+            return Err(self.ambiguity(&spots));
         }
-        let chosen = self.attempts.swap_remove(index);
-        let session = &mut *self.session;
-        for failure in self
-            .attempts
-            .iter()
-            .filter_map(|attempt| attempt.channel.failure.as_ref())
-        {
-            if self.is_change && !matches!(failure.kind, Kind::Unusable | Kind::NotFound) {
-                note!(session, "Passed over: {}.", &failure.message);
+        let chosen = spots.swap_remove(index);
+        for spot in &spots {
+            // No full stop follows, since the message may end in a command.
+            if let Some(failure) = spot.fate.failure()
+                && self.is_change
+                && !matches!(failure.kind, Kind::Unusable | Kind::NotFound)
+                && (spot.parent.is_none() || spot.parent != chosen.parent)
+            {
+                self.fabric
+                    .remark(text!("Passed over: {}", &failure.message));
             }
         }
-        let name = session.host.name(chosen.channel.port);
-        if chosen.channel.via != chosen.channel.port {
-            let via = chosen.channel.via;
-            note!(
-                session,
-                "SMPs for {} go through {} (plane {}).",
-                name,
-                session.host.name(via),
-                via.number
-            );
-        } else if chosen.has_rivals && !self.is_change {
-            note!(
-                session,
+        if !chosen.is_plane_of_target() && chosen.carrier.port != chosen.carrier.via {
+            self.fabric
+                .remark(text!("SMPs go through the plane {}.", chosen.via_name()));
+        } else if !spots.is_empty() && !self.is_change {
+            self.fabric.remark(text!(
                 "Asked through {}; -C and -P choose another local port.",
-                name
-            );
+                chosen.via_name()
+            ));
         }
         Ok(chosen)
     }
 
-    /// Whether `other` shows that the address could mean a port other than `best`'s.
-    fn contradicts(&self, best: &Attempt, other: &Attempt) -> bool {
-        match &other.channel.failure {
-            None => !best.reaches_same_port(other),
-            // A local port is known to be there, answer or not, unless it could never be managed.
-            // Even then its LID is taken, and a remote node with that LID is on another fabric.
-            Some(failure) => {
-                let is_claim = failure.kind != Kind::Unusable || !best.is_local();
-                other.is_local() && is_claim && self.guid.is_none()
-            }
-        }
-    }
-
-    #[inline(never)]
-    fn refuse_ambiguity(&self) -> Outcome<Box<Attempt>> {
+    fn ambiguity(&self, spots: &Spots) -> Failure {
         let mut choices = Text::new();
-        for attempt in &self.attempts {
-            let selection = self.session.host.selection(attempt.channel.port);
-            match (
-                &attempt.channel.failure,
-                attempt.end(),
-                attempt.survey.node(),
-            ) {
-                (None, Some(end), _) => put!(
-                    choices,
-                    "\n  {}  {}, {}",
-                    selection,
-                    title(end),
-                    end.node.node_guid()
-                ),
-                (None, _, Some(node)) => put!(choices, "\n  {}  {}", selection, node.node_guid()),
-                (Some(failure), ..) if attempt.is_local() => {
-                    put!(choices, "\n  {}  {}", selection, &failure.message)
+        for spot in spots {
+            let meaning = match (&spot.fate, spot.survey.node()) {
+                (Fate::Answered, Some(node)) => {
+                    let title = spot.end().map(|end| self.fabric.settings.names.title(end));
+                    text!("{} {}", node.node_guid(), title.unwrap_or_default())
                 }
-                _ => {}
-            }
+                (Fate::Broken(failure), _) => failure.message.clone(),
+                (Fate::RuledOut(failure), _) if spot.is_local() => failure.message.clone(),
+                _ => continue,
+            };
+            put!(choices, "\n  {}  {}", spot.selection(), meaning);
         }
-        fail!(
+        failure!(
             Ambiguous,
-            "the target is ambiguous: it means different ports from here. Add one of:{}",
+            "the target is ambiguous: it may mean different ports from here. Add one of:{}",
             choices
         )
     }
 
     /// Says why each port was passed over, or why the only one gave nothing.
-    #[inline(never)]
-    fn no_answer(&mut self) -> Failure {
-        self.explain_dead_path();
+    fn no_answer(&mut self, spots: &mut Spots) -> Failure {
+        self.explain_dead_path(spots);
         // The kind is that of the port that came nearest to working.
         let distance = |kind| u8::from(kind == Kind::Unusable) * 2 + u8::from(kind == Kind::NoLink);
         let mut reasons = text!("no local port reaches the target:");
         let mut nearest: Option<&Failure> = None;
         let mut all_alike = true;
-        for attempt in &self.attempts {
-            let Some(failure) = &attempt.channel.failure else {
-                continue;
-            };
+        for failure in spots.iter().filter_map(|spot| spot.fate.failure()) {
             put!(reasons, "\n  {}", &failure.message);
             all_alike &= nearest.is_none_or(|other| other.message == failure.message);
             if nearest.is_none_or(|other| distance(failure.kind) < distance(other.kind)) {

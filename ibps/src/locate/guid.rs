@@ -1,13 +1,18 @@
 //! Finding a GUID: among the local ports, then through the SA, then by a walk.
 
-use mad_core::route::{Path, Route};
-use mad_core::types::{Guid, NodeType};
+use mad_core::find::LidLookup;
+use mad_core::route::Route;
+use mad_core::types::{Guid, Lid, NodeType, PortState};
+use mad_core::walk::{Detail, Found, Options};
+use umad_sys::sysfs;
 
-use super::{Attempt, Locator};
-use crate::discover::{Found, search};
-use crate::failure::{Cause, Failure, Kind, Outcome, fail, failure};
-use crate::session::note;
-use crate::text::text;
+use super::{Fate, Locator, Spot, Spots};
+use crate::args::Via;
+use crate::base::built;
+use crate::base::failure::{Cause, Failure, Kind, Outcome, fail, failure};
+use crate::base::text::text;
+use crate::fabric::Job;
+use crate::host::Port;
 
 fn wrong_port(kind: Kind, guid: Guid, owner: u8, named: u8) -> Failure {
     Cause::new(
@@ -22,33 +27,34 @@ fn wrong_port(kind: Kind, guid: Guid, owner: u8, named: u8) -> Failure {
 }
 
 impl Locator<'_, '_> {
-    #[inline(never)]
-    pub(super) fn find_guid(&mut self, guid: Guid) -> Outcome<Box<Attempt>> {
-        self.guid = Some(guid);
-        self.add_local_guid(guid)?;
-        let is_remote = self.attempts.is_empty();
+    pub(super) fn find_guid(&mut self, guid: Guid, number: u8) -> Outcome<Box<Spot>> {
+        let mut spots = self.local_guid(guid, number)?;
+        let is_remote = spots.is_empty();
         if is_remote {
-            self.ask_administrators(guid)?;
+            spots = self.ask_administrators(guid, number)?;
         }
-        self.ask()?;
-        if is_remote && !self.attempts.iter().any(|attempt| attempt.has_answer()) {
-            self.walk_to(guid, None)?;
+        for spot in &mut spots {
+            spot.expected = Some(guid);
         }
-        let chosen = self.choose()?;
-        let named = self.port;
+        self.ask_rivals(&mut spots)?;
+        if built::WALK && is_remote && !spots.iter().any(|spot| spot.has_answer()) {
+            spots = self.walk_to(guid, spots)?;
+            self.ask_rivals(&mut spots)?;
+        }
+        let chosen = self.choose(spots)?;
         match chosen.survey.node() {
             Some(node)
                 if node.node_type() != NodeType::SWITCH
                     && node.node_guid() != guid
-                    && named != 0
+                    && number != 0
                     && !chosen.is_local()
-                    && node.local_port_num() != named =>
+                    && node.local_port_num() != number =>
             {
                 Err(wrong_port(
                     Kind::Refused,
                     guid,
                     node.local_port_num(),
-                    named,
+                    number,
                 ))
             }
             _ => Ok(chosen),
@@ -56,101 +62,170 @@ impl Locator<'_, '_> {
     }
 
     /// A GUID is unique, so every device is looked at, whatever `-C` and `-P` say.
-    fn add_local_guid(&mut self, guid: Guid) -> Outcome {
-        self.session.allowed_devices()?;
-        let named = self.port;
-        let mut other_port = None;
-        for device in 0..self.session.host.device_count() {
-            let is_node = self.session.node_guid(device) == Some(guid);
-            for &port in &self.session.ports_of(device) {
-                if !is_node && self.session.port_guid(port) != Some(guid) {
-                    continue;
-                }
-                match is_node || named == 0 || port.number == 0 || port.number == named {
-                    true => self.add_local(port),
-                    false => other_port = Some(port.number),
-                }
+    pub(super) fn local_guid(&mut self, guid: Guid, number: u8) -> Outcome<Spots> {
+        self.fabric.host.allowed_devices(self.via)?;
+        let (mut spots, mut other_port) = (Spots::new(), None);
+        for &port in &self.fabric.host.whole_ports(&Via::default(), None)? {
+            let is_node = self.fabric.host.node_guid(port.device) == Some(guid);
+            if !is_node && self.fabric.host.port_guid(port) != Some(guid) {
+                continue;
+            }
+            match is_node || number == 0 || port.number == 0 || port.number == number {
+                true => self.add_local(&mut spots, port, number),
+                false => other_port = Some(port.number),
             }
         }
         match other_port {
-            Some(owner) if self.attempts.is_empty() => {
-                Err(wrong_port(Kind::Usage, guid, owner, named))
-            }
-            _ => Ok(()),
+            Some(owner) if spots.is_empty() => Err(wrong_port(Kind::Usage, guid, owner, number)),
+            _ => Ok(spots),
         }
     }
 
-    /// Walks from the port of each attempt that can still be used, and asks by the paths found.
-    pub(super) fn walk_to(&mut self, guid: Guid, avoid: Option<(Guid, u8)>) -> Outcome {
-        let mut attempts = std::mem::take(&mut self.attempts);
-        let mut is_wanted = true;
-        for attempt in &mut attempts {
-            let channel = &mut attempt.channel;
-            channel.failure.take_if(|failure| {
-                matches!(failure.kind, Kind::NotFound | Kind::NoAnswer | Kind::NoLink)
-            });
-            if channel.failure.is_none() {
-                channel.failure = self.link_hindrance(channel.port, false).err();
+    /// The LID of the SA, unless the port cannot talk to one.
+    fn administrator(&mut self, port: Port) -> Option<Lid> {
+        let host = &mut self.fabric.host;
+        self.fabric.settings.sa_lid.or_else(|| {
+            let is_active = host
+                .state(port)
+                .is_none_or(|state| state == PortState::ACTIVE);
+            is_active.then(|| host.lid(port, "sm_lid"))?
+        })
+    }
+
+    /// A spot for each local port: by the LID that its subnet administrator (SA) gave, or else failed.
+    fn ask_administrators(&mut self, guid: Guid, number: u8) -> Outcome<Spots> {
+        let (mut spots, mut lookups) = (Spots::new(), Vec::new());
+        for &carrier in &self.fabric.host.carriers(self.via, self.via.port)? {
+            let mut spot = self.spot(carrier, &Route::Lid(Lid::PERMISSIVE), number);
+            // An SMI device has no SA agent.
+            let port = spot.parent.unwrap_or(carrier.port);
+            let hint = if built::WALK {
+                ""
+            } else {
+                ", and this build of ibps lacks the walk"
+            };
+            spot.fate = Fate::Silent(failure!(NotFound, "no SA knows {}{}", guid, hint));
+            if let Err(failure) = self.fabric.open(carrier.via) {
+                spot.fate = Fate::of_local(failure);
+            } else if let Some(sa) = self.administrator(port) {
+                let gid = self
+                    .fabric
+                    .host
+                    .port_file(port, "gids/0")
+                    .and_then(sysfs::gid);
+                let lookup = LidLookup::new(guid, number, sa, gid.unwrap_or(0).to_be_bytes());
+                lookups.push((spots.len(), port, lookup));
             }
-            if channel.failure.is_some() || !is_wanted {
-                channel
-                    .failure
-                    .get_or_insert_with(|| failure!(NotFound, "not searched"));
+            spots.push(spot);
+        }
+        let mut jobs = Vec::new();
+        for (_, port, lookup) in &mut lookups {
+            jobs.push(Job::new(*port, lookup));
+        }
+        self.fabric.drive_all(&mut jobs)?;
+        drop(jobs);
+        for (at, _, lookup) in &lookups {
+            if let Some(lid) = lookup.found() {
+                spots[*at].set_route(&Route::Lid(lid));
+            }
+        }
+        Ok(spots)
+    }
+
+    /// The index of the chart of a local port's fabric, if that has been walked.
+    pub(super) fn charted(&mut self, port: Port) -> Option<usize> {
+        let host = &mut self.fabric.host;
+        self.charts
+            .iter()
+            .position(|chart| chart.place_of(host, port).is_some())
+    }
+
+    /// The index of the chart of a local port's fabric, which is walked unless it has been.
+    pub(super) fn chart(&mut self, port: Port, options: Options) -> Outcome<usize> {
+        if let Some(index) = self.charted(port) {
+            return Ok(index);
+        }
+        let chart = self.fabric.walk(port, options)?;
+        self.charts.push(chart);
+        Ok(self.charts.len() - 1)
+    }
+
+    /// Walks each fabric once, and keeps a spot for each: by the path found, or else failed.
+    ///
+    /// Only a change walks on after a match, and so sees a duplicate.
+    fn walk_to(&mut self, guid: Guid, spots: Spots) -> Outcome<Spots> {
+        let mut options = Options::new();
+        options.detail = Detail::Routes;
+        options.stop_at = (!self.is_change).then_some(guid);
+        let mut kept = Spots::new();
+        for mut spot in spots {
+            let via = spot.carrier.via;
+            let is_found = !self.is_change && kept.iter().any(|spot| spot.fate.failure().is_none());
+            if is_found || self.charted(via).is_some() {
                 continue;
             }
-            let name = self.session.host.name(channel.port);
-            let path = match search(
-                self.session,
-                channel,
+            if let Err(failure) = self.link_hindrance(via, false) {
+                spot.fate = Fate::RuledOut(failure);
+            } else {
+                match self.chart(via, options) {
+                    Ok(chart) => self.look_up(chart, guid, &mut spot)?,
+                    Err(failure) if failure.kind == Kind::Interrupted => return Err(failure),
+                    Err(failure) => spot.fate = Fate::of_local(failure),
+                }
+            }
+            kept.push(spot);
+        }
+        if !self.is_change {
+            // A walk that stopped early is no map of its fabric.
+            self.charts.clear();
+        }
+        Ok(kept)
+    }
+
+    fn look_up(&mut self, chart: usize, guid: Guid, spot: &mut Spot) -> Outcome {
+        let map = self.charts[chart].map();
+        let name = spot.via_name();
+        let path = match map.find(guid) {
+            Found::Duplicated([first, second]) if self.is_change => fail!(
+                Ambiguous,
+                "{} is a duplicate GUID: from {} it is at {} and at {}. Address one with -D",
                 guid,
-                self.port,
-                self.is_change,
-                avoid,
-            ) {
-                Ok(Found::Duplicated([first, second])) if self.is_change => fail!(
-                    Ambiguous,
-                    "{} is a duplicate GUID: from {} it is at {} and at {}. Address one with -D",
+                name,
+                &first,
+                &second
+            ),
+            Found::Duplicated([path, _]) => path,
+            // An adapter named by its node GUID is entered by the port that is meant, if it can be.
+            Found::Once(place) => map
+                .ports(place.node)
+                .iter()
+                .find(|port| {
+                    place.port.guid() != guid && port.number() == spot.survey.target().port
+                })
+                .and_then(|port| map.path_to_port(place.node, port))
+                .unwrap_or(place.path),
+            Found::Nowhere => {
+                let (kind, walk) = match map.is_complete() {
+                    true => (Kind::NotFound, "a whole"),
+                    false => (Kind::Incomplete, "an incomplete"),
+                };
+                let message = text!(
+                    "{} was not found from {}, by the SA or by {} walk",
                     guid,
                     name,
-                    &first,
-                    &second
-                ),
-                Ok(Found::At {
-                    path,
-                    is_complete: false,
-                }) if self.is_change => {
-                    note!(
-                        self.session,
-                        "The walk from {} was incomplete, so a duplicate GUID could have been missed.",
-                        name
-                    );
-                    path
-                }
-                Ok(Found::At { path, .. } | Found::Duplicated([path, _])) => path,
-                Ok(Found::Missing { is_complete }) => {
-                    let (kind, walk) = if is_complete {
-                        (Kind::NotFound, "a whole")
-                    } else {
-                        (Kind::Incomplete, "an incomplete")
-                    };
-                    channel.failure = Some(Cause::new(
-                        kind,
-                        text!(
-                            "{} was not found from {}, by the SA or by {} walk",
-                            guid,
-                            name,
-                            walk
-                        ),
-                    ));
-                    Path::LOCAL
-                }
-                Err(failure) if channel.failure.is_none() => return Err(failure),
-                Err(_) => Path::LOCAL,
-            };
-            is_wanted = self.is_change || channel.failure.is_some();
-            attempt.set_route(&Route::Directed(path));
+                    walk
+                );
+                spot.fate = Fate::Silent(Cause::new(kind, message));
+                return Ok(());
+            }
+        };
+        if self.is_change && !map.is_complete() {
+            self.fabric.remark(text!(
+                "The walk from {} was incomplete, so a duplicate GUID could have been missed.",
+                name
+            ));
         }
-        self.attempts = attempts;
-        self.ask()
+        spot.set_route(&Route::Directed(path));
+        Ok(())
     }
 }

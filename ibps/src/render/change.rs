@@ -1,243 +1,244 @@
 //! What a change did, or would do.
 
-use mad_core::port::{Action, Control, End, Options, Outcome, PLACEHOLDER_LID, Plan, Setting};
+use mad_core::port::{Action, Control, End, Outcome as Ending, PLACEHOLDER_LID, Setting};
 
-use super::link::{diagnosis_text, note_gaps};
-use super::{end, speed_list, states, title, width_list};
-use crate::args::operations::{action_word, setting_word};
-use crate::session::{Session, note, say};
-use crate::text::{Hex, Text, nth_word, put, text};
+use super::advice::{self, suggest};
+use super::outcome::{for_each_port, value_text};
+use super::page::{Page, note, say};
+use super::{link, port};
+use crate::args::operations::{action_word, field_name, setting_word};
+use crate::base::built;
+use crate::base::facts::Facts;
+use crate::base::failure::Outcome;
+use crate::base::names::{rate_name, speed_list, states, width_list};
+use crate::base::text::{Hex, Text, put, text};
+use crate::ops::report::{PortReport, Report, Verdict};
 
-/// In the order of [`Setting::ALL`].
-const FIELD_NAMES: &str = "LinkSpeedEnabled LinkSpeedExtEnabled LinkSpeedExtEnabled2 Mlnx.LinkSpeedEnabled \
-    LinkWidthEnabled OperationalVLs NeighborMTU LID MasterSMLID LMC M_Key M_KeyLeasePeriod M_KeyProtectBits ";
-
-pub(super) fn field_name(setting: Setting) -> &'static str {
-    nth_word(FIELD_NAMES, setting as usize)
-}
-
-/// A value as it would be typed. For a hidden key that is a word that makes ibps ask for it.
-pub(super) fn value_text(session: &Session<'_>, setting: Setting, value: u64) -> Text {
-    match setting {
-        Setting::MKey if session.settings.show_keys => text!("0x{}", Hex(value, 16)),
-        Setting::MKey => text!("KEY"),
-        _ => Text::of(value),
-    }
-}
-
-/// Adds what cannot be taken back, and the command that undoes the rest.
-pub(crate) fn add_undo(
-    session: &Session<'_>,
-    message: &mut Text,
-    plan: &Plan,
-    before: &End,
-    address: &Text,
-) {
-    let undo = plan.undo(before);
-    let (mut what, mut words) = ("change", Text::new());
-    for (setting, _) in plan.values().iter() {
-        let old = value_text(session, setting, setting.read(before));
-        if undo.values().get(setting).is_some() {
-            put!(words, " {} {}", setting_word(setting), old);
-        } else {
-            what = "rest";
-            put!(
-                *message,
-                ". {} cannot be set back to {}",
-                field_name(setting),
-                old
-            );
+pub(crate) fn print(page: &mut Page<'_>, report: &Report, dry_run: bool) -> Outcome {
+    let result = for_each_port(page, report, &mut |page, port| {
+        let Some(control) = &port.control else {
+            if page.style.is_json() && !report.is_single {
+                port::write_link(page, port, None);
+            }
+            return;
+        };
+        let Ok(before) = control.survey().near() else {
+            return;
+        };
+        note_course(page, port, control, report.is_single);
+        if page.style.is_json() {
+            write_json(page, port, control, before, dry_run);
+        } else if control.has_written() || port.is_good() {
+            print_rows(page, port, control, before);
         }
-    }
-    if undo.action.is_some() {
-        put!(words, " {}", action_word(undo.action));
-    }
-    if !undo.is_empty() {
-        put!(
-            *message,
-            ". Undo the {} with: ibps {}{}",
-            what,
-            address,
-            words
-        );
-    }
+    });
+    note_how_to_enable(page, report);
+    result
 }
 
 /// The port as it was last read, if that reading shows what the change did.
-fn after(control: &Control) -> Option<&End> {
-    let is_seen = !matches!(
-        control.outcome()?,
-        Outcome::Planned | Outcome::Refused(_) | Outcome::OtherNode
-    );
-    control.latest().filter(|_| is_seen)
+fn after<'r>(report: &'r PortReport, control: &Control) -> Option<&'r End> {
+    let is_seen = match control.outcome() {
+        Some(Ending::Planned | Ending::Refused(_)) => false,
+        Some(_) => true,
+        None => matches!(report.verdict, Verdict::LeftWaiting),
+    };
+    report.latest().filter(|_| is_seen)
 }
 
-#[inline(never)]
-pub(crate) fn print(
-    session: &mut Session<'_>,
-    control: &Control,
-    before: &End,
-    options: Options,
-    address: &Text,
-) {
-    note_gaps(session, control.survey());
-    if control.used_placeholder() {
-        note!(
-            session,
-            "The port rejected a Set without a LID, so it was sent again with the placeholder LID 0x{}.",
-            Hex(PLACEHOLDER_LID.0.into(), 1)
-        );
+fn note_course(page: &mut Page<'_>, report: &PortReport, control: &Control, is_single: bool) {
+    let spot = &report.spot;
+    if !spot.survey.scope().glance {
+        link::note_missing_peer(page, &spot.survey);
     }
-    note_next_step(session, control, before, options, address);
-    if session.settings.json {
-        write_json(session, control, before, options);
-    } else if control.has_written() || control.outcome().is_some_and(Outcome::is_success) {
-        print_rows(session, control, before);
+    spot.end()
+        .inspect(|end| link::note_missing_vendor_info(page, end));
+    let fields = match control.placeholder_fields() {
+        (true, true) => "LID and SM LID",
+        (true, false) => "LID",
+        (false, true) => "SM LID",
+        (false, false) => "",
+    };
+    let mut note = if !fields.is_empty() {
+        let lid = Hex(PLACEHOLDER_LID.0.into(), 1);
+        text!(
+            "The port rejected a Set without a LID, so it was sent again with the placeholder 0x{} as its {}.\n",
+            lid,
+            fields
+        )
+    } else {
+        Text::new()
+    };
+    let is_down = report.facts().is_some_and(|facts| !facts.is_up());
+    match (control.outcome(), control.plan().action()) {
+        _ if !report.is_good() => {}
+        (Some(Ending::Planned), _) if is_single => {
+            put!(note, "Dry run of {}: no Set was sent.", spot.address())
+        }
+        (Some(Ending::Planned), _) => return note!(page, "Dry run: no Set was sent."),
+        (Some(Ending::Accepted), _) => note
+            .add("The port accepted the Set. That took the route away, so it was not read back."),
+        _ if report.advice.is_some() => note.add(advice::sentence(report)),
+        (_, Some(action)) if action != Action::Disable && is_down => {
+            note.add("The link is not up yet.");
+            suggest(
+                &mut note,
+                "Wait",
+                &text!("{} --wait", spot.lasting_address()),
+            );
+        }
+        _ => {}
+    }
+    let note = note.trim_ascii_end();
+    match is_single || note.is_empty() {
+        true => note!(page, "{}", note),
+        false => note!(page, "{}: {}", spot.label(), note),
     }
 }
 
-fn note_next_step(
-    session: &mut Session<'_>,
-    control: &Control,
-    before: &End,
-    options: Options,
-    address: &Text,
-) {
-    let plan = control.plan();
-    match (control.outcome(), control.latest()) {
-        (Some(Outcome::Planned), _) => {
-            return note!(session, "Dry run of {}: no Set was sent.", address);
-        }
-        (Some(Outcome::Accepted), _) => {
-            return note!(
-                session,
-                "The port accepted the Set. That took the route away, so it was not read back."
+/// The commands that enable what this one disabled, or may have: one for each node.
+fn note_how_to_enable(page: &mut Page<'_>, report: &Report) {
+    let mut commands = Text::new();
+    let mut last_node = Text::new();
+    let mut count = 0;
+    for port in &report.ports {
+        let is_disabled = port
+            .control
+            .as_ref()
+            .is_some_and(|control| control.plan().action() == Some(Action::Disable))
+            && port.has_written()
+            && matches!(
+                port.verdict,
+                Verdict::Good | Verdict::Ended(Ending::Unknown)
             );
-        }
-        (Some(Outcome::Done), Some(latest)) if options.until.is_some() => {
-            note!(
-                session,
-                "{}",
-                diagnosis_text(latest, control.survey().far().ok(), address)
-            );
-        }
-        (Some(Outcome::Done), _) if plan.action() == Some(Action::Disable) => {
-            note!(session, "Enable it with: ibps {} enable", address)
-        }
-        (Some(Outcome::Done), Some(latest)) if plan.action().is_some() && !latest.is_up() => {
-            note!(
-                session,
-                "The link is not up yet. Wait with: ibps {} --wait",
-                address
-            );
-        }
-        (Some(Outcome::Done), _) => {}
-        _ => return,
-    }
-    if plan.values().has_rates() && !plan.retrains() && plan.action() != Some(Action::Enable) {
-        let retrain = if before.is_up() {
-            text!(" Retrain with: ibps {} reset --wait", address)
-        } else {
-            Text::new()
+        // Nothing reaches a port that has taken its own route away.
+        let Some(end) = port
+            .spot
+            .end()
+            .filter(|_| is_disabled && !port.spot.needs_port())
+        else {
+            continue;
         };
-        note!(
-            session,
-            "This takes effect at the next link training.{}",
-            retrain
-        );
+        let node = port.spot.lasting_node(end);
+        if built::LISTS && node == last_node {
+            put!(commands, ",{}", port.spot.number());
+        } else {
+            let separator = if count == 0 { "" } else { " enable\n  ibps " };
+            put!(commands, "{}{}{}", separator, &node, port.spot.number());
+            (last_node, count) = (node, count + 1);
+        }
+    }
+    match count {
+        0 => {}
+        _ if report.is_single => note!(page, "Enable it with: ibps {} enable", commands),
+        _ => note!(page, "Enable them with:\n  ibps {} enable", commands),
     }
 }
 
-fn print_rows(session: &mut Session<'_>, control: &Control, before: &End) {
+fn print_row(page: &mut Page<'_>, label: &str, old: Text, new: Option<Text>) {
+    let mut row = Text::of(label).padded(22, ' ');
+    row.add(old);
+    if let Some(new) = new {
+        put!(row, " -> {}", new);
+    }
+    say!(page, "{}\n", row);
+}
+
+/// Whether the subnet manager runs behind the far port, or the near one has it down as doing so.
+fn is_managers(near: &End, far: &End) -> bool {
+    let has_its_lid =
+        far.info.lid().is_unicast() && far.info.lid() == near.management().master_smlid();
+    !far.is_switch() && (far.info.capability_mask().is_sm() || has_its_lid)
+}
+
+fn print_rows(page: &mut Page<'_>, report: &PortReport, control: &Control, before: &End) {
     let plan = control.plan();
+    let is_done = report.is_good()
+        || matches!(
+            report.verdict,
+            Verdict::LeftWaiting | Verdict::Ended(Ending::WaitExpired)
+        );
     let verb = match control.outcome() {
         _ if plan.is_empty() => "Nothing to change at",
-        Some(Outcome::Planned) => "Would change",
-        Some(Outcome::Done | Outcome::Accepted) => "Changed",
+        Some(Ending::Planned) => "Would change",
+        _ if is_done && (report.is_good() || report.latest().is_some()) => "Changed",
         _ => "Tried to change",
     };
-    say!(
-        session,
-        "{} {}, {}\n",
-        verb,
-        title(before),
-        before.port_guid().unwrap_or(before.node.node_guid())
-    );
-    let mut row = |label: &str, old: &str, new: &str| {
-        let (arrow, new) = if old == new { ("", "") } else { (" -> ", new) };
-        say!(
-            session,
-            "{} {}{}{}\n",
-            Text::of(label).padded(21, ' '),
-            old,
-            arrow,
-            new
+    let guid = before.port_guid().unwrap_or(before.node.node_guid());
+    say!(page, "{} {}, {}\n", verb, page.names.title(before), guid);
+    if let Ok(far) = control.survey().far() {
+        let remark = if is_managers(before, far) {
+            ", the subnet manager's port"
+        } else {
+            ""
+        };
+        print_row(
+            page,
+            "Peer",
+            text!("{}{}", page.names.title(far), remark),
+            None,
         );
-    };
-    let old_state = states(&before.info);
-    let new_state = match (after(control), plan.action()) {
-        (Some(after), _) => states(&after.info),
-        (None, None) => old_state.clone(),
-        (None, action) => Text::of(action_word(action)),
-    };
-    row("State", &old_state, &new_state);
+    }
+    let after = after(report, control).map(Facts::of);
+    let old_state = states(&Facts::of(before));
+    let new_state = after
+        .as_ref()
+        .map(states)
+        .or(plan.action().map(|action| Text::of(action_word(action))));
+    let new_state = new_state.filter(|new| *new != old_state);
+    print_row(page, "State", old_state, new_state);
     let (old, new) = (before.rates(), plan.preview(before).rates());
     if old.widths_enabled != new.widths_enabled {
-        row(
+        print_row(
+            page,
             "Widths enabled",
-            &width_list(old.widths_enabled),
-            &width_list(new.widths_enabled),
+            width_list(old.widths_enabled),
+            Some(width_list(new.widths_enabled)),
         );
     }
     if old.speeds_enabled != new.speeds_enabled {
-        let supported = old.speeds_supported;
-        row(
+        let list = |speeds| speed_list(speeds, old.speeds_supported);
+        print_row(
+            page,
             "Speeds enabled",
-            &speed_list(old.speeds_enabled, supported),
-            &speed_list(new.speeds_enabled, supported),
+            list(old.speeds_enabled),
+            Some(list(new.speeds_enabled)),
         );
     }
     for (setting, value) in plan.values().iter() {
         let (old, new) = (
-            value_text(session, setting, setting.read(before)),
-            value_text(session, setting, value),
+            value_text(page, setting, setting.read(before)),
+            value_text(page, setting, value),
         );
-        say!(
-            session,
-            "{} {} -> {}\n",
-            Text::of(field_name(setting)).padded(21, ' '),
-            old,
-            new
-        );
+        print_row(page, field_name(setting), old, Some(new));
     }
-    if let Some(after) = after(control).filter(|after| after.is_up() && plan.action().is_some())
-        && let rates = after.rates()
-        && let (Some(width), Some(speed)) = (rates.width, rates.speed)
+    if let Some(mut rate) = after
+        .as_ref()
+        .and_then(rate_name)
+        .filter(|_| plan.action().is_some())
     {
-        say!(
-            session,
-            "{} {} {}\n",
-            Text::of("Link").padded(21, ' '),
-            width.name(),
-            speed.name()
-        );
+        if plan.retrains() && report.is_good() {
+            rate.add(", retrained");
+        }
+        print_row(page, "Link", rate, None);
     }
 }
 
-fn write_json(session: &mut Session<'_>, control: &Control, before: &End, options: Options) {
-    let show_keys = session.settings.show_keys;
-    let plan = control.plan();
-    end::write_json(session, "port", Some(before));
-    end::write_json(session, "peer", control.survey().far().ok());
-    end::write_json(session, "after", after(control));
-    let json = session.json();
-    json.flag("dry_run", options.dry_run);
+fn write_json(
+    page: &mut Page<'_>,
+    report: &PortReport,
+    control: &Control,
+    before: &End,
+    dry_run: bool,
+) {
+    let (plan, show_keys) = (control.plan(), page.style.show_keys);
+    port::write_link(page, report, Some(before));
+    port::write_end(page, "after", after(report, control));
+    let json = page.json();
+    json.flag("dry_run", dry_run);
     json.flag("set_sent", control.has_written());
     json.flag("placeholder_lid", control.used_placeholder());
-    json.string_or_null(
-        "action",
-        plan.action().map(|action| action_word(Some(action))),
-    );
+    json.string_or_null("action", plan.action().map(action_word));
     json.open("changes", '[');
     for (setting, value) in plan.values().iter() {
         json.open("", '{');

@@ -1,169 +1,277 @@
-//! How a change ended, as an error that names the cause and the next step.
+//! How each port's command ended, as a message that names the cause and the next step.
 
-use mad_core::port::{Control, End, Outcome as Ending, Refusal, Setting};
-use mad_core::route::Route;
+use mad_core::port::{Control, End, Outcome as Ending, Setting};
 
-use super::change::{field_name, value_text};
-use super::{speed_list, states, title, width_list};
-use crate::args::operations::setting_word;
-use crate::failure::{Cause, Failure, Kind, Outcome, fail};
-use crate::locate::status_words;
-use crate::session::Session;
-use crate::text::{Escaped, Text, put, text};
+use super::advice::{self, suggest};
+use super::page::{Page, write_error};
+use super::refusal::refused;
+use crate::args::operations::{action_word, field_name, setting_word};
+use crate::base::facts::Facts;
+use crate::base::failure::{Cause, Failure, Kind, Outcome};
+use crate::base::names::{rate_name, states, status_words};
+use crate::base::text::{Escaped, Hex, Text, put, text};
+use crate::ops::report::{PortReport, Report, Verdict};
 
-/// What the last reading shows in place of what was asked.
-fn discrepancy(session: &Session<'_>, control: &Control) -> Text {
-    let Some(latest) = control.latest() else {
-        return text!("the port does not answer");
-    };
-    let plan = control.plan();
-    match plan.first_unmet(latest) {
-        Some(setting) => text!(
-            "{} is {}, not {}",
-            field_name(setting),
-            value_text(session, setting, setting.read(latest)),
-            value_text(session, setting, plan.values().get(setting).unwrap_or(0))
-        ),
-        None => text!("the port is {}", states(&latest.info)),
+/// A value as it would be typed. For a hidden key that is a word that makes ibps ask for it.
+pub(super) fn value_text(page: &Page<'_>, setting: Setting, value: u64) -> Text {
+    match setting {
+        Setting::MKey if page.style.show_keys => text!("0x{}", Hex(value, 16)),
+        Setting::MKey => text!("KEY"),
+        _ => Text::of(value),
     }
 }
 
-pub(crate) fn judge(
-    session: &Session<'_>,
-    control: &Control,
-    before: &End,
-    address: &Text,
-) -> Outcome {
-    let seen = discrepancy(session, control);
-    match control.outcome() {
-        Some(ending) if ending.is_success() => Ok(()),
-        Some(Ending::Refused(refusal)) => Err(refused(control, before, refusal)),
-        Some(Ending::Rejected(status)) => fail!(
-            Rejected,
+/// What the last reading shows in place of what was asked.
+fn discrepancy(page: &Page<'_>, report: &PortReport) -> Text {
+    if let (Some(control), Some(latest)) = (&report.control, report.latest())
+        && let Some(setting) = control.plan().first_unmet(latest)
+    {
+        return text!(
+            "{} is {}, not {}",
+            field_name(setting),
+            value_text(page, setting, setting.read(latest)),
+            value_text(
+                page,
+                setting,
+                control.plan().values().get(setting).unwrap_or(0)
+            )
+        );
+    }
+    match report.facts() {
+        Some(facts) => text!("the port is {}", states(&facts)),
+        None => text!("the port does not answer"),
+    }
+}
+
+fn ending(page: &Page<'_>, report: &PortReport, ending: Ending) -> Text {
+    let seen = discrepancy(page, report);
+    let before = report.spot.end();
+    match (ending, before) {
+        (Ending::Refused(refusal), Some(end)) => refused(page.names, &report.spot, end, refusal),
+        (Ending::Rejected(status), _) => text!(
             "the port rejected the Set: {}; {}",
             status_words(status),
             seen
         ),
-        Some(Ending::NotTaken) => fail!(NotTaken, "the change did not take: {}", seen),
-        Some(Ending::Reverted) => fail!(
-            Reverted,
-            "the change was put back, probably by the subnet manager (SM): {}. In OpenSM, set \
-             force_link_speed, force_link_speed_ext, force_link_width and fdr10 to 0",
-            seen
-        ),
-        Some(Ending::OtherNode) => fail!(
-            OtherNode,
+        (Ending::NotTaken, _) => text!("the change did not take: {}", seen),
+        (Ending::Reverted, _) => {
+            let mut message = text!(
+                "the change was put back, probably by the subnet manager (SM): {}.",
+                seen
+            );
+            if let Some(rate) = report.facts().as_ref().and_then(rate_name) {
+                put!(message, " The link stays at {} until it next trains.", rate);
+            }
+            message.add(" In OpenSM, set force_link_speed, force_link_speed_ext, force_link_width and fdr10 to 0");
+            message
+        }
+        (Ending::OtherNode, Some(before)) => text!(
             "another node, {}, now answers on the route to '{}'; {}",
-            control.latest().unwrap_or(before).node.node_guid(),
-            Escaped(before.description.text()),
-            if control.has_written() {
-                "the Set may have gone to it, so check both"
-            } else {
-                "no Set was sent"
+            report
+                .control
+                .as_ref()
+                .and_then(|control| control.latest())
+                .unwrap_or(before)
+                .node
+                .node_guid(),
+            Escaped(page.names.name(&before.node, &before.description)),
+            match report.has_written() {
+                true => "the Set may have gone to it, so check both",
+                false => "no Set was sent",
             }
         ),
-        Some(Ending::WaitExpired) => fail!(WaitExpired, "the wait ran out: {}", seen),
-        Some(Ending::RolledBack { link_up }) => fail!(
-            RolledBack,
+        (Ending::Overtaken, _) => {
+            text!(
+                "somebody else changed the port meanwhile, and it was left so: {}",
+                seen
+            )
+        }
+        (Ending::WaitExpired, _) => text!("the wait ran out: {}", seen),
+        (Ending::RolledBack { link_up }, _) => text!(
             "the link did not come up, so the old speed and width were restored (rolled back); it is {}",
             if link_up { "up again" } else { "still down" }
         ),
-        Some(Ending::RollbackFailed) => fail!(
-            RollbackFailed,
-            "the link did not come up, and the rollback failed"
-        ),
-        _ => fail!(
-            Unknown,
+        (Ending::RollbackFailed, _) => text!("the link did not come up, and the rollback failed"),
+        _ => text!(
             "outcome unknown: the Set was sent, but nothing shows what it did ({}). Check with: ibps {}",
             seen,
-            address
+            report.spot.lasting_address()
         ),
     }
 }
 
-fn needed_by_route(end: &End, consequence: &str) -> Text {
-    if end.port == 0 {
-        return text!("answers every request to the switch, so {}", consequence);
+/// Adds what cannot be taken back, and the command that undoes the rest.
+fn add_undo(
+    page: &Page<'_>,
+    message: &mut Text,
+    report: &PortReport,
+    control: &Control,
+    before: &End,
+) {
+    let plan = control.plan();
+    let mut undo = plan.undo(before);
+    let (mut what, mut words) = ("change", Text::new());
+    for (setting, _) in plan.values().iter() {
+        let old = value_text(page, setting, setting.read(before));
+        if undo.values().get(setting).is_some() {
+            put!(words, " {} {}", setting_word(setting), old);
+        } else {
+            what = "rest";
+            put!(
+                *message,
+                "\n{} cannot be set back to {}.",
+                field_name(setting),
+                old
+            );
+        }
     }
-    let mut reason = text!(
-        "carries the only known route to its node, so {}. Change the near end of the cable instead",
-        consequence
-    );
-    if let Route::Directed(path) = &end.route
-        && end.node.local_port_num() == end.port
-        && let [earlier @ .., exit] = path.hops()
-    {
-        put!(
-            reason,
-            ", which is -D {} {}",
-            &path.prefix(earlier.len()),
-            *exit
+    if !report.allows(&undo) {
+        undo.action = None;
+    }
+    if let Some(action) = undo.action {
+        put!(words, " {}", action_word(action));
+    }
+    if !undo.is_empty() && report.allows(&undo) {
+        message.push('\n');
+        suggest(
+            message,
+            &text!("Undo the {}", what),
+            &text!("{}{}", report.spot.lasting_address(), words),
         );
     }
-    reason
 }
 
-fn refused(control: &Control, end: &End, refusal: Refusal) -> Failure {
-    let rates = end.rates();
-    let supported = text!(
-        "{}, {}",
-        width_list(rates.widths_supported),
-        speed_list(rates.speeds_supported, rates.speeds_supported)
+/// The port's failure, if it has one.
+pub(super) fn failure(page: &Page<'_>, report: &PortReport) -> Option<Failure> {
+    let kind = report.kind()?;
+    let mut message = match &report.verdict {
+        Verdict::Good | Verdict::Withheld => return None,
+        Verdict::Unread(failure) => failure.message.clone(),
+        Verdict::CutShort(failure) if kind == Kind::Unknown => {
+            text!("{}; the outcome is unknown", &failure.message)
+        }
+        Verdict::CutShort(failure) => failure.message.clone(),
+        Verdict::Ended(how) => ending(page, report, *how),
+        Verdict::LeftWaiting => text!("not waited for: {}", discrepancy(page, report)),
+        Verdict::Unhealthy(fault) => super::check::reason(report, fault),
+    };
+    if let (Some(control), Some(before)) = (&report.control, report.spot.end()) {
+        if report.advice.is_some() && !matches!(report.verdict, Verdict::LeftWaiting) {
+            put!(message, "\n{}", advice::sentence(report));
+        }
+        // A port that was only enabled and is slow to come up is best left as it is.
+        let is_half_done = match &report.verdict {
+            Verdict::CutShort(_) | Verdict::Ended(Ending::RollbackFailed) => true,
+            Verdict::Ended(Ending::WaitExpired) => !control.plan().values().is_empty(),
+            _ => false,
+        };
+        if is_half_done && control.has_written() {
+            add_undo(page, &mut message, report, control, before);
+        }
+    }
+    Some(Cause::new(kind, message))
+}
+
+/// Remarks on planes: which there are, and how they differ if they do.
+pub(super) fn note_planes(page: &mut Page<'_>, report: &PortReport) {
+    let Some(first) = report.planes.first() else {
+        return;
+    };
+    let link = |facts: Option<Facts>| facts.map(|facts| (facts.state, facts.physical, facts.rate));
+    let differ = report
+        .planes
+        .iter()
+        .any(|plane| link(plane.facts) != link(first.facts));
+    let mut note = text!(
+        "The planes of {} {}:",
+        report.spot.label(),
+        if differ { "differ" } else { "agree" }
     );
-    let unsupported = |what: &str| text!("does not support {}; it supports {}", what, supported);
-    let in_port_zero = |what: &str| text!("has no {} fields: a switch keeps them in port 0", what);
-    let peer = control.survey().far().unwrap_or(end).rates();
-    let reason = match refusal {
-        Refusal::DisablesOwnRoute => needed_by_route(end, "nothing could enable it again"),
-        Refusal::RetrainsOwnRoute => needed_by_route(end, "no rollback could reach it"),
-        Refusal::UnsupportedSpeed(speed) | Refusal::NoSpeedUpTo(speed) => unsupported(speed.name()),
-        Refusal::UnsupportedWidth(width) | Refusal::NoWidthUpTo(width) => unsupported(width.name()),
-        Refusal::Unsupported(Setting::Lid | Setting::SmLid | Setting::Lmc) => in_port_zero("LID"),
-        Refusal::Unsupported(setting @ (Setting::Mtu | Setting::VirtualLanes)) => {
-            text!(
-                "does not support so high a value of {}",
-                setting_word(setting)
-            )
+    for plane in &report.planes {
+        match plane.facts {
+            _ if !differ => put!(note, " {}", &plane.name),
+            Some(facts) => put!(
+                note,
+                "\n  {}  {}  {}",
+                &plane.name,
+                states(&facts),
+                rate_name(&facts).unwrap_or_default()
+            ),
+            None => put!(note, "\n  {}  not read", &plane.name),
         }
-        Refusal::Unsupported(setting) => unsupported(&text!(
-            "that {} (a number is a bit mask)",
-            setting_word(setting)
-        )),
-        Refusal::NoCommonSpeed => {
-            text!(
-                "would have no speed in common with its peer, which enables {}",
-                speed_list(peer.speeds_enabled, peer.speeds_supported)
-            )
+    }
+    page.note(note);
+}
+
+/// Calls `print` for each port, and gives the failure of the whole.
+///
+/// In JSON, the keys of a single port are the document's own, and those of many are in `ports`.
+pub(super) fn for_each_port(
+    page: &mut Page<'_>,
+    report: &Report,
+    print: &mut dyn FnMut(&mut Page<'_>, &PortReport),
+) -> Outcome {
+    let is_array = page.style.is_json() && !report.is_single;
+    if is_array {
+        page.json().open("ports", '[');
+    }
+    let (mut lines, mut count) = (Text::new(), 0_usize);
+    for port in &report.ports {
+        let failure = failure(page, port);
+        if is_array {
+            page.json().open("", '{');
         }
-        Refusal::NoCommonWidth => {
-            text!(
-                "would have no width in common with its peer, which enables {}",
-                width_list(peer.widths_enabled)
-            )
+        note_planes(page, port);
+        print(page, port);
+        if is_array {
+            write_error(page.json(), failure.as_ref());
+            page.json().close('}');
         }
-        Refusal::WrongKey => {
-            text!("is protected by an M_Key. Give it with -y (-y 0 if there is none)")
+        match failure {
+            Some(failure) if report.is_single && report.kind == Some(failure.kind) => {
+                return Err(failure);
+            }
+            // A check has printed its reasons as its result.
+            Some(failure) if failure.kind == Kind::Unhealthy => count += 1,
+            Some(failure) => {
+                put!(lines, "\n{}: {}", port.spot.label(), &failure.message);
+                count += 1;
+            }
+            None => {}
         }
-        Refusal::CannotDisableXdr => {
-            text!(
-                "has XDR enabled, and the code that disables XDR is unconfirmed. \
-            Limit the other end, or write a code with espeed2"
-            )
+    }
+    if is_array {
+        page.json().close(']');
+    }
+    let total = report.ports.len();
+    let summary = match report.unmet {
+        _ if report
+            .ports
+            .iter()
+            .any(|port| matches!(port.verdict, Verdict::Ended(Ending::Refused(_))))
+            && !report.ports.iter().any(|port| port.has_written()) =>
+        {
+            text!("none of the {} ports was changed{}", total, lines)
         }
-        Refusal::NoVendorAttribute => {
-            text!("does not give the vendor's ExtendedPortInfo, which holds FDR10")
-        }
-        _ => in_port_zero("M_Key"),
+        Some(wanted) => text!(
+            "{} of {} ports are good, and {} were asked for{}",
+            report.good,
+            total,
+            wanted,
+            lines
+        ),
+        None if report.kind.is_none() => text!(
+            "{} of {} ports are good, which is enough.{}",
+            report.good,
+            total,
+            lines
+        ),
+        None => text!("{} of {} ports failed{}", count, total, lines),
     };
-    let kind = if refusal == Refusal::WrongKey {
-        Kind::WrongKey
-    } else {
-        Kind::Refused
-    };
-    let force = if refusal.can_be_forced() {
-        " (--force overrides)"
-    } else {
-        ""
-    };
-    Cause::new(kind, text!("refused: {} {}{}", title(end), reason, force))
+    match report.kind {
+        Some(kind) => return Err(Cause::new(kind, summary)),
+        None if count != 0 => page.note(summary),
+        None => {}
+    }
+    Ok(())
 }

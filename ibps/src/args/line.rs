@@ -1,0 +1,115 @@
+//! A command line that has been scanned, but of which no value has been read.
+
+use super::config;
+use super::scan::{Fault, Item, Opt, Options, Scanner};
+use super::settings::Style;
+use super::values::Values;
+use super::words::{self, bad};
+use crate::base::failure::Outcome;
+use crate::base::system::System;
+
+pub(crate) struct Line<'a> {
+    /// Still at the first word.
+    pub(crate) scanner: Scanner<'a>,
+    pub(crate) operands: Vec<&'a [u8]>,
+    pub(crate) style: Style,
+    /// The last of `-L`, `-D` and `-G`.
+    pub(crate) address_kind: Option<Opt>,
+    given: Options,
+    pub(super) fault: Option<(Fault, &'a [u8])>,
+}
+
+impl<'a> Line<'a> {
+    /// Scans for the `known` options. The environment has a say, as it does in infiniband-diags.
+    pub(crate) fn scan(
+        system: &mut dyn System,
+        known: &'static [Opt],
+        words: &'a [&'a [u8]],
+    ) -> Self {
+        let in_order = system.variable(c"POSIXLY_CORRECT").is_some();
+        let mut trace_level = system.variable(c"LIBIBMAD_DEBUG_LEVEL").map_or(0, |level| {
+            words::number("", &level, 0, 255).unwrap_or(0) as u8
+        });
+        let scanner = Scanner::new(known, words, in_order);
+        let (mut operands, mut given) = (Vec::new(), Options::NONE);
+        let (mut address_kind, mut first_fault) = (None, None);
+        for item in scanner.clone() {
+            match item {
+                Item::Operand(word) => operands.push(word),
+                Item::Bad(fault, word) => first_fault = first_fault.or(Some((fault, word))),
+                Item::Option(option, _) => {
+                    given.add(option);
+                    match option {
+                        Opt::Lid | Opt::Direct | Opt::Guid => address_kind = Some(option),
+                        Opt::Debug => trace_level = trace_level.saturating_add(1),
+                        _ => {}
+                    }
+                }
+            }
+        }
+        let asks_for_help = given.has(Opt::Help)
+            || given.has(Opt::Version)
+            || operands.first().is_some_and(|word| words::is(word, "help"));
+        let style = Style {
+            json: given.has(Opt::Json) && !(asks_for_help && first_fault.is_none()),
+            show_keys: given.has(Opt::ShowKeys),
+            show_errors: given.has(Opt::Errors),
+            trace_level,
+        };
+        Self {
+            scanner,
+            operands,
+            style,
+            address_kind,
+            given,
+            fault: first_fault,
+        }
+    }
+
+    pub(crate) fn has(&self, option: Opt) -> bool {
+        self.given.has(option)
+    }
+
+    /// Fails if any of these options is given.
+    pub(super) fn refuse(&self, options: &[Opt], advice: &str) -> Outcome {
+        match options.iter().find(|&&option| self.has(option)) {
+            Some(option) => Err(bad("option", option.long().as_bytes(), advice)),
+            None => Ok(()),
+        }
+    }
+
+    /// The options' values in order: the default file's first, and each `-z` file's at its place.
+    pub(super) fn values(
+        &self,
+        system: &mut dyn System,
+        with_default_file: bool,
+    ) -> Outcome<Values> {
+        let mut values = Values::new();
+        if with_default_file {
+            config::read(system, config::DEFAULT_PATH, &mut values)?;
+        }
+        for item in self.scanner.clone() {
+            if let Item::Option(option, Some(value)) = item {
+                add_typed(system, &mut values, option, value)?;
+            }
+        }
+        Ok(values)
+    }
+}
+
+/// Takes a value from the command line, where it may name a file to read or ask for a prompt.
+pub(super) fn add_typed(
+    system: &mut dyn System,
+    values: &mut Values,
+    option: Opt,
+    value: &[u8],
+) -> Outcome {
+    match option {
+        Opt::Config => config::read(system, value.trim_ascii(), values),
+        Opt::MKey => values.add(
+            option,
+            &super::operations::key_word(system, "M_Key: ", value),
+        ),
+        _ => values.add(option, value),
+    }
+}

@@ -1,0 +1,63 @@
+//! What the options say, whatever the command.
+
+use mad_core::types::{Key, Lid};
+
+use crate::base::built;
+use crate::base::name_map::NameMap;
+use crate::base::text::Text;
+
+/// The local ports that may be used: `-C` and `-P`.
+#[derive(Clone, Default)]
+pub(crate) struct Via {
+    pub(crate) device: Option<Text>,
+    pub(crate) port: Option<u8>,
+}
+
+impl Via {
+    /// Any port of this device.
+    pub(crate) fn device(name: &str) -> Self {
+        Self {
+            device: Some(Text::of(name)),
+            port: None,
+        }
+    }
+}
+
+/// How to talk to the fabric.
+pub(crate) struct Settings {
+    pub(crate) via: Via,
+    pub(crate) key: Option<Key>,
+    /// Whether a suggested command would need `-y` too.
+    pub(crate) key_is_typed: bool,
+    pub(crate) sa_lid: Option<Lid>,
+    pub(crate) timeout_ms: u32,
+    /// The most requests in flight through one local port, and at one node.
+    pub(crate) window: u8,
+    pub(crate) node_window: u8,
+    /// Whether to ask for Mellanox's ExtendedPortInfo unprompted.
+    pub(crate) vendor_attribute: bool,
+    pub(crate) names: NameMap,
+}
+
+/// How to show the result.
+#[derive(Clone, Copy)]
+pub(crate) struct Style {
+    pub(super) json: bool,
+    pub(crate) show_keys: bool,
+    pub(crate) show_errors: bool,
+    pub(crate) trace_level: u8,
+}
+
+impl Style {
+    pub(crate) const PLAIN: Self = Self {
+        json: false,
+        show_keys: false,
+        show_errors: false,
+        trace_level: 0,
+    };
+
+    #[inline(always)] // So that a build without JSON drops every writer.
+    pub(crate) fn is_json(self) -> bool {
+        built::JSON && self.json
+    }
+}

@@ -1,0 +1,110 @@
+//! `ibps`.
+
+use crate::args::scan::Opt;
+use crate::args::{self, Command, Line, Verb};
+use crate::base::built;
+use crate::base::console::Console;
+use crate::base::failure::{Outcome, fail};
+use crate::base::name_map::NameMap;
+use crate::base::system::System;
+use crate::base::text::{Text, split_once, utf8};
+use crate::fabric::Fabric;
+use crate::render::{Page, say};
+use crate::{ops, render};
+
+/// Renders a report, and gives its verdict.
+type Renderer<'c> = Box<dyn FnOnce(&mut Page<'_>) -> Outcome + 'c>;
+
+pub(super) fn run(system: &mut dyn System, words: &[&[u8]]) -> u8 {
+    let line = Line::scan(system, Opt::NATIVE, words);
+    let style = line.style;
+    let (command, settings) = match args::parse(system, &line) {
+        Ok(parsed) => parsed,
+        Err(failure) => {
+            return Page::new(Console::new(system), style, &NameMap::default()).finish(Err(failure));
+        }
+    };
+    let mut renderer = None;
+    let (result, remarks) = super::operate(system, &settings, style, &mut |fabric| {
+        renderer = Some(operate(fabric, &command, style.is_json())?);
+        Ok(())
+    });
+    let page = &mut Page::new(Console::new(system), style, &settings.names);
+    if style.is_json() {
+        page.json().string("command", name(&command));
+    }
+    let mut remarks = remarks.as_bytes();
+    while let Some((remark, rest)) = split_once(remarks, b'\n') {
+        page.note(Text::of(utf8(remark).unwrap_or_default()));
+        remarks = rest;
+    }
+    let result = renderer.map_or(result, |render| render(page));
+    page.finish(result)
+}
+
+/// The command's name in JSON.
+fn name(command: &Command) -> &'static str {
+    match command {
+        Command::Help | Command::Version => "",
+        Command::List => "list",
+        Command::Managers => "sm",
+        Command::Discover(_) => "discover",
+        Command::Ports(task) => match task.verb {
+            Verb::Query => "query",
+            Verb::Change => "change",
+            Verb::Check => "check",
+            Verb::Counters => "counters",
+            Verb::ClearCounters => "counters_clear",
+            Verb::AddSmi => "add_smi",
+        },
+    }
+}
+
+/// Runs the command's operation, and pairs its report with the function that renders it.
+fn operate<'c>(
+    fabric: &mut Fabric<'_>,
+    command: &'c Command,
+    is_json: bool,
+) -> Outcome<Renderer<'c>> {
+    Ok(match command {
+        Command::Help => Box::new(|page| Ok(say!(page, "{}", include_str!("help.txt")))),
+        Command::Version => Box::new(|page| {
+            Ok(say!(
+                page,
+                concat!("ibps ", env!("CARGO_PKG_VERSION"), "\n")
+            ))
+        }),
+        Command::List => {
+            let ports = ops::list::run(fabric)?;
+            Box::new(move |page| Ok(render::list::print(page, &ports)))
+        }
+        Command::Discover(discovery) if built::WALK => {
+            let report = ops::discover::run(fabric, discovery, is_json)?;
+            Box::new(move |page| render::discover::print(page, &report, discovery))
+        }
+        Command::Ports(task) => match task.verb {
+            Verb::Query => {
+                let report = ops::query::run(fabric, task)?;
+                Box::new(move |page| render::query::print(page, &report))
+            }
+            Verb::Change => {
+                let report = ops::change::run(fabric, task)?;
+                Box::new(move |page| render::change::print(page, &report, task.dry_run))
+            }
+            Verb::Check => {
+                let report = ops::check::run(fabric, task)?;
+                Box::new(move |page| render::check::print(page, &report))
+            }
+            Verb::AddSmi => {
+                let report = ops::add_smi::run(fabric, task)?;
+                Box::new(move |page| render::add_smi::print(page, &report))
+            }
+            Verb::Counters | Verb::ClearCounters => {
+                fail!(NotBuilt, "this build of ibps lacks counters")
+            }
+        },
+        Command::Discover(_) | Command::Managers => {
+            fail!(NotBuilt, "this build of ibps lacks the walk")
+        }
+    })
+}

@@ -1,0 +1,277 @@
+//! The I/O loop: runs state machines through local ports, many at once.
+
+use mad_core::exchange::{Instant, Request};
+use mad_core::mad::{MAD_SIZE, MgmtClass};
+use mad_core::smp::SmpDirectedRoute;
+use umad_sys::{Errno, Queue};
+
+use super::job::Group;
+use super::{Fabric, Job, Progress, Step, Task};
+use crate::base::built;
+use crate::base::console::Console;
+use crate::base::failure::{Outcome, fail};
+use crate::base::system::{Destination, Event};
+use crate::host::Port;
+
+/// A driver may hold a local SMP's write past its deadline, and queue the reply just afterwards.
+const GRACE_MS: u32 = 5;
+
+/// How many stray replies are read past a deadline, in search of good ones behind them.
+const MOST_STRAYS: u32 = 64;
+
+/// A port that has jobs to run, and its channel.
+#[derive(Clone, Copy)]
+struct Lane {
+    port: Port,
+    channel: usize,
+}
+
+/// The agent that sends a class.
+fn queue_of(class: MgmtClass) -> Queue {
+    match class {
+        MgmtClass::SUBN_LID_ROUTED | MgmtClass::SUBN_DIRECTED_ROUTE => Queue::Smp,
+        MgmtClass::SUBN_ADM => Queue::Sa,
+        _ => Queue::Performance,
+    }
+}
+
+/// Whether the local driver answers the request, and not the wire.
+fn has_no_hops(request: &Request) -> bool {
+    request.class() == MgmtClass::SUBN_DIRECTED_ROUTE
+        && SmpDirectedRoute::view(request.mad()).hop_count() == 0
+}
+
+impl Fabric<'_> {
+    /// Runs one machine to its end.
+    pub(crate) fn drive(&mut self, port: Port, task: &mut dyn Task) -> Outcome {
+        let mut jobs = [Job::new(port, task)];
+        self.drive_all(&mut jobs)?;
+        jobs[0].failure.take().map_or(Ok(()), Err)
+    }
+
+    /// Runs each job until it ends or its port fails. Only an interrupt fails the whole.
+    pub(crate) fn drive_all(&mut self, jobs: &mut [Job<'_>]) -> Outcome {
+        self.drive_until(jobs, &|_| false)
+    }
+
+    /// The same, but stops early once `is_enough`.
+    pub(crate) fn drive_until(
+        &mut self,
+        jobs: &mut [Job<'_>],
+        is_enough: &dyn Fn(&[Job<'_>]) -> bool,
+    ) -> Outcome {
+        let mut lanes = self.open_lanes(jobs);
+        let mut mad = [0; MAD_SIZE];
+        let mut now = self.now();
+        // Each pass attends to every lane. Within it, a reply costs only its own lane's work.
+        loop {
+            let mut deadline = now.after(Progress::INTERVAL_MS);
+            lanes.retain(|&lane| {
+                let group = &mut Group {
+                    jobs,
+                    port: lane.port,
+                };
+                self.channels[lane.channel].exchange.on_wake(now, group);
+                self.transmit(lane, group, &mut now, &mut deadline)
+            });
+            let (mut may_extend, mut strays) = (true, 0);
+            loop {
+                if lanes.is_empty() || is_enough(jobs) {
+                    return Ok(());
+                }
+                if let Some(job) = jobs.iter().find(|job| !job.task.is_done()) {
+                    self.show(now, job.task.progress());
+                }
+                let event = self.host.system.receive(deadline.0, &mut mad);
+                now = self.now();
+                let handle = match event {
+                    Event::Idle if may_extend && now > deadline.after(GRACE_MS) => {
+                        (deadline, may_extend) = (now.after(GRACE_MS), false);
+                        continue;
+                    }
+                    Event::Idle => break,
+                    Event::Interrupted => fail!(Interrupted, "interrupted"),
+                    Event::Received(handle)
+                    | Event::TimedOut(handle)
+                    | Event::Failed(handle, _) => handle,
+                };
+                self.note_removal(event);
+                let listens = |lane: &Lane| self.channels[lane.channel].handle == handle;
+                let Some(at) = lanes.iter().position(listens) else {
+                    break;
+                };
+                let lane = lanes[at];
+                let group = &mut Group {
+                    jobs,
+                    port: lane.port,
+                };
+                let is_expected = self.deliver(lane, group, event, &mad, now);
+                may_extend |= is_expected;
+                if !self.transmit(lane, group, &mut now, &mut deadline) {
+                    lanes.remove(at);
+                }
+                // A flood of strays must not keep requests from timing out.
+                strays += u32::from(now >= deadline && !is_expected);
+                if strays > MOST_STRAYS {
+                    break;
+                }
+            }
+        }
+    }
+
+    /// Lets time pass. Only an interrupt fails.
+    pub(crate) fn pause(&mut self, millis: u32, progress: Progress) -> Outcome {
+        let mut now = self.now();
+        let end = now.after(millis);
+        while now < end {
+            self.show(now, progress);
+            let until = end.min(now.after(Progress::INTERVAL_MS));
+            match self.host.system.receive(until.0, &mut [0; MAD_SIZE]) {
+                Event::Interrupted => fail!(Interrupted, "interrupted"),
+                event => self.note_removal(event),
+            }
+            now = self.now();
+        }
+        Ok(())
+    }
+
+    fn open_lanes(&mut self, jobs: &mut [Job<'_>]) -> Vec<Lane> {
+        let mut lanes: Vec<Lane> = Vec::new();
+        for job in jobs {
+            if lanes.iter().all(|lane| lane.port != job.port) {
+                match self.channel(job.port) {
+                    Ok(channel) => {
+                        self.channels[channel].exchange.restart();
+                        lanes.push(Lane {
+                            port: job.port,
+                            channel,
+                        });
+                    }
+                    Err(failure) => job.failure = Some(failure),
+                }
+            }
+        }
+        lanes
+    }
+
+    /// A removal is reported only once, perhaps while the channel has no job.
+    fn note_removal(&mut self, event: Event) {
+        for channel in &mut self.channels {
+            if let Event::Failed(handle, error) = event
+                && handle == channel.handle
+            {
+                channel.fatal = Some(error);
+            }
+        }
+    }
+
+    /// Says whether the event was the reply to a request in flight.
+    fn deliver(
+        &mut self,
+        lane: Lane,
+        group: &mut Group<'_, '_>,
+        event: Event,
+        mad: &[u8; MAD_SIZE],
+        now: Instant,
+    ) -> bool {
+        match event {
+            Event::Received(_) => {
+                self.trace(lane.port, Step::Received, mad);
+                return self.channels[lane.channel]
+                    .exchange
+                    .on_packet(now, mad, group);
+            }
+            Event::TimedOut(_) => self.give_up(lane, group, mad, now),
+            _ => {}
+        }
+        false
+    }
+
+    fn give_up(
+        &mut self,
+        lane: Lane,
+        group: &mut Group<'_, '_>,
+        mad: &[u8; MAD_SIZE],
+        now: Instant,
+    ) {
+        self.trace(lane.port, Step::TimedOut, mad);
+        self.channels[lane.channel]
+            .exchange
+            .on_undelivered(now, mad, group);
+    }
+
+    /// Sends all that the lane has to send. Says whether it is still at work, and if so brings
+    /// `deadline` forward to when it next needs attention.
+    fn transmit(
+        &mut self,
+        lane: Lane,
+        group: &mut Group<'_, '_>,
+        now: &mut Instant,
+        deadline: &mut Instant,
+    ) -> bool {
+        let mut error = self.channels[lane.channel].fatal;
+        while error.is_none()
+            && let Some(request) = self.channels[lane.channel]
+                .exchange
+                .next_packet(*now, group)
+                .cloned()
+        {
+            match self.send(lane, &request) {
+                // The driver failed this one request, as it does for a wrong M_Key.
+                Err(Errno::EINVAL)
+                    if has_no_hops(&request) && !self.may_not_send_smps(lane.port) =>
+                {
+                    self.give_up(lane, group, request.mad(), *now)
+                }
+                sent => error = sent.err(),
+            }
+            // A write can block, and a machine must not take its reading for fresher than it is.
+            *now = self.now();
+        }
+        if let Some(error) = error {
+            group.fail(&self.device_failure(lane.port, error));
+            return false;
+        }
+        match self.channels[lane.channel].exchange.wake_at(group) {
+            Some(at) if !group.is_over() => {
+                *deadline = at.min(*deadline);
+                true
+            }
+            _ => false,
+        }
+    }
+
+    fn send(&mut self, lane: Lane, request: &Request) -> Result<(), Errno> {
+        let queue = queue_of(request.class());
+        let usual_level = self.agent(lane.channel, lane.port, queue)?;
+        let to = Destination {
+            queue,
+            lid: request.destination().0,
+            sl: request
+                .redirection()
+                .map_or(usual_level, |(_, level)| level),
+            queue_pair: request.redirection().map(|(queue_pair, _)| queue_pair),
+            timeout_ms: request.timeout_ms(),
+        };
+        let sent = self
+            .host
+            .system
+            .send(self.channels[lane.channel].handle, to, request.mad());
+        // Only now, since a blocked standard error must not hold up a Set that has been judged fresh.
+        self.trace(lane.port, Step::Sent, request.mad());
+        sent
+    }
+
+    fn show(&mut self, now: Instant, progress: Progress) {
+        self.observer
+            .on_progress(Console::new(self.host.system), now, progress);
+    }
+
+    fn trace(&mut self, port: Port, step: Step, mad: &[u8; MAD_SIZE]) {
+        if built::TRACE && self.observer.wants_mads() {
+            let name = self.host.name(port);
+            self.observer
+                .on_mad(Console::new(self.host.system), &name, step, mad);
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Talking to the fabric: umad channels, each opened once, and the loop that drives machines.
+
+mod channel;
+mod chart;
+mod drive;
+mod job;
+mod observer;
+
+pub(crate) use chart::Chart;
+pub(crate) use job::{Job, Standing, Task};
+pub(crate) use observer::{Observer, Progress, Step};
+
+use mad_core::exchange::Instant;
+
+use crate::args::Settings;
+use crate::base::system::System;
+use crate::base::text::{Text, put};
+use crate::host::Host;
+use channel::Channel;
+
+pub(crate) struct Fabric<'a> {
+    pub(crate) host: Host<'a>,
+    pub(crate) settings: &'a Settings,
+    /// What is worth saying about the way that things were found, a line each. It goes with the
+    /// report or the failure.
+    pub(crate) remarks: Text,
+    channels: Vec<Channel>,
+    observer: &'a mut dyn Observer,
+}
+
+impl<'a> Fabric<'a> {
+    pub(crate) fn new(
+        system: &'a mut dyn System,
+        settings: &'a Settings,
+        observer: &'a mut dyn Observer,
+    ) -> Self {
+        Self {
+            host: Host::new(system),
+            settings,
+            remarks: Text::new(),
+            channels: Vec::new(),
+            observer,
+        }
+    }
+
+    pub(crate) fn remark(&mut self, sentence: Text) {
+        put!(self.remarks, "{}\n", sentence);
+    }
+
+    pub(crate) fn now(&mut self) -> Instant {
+        Instant(self.host.system.now_ms())
+    }
+
+    /// From now on a signal fails what is being driven, so that a change can still be reported.
+    pub(crate) fn catch_interrupts(&mut self) {
+        self.host.system.catch_interrupts();
+    }
+
+    /// Asks the kernel to give a device an SMI device of this name.
+    pub(crate) fn add_smi(&mut self, parent: &str, name: &str) -> Result<(), umad_sys::Errno> {
+        self.host.system.add_smi(parent, name)
+    }
+}

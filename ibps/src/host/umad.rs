@@ -1,0 +1,53 @@
+//! Which umad device belongs to which port.
+
+use umad_sys::sysfs;
+
+use super::{Host, Port, position};
+use crate::base::text::{Text, text, utf8};
+
+const UMADS: &str = "/sys/class/infiniband_mad";
+
+impl Host<'_> {
+    /// Whether `ib_umad` is loaded.
+    pub(crate) fn has_umad_module(&mut self) -> bool {
+        if self.unread_umads.is_none() {
+            let numbers = self.numbered_entries(Text::of(UMADS), b"umad");
+            self.has_umad_module = numbers.is_some();
+            self.unread_umads = Some(numbers.unwrap_or_default());
+        }
+        self.has_umad_module
+    }
+
+    /// The N of the port's umadN.
+    pub(crate) fn umad_number(&mut self, port: Port) -> Option<u32> {
+        self.has_umad_module();
+        loop {
+            let known = &self.devices.get(port.device as usize)?.umads;
+            if let Some(&(umad, _)) = known.iter().find(|&&(_, number)| number == port.number) {
+                return Some(umad);
+            }
+            let umad = self.unread_umads.as_mut()?.pop()?;
+            self.place_umad(umad);
+        }
+    }
+
+    fn umad_file(&mut self, umad: u32, file: &str) -> Option<&[u8]> {
+        self.read(text!("{}/umad{}/{}", UMADS, umad, file))
+    }
+
+    fn place_umad(&mut self, umad: u32) -> Option<()> {
+        let name = Text::of(utf8(self.umad_file(umad, "ibdev")?)?);
+        let place = position(&self.devices, &name).ok()?;
+        let number = u8::try_from(sysfs::number(self.umad_file(umad, "port")?)?).ok()?;
+        self.devices.get_mut(place)?.umads.push((umad, number));
+        Some(())
+    }
+
+    /// The major and minor number that the device node of umadN must have.
+    pub(crate) fn umad_node(&mut self, umad: u32) -> (u32, u32) {
+        // The first 64 have fixed numbers.
+        self.umad_file(umad, "dev")
+            .and_then(sysfs::device_number)
+            .unwrap_or((231, umad))
+    }
+}

@@ -1,0 +1,99 @@
+//! One port of a map, and which views it is in.
+
+use mad_core::port::{Diagnosis, Speed, Width};
+use mad_core::route::Path;
+use mad_core::types::{Guid, PhysicalState};
+use mad_core::walk::{Map, Node, Port};
+
+use crate::args::View;
+use crate::base::facts::Facts;
+
+#[derive(Clone, Copy)]
+pub(crate) struct MapEnd<'a> {
+    pub(crate) map: &'a Map<'a>,
+    pub(crate) node: &'a Node,
+    pub(crate) port: &'a Port,
+}
+
+impl MapEnd<'_> {
+    pub(crate) fn peer(&self) -> Option<Self> {
+        let (node, port) = self.map.peer(self.port)?;
+        Some(Self {
+            node,
+            port,
+            ..*self
+        })
+    }
+
+    /// The port that holds this one's LID: itself, or a switch's port 0.
+    pub(crate) fn addressed(&self) -> &Port {
+        self.map
+            .ports(self.node)
+            .first()
+            .filter(|_| self.node.is_switch())
+            .unwrap_or(self.port)
+    }
+
+    pub(crate) fn guid(&self) -> Guid {
+        match self.node.is_switch() {
+            true => self.node.info().port_guid(),
+            false => self.port.guid(),
+        }
+    }
+
+    pub(crate) fn path(&self) -> Option<Path> {
+        self.map.path_to_port(self.node, self.port)
+    }
+
+    pub(crate) fn facts(&self) -> Facts {
+        let port = self.port;
+        Facts {
+            number: port.number(),
+            state: port.is_read().then(|| port.state()),
+            physical: port.is_read().then(|| port.physical_state()),
+            rate: self.rate(),
+            lid: Some(self.addressed().lid()).filter(|lid| lid.is_unicast()),
+            guid: Some(self.guid()).filter(|guid| guid.0 != 0),
+        }
+    }
+
+    /// The active width and speed, which mean something only while a link is up.
+    fn rate(&self) -> Option<(Width, Speed)> {
+        // For the topology, a cable is read at only one end.
+        let port = match self.peer() {
+            Some(peer) if !self.port.is_up() => peer.port,
+            _ => self.port,
+        };
+        let rates = port
+            .rates()
+            .filter(|_| port.is_up() && port.number() != 0)?;
+        rates.width.zip(rates.speed)
+    }
+
+    /// The rate that both ends have enabled, if the link is slower or narrower than that.
+    pub(crate) fn allowed_megabits(&self) -> Option<u32> {
+        let near = self.port.rates().filter(|_| self.port.is_up())?;
+        match Diagnosis::of_rates(near, self.peer()?.port.rates()) {
+            Diagnosis::Degraded { allowed_megabits } => Some(allowed_megabits),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn problem(&self) -> Option<Diagnosis> {
+        let port = Some(self.port).filter(|port| port.is_read() && port.number() != 0)?;
+        let far = self.peer().and_then(|peer| peer.port.rates());
+        Diagnosis::problem(port.state(), port.physical_state(), port.rates(), far)
+    }
+
+    pub(crate) fn is_in(&self, view: View) -> bool {
+        match view {
+            View::Topology => true,
+            _ if self.port.number() == 0 => false,
+            // The states after Polling are Disabled, and those of a port that hears another.
+            View::Links => {
+                self.port.physical_state() > PhysicalState::POLLING || self.peer().is_some()
+            }
+            _ => self.problem().is_some(),
+        }
+    }
+}

@@ -1,0 +1,234 @@
+//! What ibportstate prints of each course that a command can take.
+
+use mad_core::port::{
+    Action, Control, End, Outcome as Ending, ReadError, Refusal, Setting, Survey,
+    has_vendor_port_info,
+};
+use mad_core::route::Route;
+use mad_core::types::{Lid, NodeType};
+
+use super::block::{self, Blocks};
+use super::{warn, warn_of};
+use crate::args::ibportstate::Request;
+use crate::args::{Node, Settings, Via};
+use crate::base::failure::{Failure, Kind, Outcome, fail, failure};
+use crate::base::text::{Text, put, text};
+use crate::ops::ibportstate::{Course, Report, lacks_vendor_info};
+use crate::ops::report::{PortReport, Verdict};
+use crate::render::outcome;
+use crate::render::page::{Page, say};
+
+/// A route as libibmad writes it.
+fn route_name(route: &Route) -> Text {
+    match route {
+        Route::Directed(path) => text!("DR path slid 65535; dlid 65535; {}", path),
+        _ => text!("Lid {}", route.destination()),
+    }
+}
+
+/// The route that the command names, unless it names a GUID.
+pub(crate) fn named_route(node: &Node) -> Option<Route> {
+    match node {
+        Node::Lid(lid) => Some(Route::Lid(*lid)),
+        Node::Path(path) => Some(Route::Directed(*path)),
+        _ => None,
+    }
+}
+
+/// With `-e` or `-d`, gives `ibps`'s own account of a failure.
+pub(crate) fn explain(page: &mut Page<'_>, cause: &Failure) {
+    if page.style.show_errors || page.style.trace_level != 0 {
+        warn_of(page, cause);
+    }
+}
+
+/// The failure of a request that the node refused.
+fn refusal(request: &str) -> Failure {
+    failure!(Rejected, "smp {} failed", request)
+}
+
+/// The failure of a request that got no answer.
+fn silence(page: &mut Page<'_>, route: &Text, request: &str) -> Failure {
+    warn(page, text!("mad_rpc: _do_madrpc failed; dport ({})", route));
+    refusal(request)
+}
+
+/// The failure of a node that does not answer by this route.
+pub(crate) fn no_node(page: &mut Page<'_>, route: &Route) -> Failure {
+    silence(page, &route_name(route), "query nodeinfo")
+}
+
+/// Warns as libibumad and libibmad do of a port that cannot be opened.
+pub(crate) fn cannot_open(
+    page: &mut Page<'_>,
+    via: &Via,
+    cause: Kind,
+    has_umad_module: bool,
+) -> Failure {
+    let (device, port) = (
+        via.device.as_deref().unwrap_or("(null)"),
+        via.port.unwrap_or(0),
+    );
+    if !has_umad_module {
+        warn(
+            page,
+            text!(
+                "get_abi_version: can't read ABI version from /sys/class/infiniband_mad/abi_version \
+                 (No such file or directory): is ib_umad module loaded?"
+            ),
+        );
+    }
+    let step = match cause {
+        Kind::Unusable => text!("client_register for mgmt 1 failed"),
+        _ => text!("can't open UMAD port ({}:{})", device, port),
+    };
+    warn(page, text!("mad_rpc_open_port: {}", step));
+    failure!(Device, "Failed to open '{}' port '{}'", device, port)
+}
+
+pub(crate) fn print(
+    page: &mut Page<'_>,
+    report: &Report,
+    request: &Request,
+    settings: &Settings,
+) -> Outcome {
+    let spot = &report.port.spot;
+    let route = named_route(&request.node).unwrap_or(match report.source {
+        Some(lid) if spot.is_local() => Route::Lid(lid),
+        _ => *spot.route(),
+    });
+    let blocks = &mut Blocks {
+        page,
+        route: route_name(&route),
+        port: request.port,
+    };
+    if matches!(report.course, Course::KeyOnExternalPort) {
+        fail!(Refused, "Can't set M_Key fields on switch port != 0");
+    }
+    let is_switch = spot
+        .survey
+        .node()
+        .is_some_and(|node| node.node_type() == NodeType::SWITCH);
+    say!(
+        blocks.page,
+        "{}{} PortInfo:\n",
+        if request.change.is_empty() {
+            ""
+        } else {
+            "Initial "
+        },
+        if is_switch { "Switch" } else { "CA/RT" }
+    );
+    let end = spot.survey.near().map_err(|error| match error {
+        ReadError::PortSilent if is_switch => blocks.silence("query port 0 portinfo"),
+        ReadError::PortSilent => blocks.silence("query portinfo"),
+        _ => refusal("query portinfo"),
+    })?;
+    blocks.show_end(end, settings)?;
+    match (&report.course, &report.port.control) {
+        (Course::AlreadyEnabled, _) => say!(blocks.page, "Port is already in enable state\n"),
+        (Course::TooManyHops, _) => fail!(NotFound, "Too many hops"),
+        (Course::Peer(survey), _) => {
+            if let Route::Lid(_) = route {
+                put!(
+                    blocks.route,
+                    " DR path slid {}; dlid 65535; 0",
+                    report.source.unwrap_or(Lid(0))
+                );
+            }
+            blocks.show_peer(survey.as_ref().map_err(Failure::clone)?, settings)?
+        }
+        (Course::Changed, Some(control)) => blocks.show_change(&report.port, control, request)?,
+        (Course::Read | Course::KeyOnExternalPort | Course::Changed, _) => {}
+    }
+    Ok(())
+}
+
+impl Blocks<'_, '_> {
+    fn silence(&mut self, request: &str) -> Failure {
+        silence(self.page, &self.route, request)
+    }
+
+    fn show_end(&mut self, end: &End, settings: &Settings) -> Outcome {
+        self.port_block(end, &end.info);
+        if lacks_vendor_info(end, settings.vendor_attribute) {
+            return Err(self.silence("query ext portinfo"));
+        }
+        if let Some(vendor) = &end.vendor
+            && settings.vendor_attribute
+            && has_vendor_port_info(&end.node)
+        {
+            self.vendor_block(vendor);
+        }
+        Ok(())
+    }
+
+    fn show_peer(&mut self, survey: &Survey, settings: &Settings) -> Outcome {
+        put!(self.route, ",{}", self.port);
+        let (Ok(near), Ok(far)) = (survey.near(), survey.far()) else {
+            return Err(self.silence("query nodeinfo"));
+        };
+        self.port = far.port;
+        say!(self.page, "Peer PortInfo:\n");
+        self.show_end(far, settings)?;
+        block::warn_of_odd_rate(self.page, near, far);
+        Ok(())
+    }
+
+    fn show_change(
+        &mut self,
+        report: &PortReport,
+        control: &Control,
+        request: &Request,
+    ) -> Outcome {
+        if request.change.action == Some(Action::Disable) {
+            say!(self.page, "Disable may be irreversible\n");
+        }
+        let before = match (&report.verdict, control.survey().near()) {
+            (Verdict::CutShort(failure), _) => return Err(failure.clone()),
+            (Verdict::Unread(_), _) | (_, Err(_)) => return Err(refusal("query portinfo")),
+            (_, Ok(before)) => before,
+        };
+        // Where only a reply was lost, the reading that proved the change stands in for it.
+        let proof = control.latest().filter(|_| report.is_good());
+        let mut step = "set portinfo";
+        let mut is_answered = false;
+        match control
+            .vendor_reply()
+            .or(proof.and_then(|end| end.vendor.as_ref()))
+        {
+            _ if request.change.values().get(Setting::Fdr10).is_none() => {}
+            Some(vendor) => {
+                say!(self.page, "\nAfter MLNXExtendedPortInfo set:\n");
+                self.vendor_block(vendor);
+                is_answered = true;
+            }
+            None => step = "set MLNX ext portinfo",
+        }
+        if let Some(info) = control.reply().or(proof.map(|end| &end.info)) {
+            say!(self.page, "\nAfter PortInfo set:\n");
+            self.port_block(before, info);
+            is_answered = true;
+        }
+        let Some(cause) = outcome::failure(self.page, report) else {
+            return Ok(());
+        };
+        let is_silent = match control.outcome() {
+            Some(Ending::Rejected(_)) => false,
+            Some(Ending::Unknown) if control.reply().is_none() => true,
+            Some(Ending::NotTaken | Ending::Refused(Refusal::NoVendorAttribute))
+                if !is_answered =>
+            {
+                true
+            }
+            // ibportstate would not have noticed, and has no words for it.
+            _ => return Err(cause),
+        };
+        explain(self.page, &cause);
+        Err(if is_silent {
+            self.silence(step)
+        } else {
+            refusal(step)
+        })
+    }
+}

@@ -1,0 +1,74 @@
+//! The output of infiniband-diags' tools.
+//!
+//! Scripts depend on those tools' exact text, so the strings here are an interface, spelling and
+//! all. docs/differences.md lists where we part from them on purpose.
+
+mod block;
+pub(crate) mod ibportstate;
+pub(crate) mod ibstat;
+pub(crate) mod ibstatus;
+
+use super::Page;
+use crate::args::scan::{Fault, Opt};
+use crate::base::failure::Failure;
+use crate::base::text::{Escaped, Text, split_once, text};
+
+/// Says what glibc's getopt says of a bad option.
+pub(crate) fn complain(
+    page: &mut Page<'_>,
+    program: &Text,
+    options: &[Opt],
+    fault: Fault,
+    word: &[u8],
+) {
+    let (mut before, mut named, mut after) = ("option", word, "");
+    match &fault {
+        Fault::UnknownLetter(letter) => {
+            (before, named) = ("invalid option --", std::slice::from_ref(letter))
+        }
+        Fault::UnknownName => before = "unrecognized option",
+        Fault::AmbiguousName => after = " is ambiguous; possibilities:",
+        Fault::MissingValue(_) if word.get(1) != Some(&b'-') => {
+            before = "option requires an argument --";
+            named = word.last().map_or(word, std::slice::from_ref);
+        }
+        Fault::MissingValue(option) | Fault::UnexpectedValue(option) => {
+            named = option.long().as_bytes();
+            after = match fault {
+                Fault::MissingValue(_) => " requires an argument",
+                _ => " doesn't allow an argument",
+            };
+        }
+    }
+    page.warn(text!(
+        "{}: {} '{}'{}",
+        program,
+        before,
+        Escaped(named),
+        after
+    ));
+    if matches!(fault, Fault::AmbiguousName) {
+        let prefix = split_once(word, b'=').map_or(word, |(name, _)| name);
+        for option in options {
+            let name = option.long();
+            if name.as_bytes().starts_with(prefix) {
+                page.warn(text!(" '{}'", name));
+            }
+        }
+    }
+    page.warn(text!("\n"));
+}
+
+pub(crate) fn log(page: &mut Page<'_>, severity: &str, text: Text) {
+    page.warn(text!("ib{}: [{}] {}\n", severity, std::process::id(), text));
+}
+
+/// An `ibwarn` line. The text begins with the name of the function that gives it in the original.
+pub(crate) fn warn(page: &mut Page<'_>, text: Text) {
+    log(page, "warn", text);
+}
+
+/// An `ibwarn` line in our own words.
+pub(crate) fn warn_of(page: &mut Page<'_>, failure: &Failure) {
+    warn(page, text!("main: {}", &failure.message));
+}

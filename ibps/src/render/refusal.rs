@@ -1,0 +1,104 @@
+//! Why a guard refused a change.
+
+use mad_core::port::{End, Refusal, Setting};
+use mad_core::route::Route;
+
+use crate::args::operations::setting_word;
+use crate::base::name_map::NameMap;
+use crate::base::names::{speed_list, width_list};
+use crate::base::text::{Text, put, text};
+use crate::locate::Spot;
+
+fn needed_by_route(end: &End, consequence: &str) -> Text {
+    if end.port == 0 {
+        return text!("answers every request to the switch, so {}", consequence);
+    }
+    let mut reason = text!(
+        "carries the only known route to its node, so {}. Change the near end of the cable instead",
+        consequence
+    );
+    if let Route::Directed(path) = &end.route
+        && end.node.local_port_num() == end.port
+        && let [earlier @ .., exit] = path.hops()
+    {
+        put!(
+            reason,
+            ", which is -D {} {}",
+            &path.prefix(earlier.len()),
+            *exit
+        );
+    }
+    reason
+}
+
+pub(super) fn refused(names: &NameMap, spot: &Spot, end: &End, refusal: Refusal) -> Text {
+    let rates = end.rates();
+    let supported = text!(
+        "{}, {}",
+        width_list(rates.widths_supported),
+        speed_list(rates.speeds_supported, rates.speeds_supported)
+    );
+    let unsupported = |what: &str| text!("does not support {}; it supports {}", what, supported);
+    let in_port_zero = |what: &str| text!("has no {} fields: a switch keeps them in port 0", what);
+    let peer = spot.survey.far().unwrap_or(end).rates();
+    let reason = match refusal {
+        Refusal::DisablesOwnRoute | Refusal::RetrainsOwnRoute
+            if spot.is_cut_off && !spot.needs_port() =>
+        {
+            text!("can be reached only through another port of the set")
+        }
+        Refusal::RetrainsOwnRoute if spot.is_cut_off => {
+            needed_by_route(end, "the other ports would be lost with it")
+        }
+        Refusal::DisablesOwnRoute => needed_by_route(end, "nothing could enable it again"),
+        Refusal::RetrainsOwnRoute => needed_by_route(
+            end,
+            "no rollback could reach it if it did not train at the new rate that is enabled",
+        ),
+        Refusal::UnsupportedSpeed(speed) | Refusal::NoSpeedUpTo(speed) => unsupported(speed.name()),
+        Refusal::UnsupportedWidth(width) | Refusal::NoWidthUpTo(width) => unsupported(width.name()),
+        Refusal::Unsupported(Setting::Lid | Setting::SmLid | Setting::Lmc) => in_port_zero("LID"),
+        Refusal::Unsupported(setting @ (Setting::Mtu | Setting::VirtualLanes)) => {
+            text!(
+                "does not support so high a value of {}",
+                setting_word(setting)
+            )
+        }
+        Refusal::Unsupported(setting) => unsupported(&text!(
+            "that {} (a number is a bit mask)",
+            setting_word(setting)
+        )),
+        Refusal::NoCommonSpeed => {
+            text!(
+                "would have no speed in common with its peer, which enables {}",
+                speed_list(peer.speeds_enabled, peer.speeds_supported)
+            )
+        }
+        Refusal::NoCommonWidth => {
+            text!(
+                "would have no width in common with its peer, which enables {}",
+                width_list(peer.widths_enabled)
+            )
+        }
+        Refusal::WrongKey => {
+            text!("is protected by an M_Key. Give it with -y (-y 0 if there is none)")
+        }
+        Refusal::CannotDisableXdr => {
+            text!(
+                "has XDR enabled, and the code that disables XDR is unconfirmed. \
+            Limit the other end, or write a code with espeed2"
+            )
+        }
+        Refusal::NoVendorAttribute => {
+            text!("does not give the vendor's ExtendedPortInfo, which holds FDR10")
+        }
+        Refusal::KeyOnExternalPort => in_port_zero("M_Key"),
+        _ => text!("is guarded, for an unknown reason"),
+    };
+    let force = if refusal.can_be_forced() {
+        " (--force overrides)"
+    } else {
+        ""
+    };
+    text!("refused: {} {}{}", names.title(end), reason, force)
+}
