@@ -21,7 +21,8 @@ pub(super) fn run(system: &mut dyn System, words: &[&[u8]]) -> u8 {
     let (command, settings) = match args::parse(system, &line) {
         Ok(parsed) => parsed,
         Err(failure) => {
-            return Page::new(Console::new(system), style, &NameMap::default()).finish(Err(failure));
+            return Page::new(Console::new(system), style, &NameMap::default())
+                .finish(Err(failure));
         }
     };
     let mut renderer = None;
@@ -67,16 +68,14 @@ fn operate<'c>(
     is_json: bool,
 ) -> Outcome<Renderer<'c>> {
     Ok(match command {
-        Command::Help => Box::new(|page| Ok(say!(page, "{}", include_str!("help.txt")))),
-        Command::Version => Box::new(|page| {
-            Ok(say!(
-                page,
-                concat!("ibps ", env!("CARGO_PKG_VERSION"), "\n")
-            ))
-        }),
+        Command::Help => text(include_str!("help.txt")),
+        Command::Version => text(concat!("ibps ", env!("CARGO_PKG_VERSION"), "\n")),
         Command::List => {
             let ports = ops::list::run(fabric)?;
-            Box::new(move |page| Ok(render::list::print(page, &ports)))
+            Box::new(move |page| {
+                render::list::print(page, &ports);
+                Ok(())
+            })
         }
         Command::Discover(discovery) if built::WALK => {
             let report = ops::discover::run(fabric, discovery, is_json)?;
@@ -99,6 +98,10 @@ fn operate<'c>(
                 let report = ops::add_smi::run(fabric, task)?;
                 Box::new(move |page| render::add_smi::print(page, &report))
             }
+            Verb::Counters | Verb::ClearCounters if built::COUNTERS => {
+                let report = ops::counters::run(fabric, task)?;
+                Box::new(move |page| render::counters::print(page, &report, task))
+            }
             Verb::Counters | Verb::ClearCounters => {
                 fail!(NotBuilt, "this build of ibps lacks counters")
             }
@@ -106,5 +109,12 @@ fn operate<'c>(
         Command::Discover(_) | Command::Managers => {
             fail!(NotBuilt, "this build of ibps lacks the walk")
         }
+    })
+}
+
+fn text(text: &'static str) -> Renderer<'static> {
+    Box::new(move |page| {
+        say!(page, "{}", text);
+        Ok(())
     })
 }

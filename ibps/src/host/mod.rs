@@ -2,6 +2,7 @@
 //!
 //! Any file may be missing, unreadable or odd, and then its value is simply unknown.
 
+mod counters;
 mod interface;
 mod planes;
 mod port;

@@ -4,6 +4,7 @@ pub(crate) mod add_smi;
 pub(crate) mod advice;
 pub(crate) mod change;
 pub(crate) mod check;
+pub(crate) mod counters;
 pub(crate) mod discover;
 mod hardware;
 pub(crate) mod ibportstate;

@@ -4,6 +4,7 @@ pub(crate) mod add_smi;
 mod advice;
 pub(crate) mod change;
 pub(crate) mod check;
+pub(crate) mod counters;
 pub(crate) mod discover;
 pub(crate) mod drop_in;
 mod link;

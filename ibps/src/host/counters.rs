@@ -1,0 +1,1 @@
+//! A local port's error counts, from sysfs.
