@@ -2,10 +2,43 @@
 
 #![no_main]
 
+use std::alloc::{GlobalAlloc, Layout};
 use std::ffi::{CStr, c_char, c_int};
 
+use umad_sys::Heap;
+use umad_sys::process::Output;
+
+/// A heap that says so when memory runs out. In the static build, Rust would abort without a word.
+struct Announcing(Heap);
+
 #[global_allocator]
-static HEAP: umad_sys::Heap = umad_sys::Heap::new();
+static HEAP: Announcing = Announcing(Heap::new());
+
+fn announce_failure(block: *mut u8) -> *mut u8 {
+    if block.is_null() {
+        let _ = Output::Stderr.write_all(b"ibps: out of memory\n");
+    }
+    block
+}
+
+// SAFETY: every call and its result pass unchanged to and from another allocator.
+unsafe impl GlobalAlloc for Announcing {
+    #[inline(never)]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller's promises are those that the heap asks for.
+        announce_failure(unsafe { self.0.alloc(layout) })
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: as above.
+        unsafe { self.0.dealloc(block, layout) }
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
+        // SAFETY: as above.
+        announce_failure(unsafe { self.0.realloc(block, layout, new_size) })
+    }
+}
 
 /// # Safety
 ///

@@ -1,6 +1,6 @@
 //! Opening a local port, and what to tell the user when that fails.
 
-use mad_core::exchange::{Exchange, Slot};
+use mad_core::exchange::{Exchange, Instant, Slot};
 use mad_core::smp::NodeInfo;
 use mad_core::types::NodeType;
 use umad_sys::{Errno, Queue};
@@ -19,6 +19,8 @@ pub(super) struct Channel {
     agents: Vec<(Queue, u8)>,
     /// The error after which the device is of no more use.
     pub(super) fatal: Option<Errno>,
+    /// When the jobs leave behind the replies that they no longer need.
+    pub(super) leave_at: Option<Instant>,
     pub(super) exchange: Exchange<Vec<Slot>>,
 }
 
@@ -76,6 +78,7 @@ impl Fabric<'_> {
             handle,
             agents: Vec::new(),
             fatal: None,
+            leave_at: None,
             exchange,
         });
         Ok(self.channels.len() - 1)

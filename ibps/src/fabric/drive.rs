@@ -16,6 +16,9 @@ use crate::host::Port;
 /// A driver may hold a local SMP's write past its deadline, and queue the reply just afterwards.
 const GRACE_MS: u32 = 5;
 
+/// How long an impatient job still waits for replies, so that they do not crowd the next job.
+const STRAGGLER_MS: u32 = 50;
+
 /// How many stray replies are read past a deadline, in search of good ones behind them.
 const MOST_STRAYS: u32 = 64;
 
@@ -142,6 +145,7 @@ impl Fabric<'_> {
                 match self.channel(job.port) {
                     Ok(channel) => {
                         self.channels[channel].exchange.restart();
+                        self.channels[channel].leave_at = None;
                         lanes.push(Lane {
                             port: job.port,
                             channel,
@@ -232,13 +236,17 @@ impl Fabric<'_> {
             group.fail(&self.device_failure(lane.port, error));
             return false;
         }
-        match self.channels[lane.channel].exchange.wake_at(group) {
-            Some(at) if !group.is_over() => {
-                *deadline = at.min(*deadline);
-                true
-            }
-            _ => false,
+        let channel = &mut self.channels[lane.channel];
+        let Some(at) = channel.exchange.wake_at(group) else {
+            return false;
+        };
+        *deadline = at.min(*deadline);
+        if !group.is_impatient() {
+            return true;
         }
+        let leave_at = *channel.leave_at.get_or_insert(now.after(STRAGGLER_MS));
+        *deadline = leave_at.min(*deadline);
+        *now < leave_at
     }
 
     fn send(&mut self, lane: Lane, request: &Request) -> Result<(), Errno> {

@@ -34,7 +34,7 @@ pub(crate) trait Task: Machine {
         Standing::Working
     }
 
-    /// Whether, once it is done, the replies that are still to come are not worth a wait.
+    /// Whether, once it is done, the replies that are still to come are not worth a timeout.
     fn is_impatient(&self) -> bool {
         false
     }
@@ -112,9 +112,9 @@ impl<'a> Group<'_, 'a> {
         Some((&mut *job.task, tag & !(u32::MAX << TAG_BITS)))
     }
 
-    pub(super) fn is_over(&self) -> bool {
+    pub(super) fn is_impatient(&self) -> bool {
         self.members()
-            .all(|job| job.failure.is_some() || (job.task.is_done() && job.task.is_impatient()))
+            .all(|job| job.task.is_done() && job.task.is_impatient())
     }
 
     pub(super) fn fail(&mut self, failure: &Failure) {

@@ -8,7 +8,7 @@ use mad_core::walk::{Detail, Found, Map, Node, Options, Port};
 use super::choice::is_same_port;
 use super::{Locator, Spot};
 use crate::base::built;
-use crate::base::failure::Outcome;
+use crate::base::failure::{Kind, Outcome};
 use crate::base::text::text;
 use crate::host::Carrier;
 
@@ -131,8 +131,10 @@ impl Locator<'_, '_> {
             let Some((node, port)) = chart.place_of(&mut self.fabric.host, carrier.via) else {
                 continue;
             };
-            if self.fabric.open(carrier.via).is_err() {
-                continue;
+            match self.fabric.open(carrier.via) {
+                Err(removal) if removal.kind == Kind::Device => return Err(removal),
+                Err(_) => continue,
+                Ok(()) => {}
             }
             reach(&mut ways, node, carrier, Some(Path::LOCAL));
             // The planes of a cable share a GUID, and may go down together.
@@ -170,6 +172,13 @@ impl Locator<'_, '_> {
         let (places, mut seconds): (Vec<usize>, Vec<Box<Spot>>) = moved.into_iter().unzip();
         self.ask_each(&mut seconds)?;
         for (at, second) in places.into_iter().zip(seconds) {
+            if let Some(removal) = second
+                .fate
+                .failure()
+                .filter(|failure| failure.kind == Kind::Device)
+            {
+                return Err(removal.clone());
+            }
             let first = &mut spots[at];
             // The peer is the best proof that the route ends at the same switch, and not at a twin.
             let peer = |spot: &Spot| spot.survey.far().ok().map(place);
