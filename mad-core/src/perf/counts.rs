@@ -46,7 +46,8 @@ impl Counts {
         self.values[counter as usize] = value;
     }
 
-    pub(super) fn forget(&mut self, counter: Counter) {
+    /// Makes a count unknown.
+    pub fn forget(&mut self, counter: Counter) {
         let others = !counter.bit();
         self.known &= others;
         self.saturated &= others;

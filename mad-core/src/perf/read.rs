@@ -145,8 +145,8 @@ impl Reader {
         let has_lid = port.lid.is_unicast();
         let mut reader = Self {
             step: Step::Done,
-            identity: match port.node {
-                Some(_) if has_lid => Step::Send(NODE_INFO),
+            identity: match (port.node, depth) {
+                (Some(_), Depth::Brief(_)) if has_lid => Step::Send(NODE_INFO),
                 _ => Step::Done,
             },
             failure: None,
@@ -192,6 +192,15 @@ impl Reader {
     /// What the agent offers; nothing, if it has not said.
     pub fn offered(&self) -> Capabilities {
         self.offered.unwrap_or(Capabilities::new())
+    }
+
+    /// Something answers at the LID, so it is now worth asking who it is.
+    fn on_offer(&mut self, offered: Capabilities) -> Step {
+        self.offered = Some(offered);
+        if self.port.node.is_some() {
+            self.identity = Step::Send(NODE_INFO);
+        }
+        self.totals()
     }
 
     fn totals(&mut self) -> Step {
@@ -287,8 +296,7 @@ impl Reader {
                 let mad = PmHeader::view(reply.mad());
                 match mad.attribute() {
                     Attribute::ClassPortInfo(info) => {
-                        self.offered = Some(Capabilities::of(info));
-                        return self.totals();
+                        return self.on_offer(Capabilities::of(info));
                     }
                     counts if PortCounters::of(mad.data()).port_select() == self.port.number => {
                         self.counts.take(counts, self.offered());
@@ -306,10 +314,7 @@ impl Reader {
         };
         match (asked, reason) {
             // Every agent has PortCounters, whatever else it lacks.
-            (id::CLASS_PORT_INFO, Unread::Refused(_)) => {
-                self.offered = Some(Capabilities::new());
-                self.totals()
-            }
+            (id::CLASS_PORT_INFO, Unread::Refused(_)) => self.on_offer(Capabilities::new()),
             (id::PORT_COUNTERS_EXTENDED, _) => Step::Send(id::PORT_COUNTERS),
             _ if is_detail(asked) => self.details_after(asked),
             _ => self.fail(reason),
