@@ -142,64 +142,64 @@ layout! {
         /// In a Set, the counts to clear from SymbolErrorCounter on: a bit each, in their order.
         32 32 "CounterSelect2" COUNTER_SELECT2 counter_select2 set_counter_select2: u32 as Hex;
         /// Data sent, in units of 4 bytes.
-        64 64 "PortXmitData" PORT_XMIT_DATA port_xmit_data set_port_xmit_data: u64;
+        64 64 "PortXmitData" PORT_XMIT_DATA port_xmit_data set_port_xmit_data: u64 as Decimal;
         /// Data received, in units of 4 bytes.
-        128 64 "PortRcvData" PORT_RCV_DATA port_rcv_data set_port_rcv_data: u64;
+        128 64 "PortRcvData" PORT_RCV_DATA port_rcv_data set_port_rcv_data: u64 as Decimal;
         /// Packets sent.
-        192 64 "PortXmitPkts" PORT_XMIT_PKTS port_xmit_pkts set_port_xmit_pkts: u64;
+        192 64 "PortXmitPkts" PORT_XMIT_PKTS port_xmit_pkts set_port_xmit_pkts: u64 as Decimal;
         /// Packets received.
-        256 64 "PortRcvPkts" PORT_RCV_PKTS port_rcv_pkts set_port_rcv_pkts: u64;
+        256 64 "PortRcvPkts" PORT_RCV_PKTS port_rcv_pkts set_port_rcv_pkts: u64 as Decimal;
         /// Unicast packets sent.
         320 64 "PortUnicastXmitPkts" PORT_UNICAST_XMIT_PKTS
-            port_unicast_xmit_pkts set_port_unicast_xmit_pkts: u64;
+            port_unicast_xmit_pkts set_port_unicast_xmit_pkts: u64 as Decimal;
         /// Unicast packets received.
         384 64 "PortUnicastRcvPkts" PORT_UNICAST_RCV_PKTS
-            port_unicast_rcv_pkts set_port_unicast_rcv_pkts: u64;
+            port_unicast_rcv_pkts set_port_unicast_rcv_pkts: u64 as Decimal;
         /// Multicast packets sent.
         448 64 "PortMulticastXmitPkts" PORT_MULTICAST_XMIT_PKTS
-            port_multicast_xmit_pkts set_port_multicast_xmit_pkts: u64;
+            port_multicast_xmit_pkts set_port_multicast_xmit_pkts: u64 as Decimal;
         /// Multicast packets received.
         512 64 "PortMulticastRcvPkts" PORT_MULTICAST_RCV_PKTS
-            port_multicast_rcv_pkts set_port_multicast_rcv_pkts: u64;
+            port_multicast_rcv_pkts set_port_multicast_rcv_pkts: u64 as Decimal;
         /// Bit errors that arrived on any lane.
         576 64 "SymbolErrorCounter" SYMBOL_ERROR_COUNTER
-            symbol_error_counter set_symbol_error_counter: u64;
+            symbol_error_counter set_symbol_error_counter: u64 as Decimal;
         /// Times that the link retrained and stayed up.
         640 64 "LinkErrorRecoveryCounter" LINK_ERROR_RECOVERY_COUNTER
-            link_error_recovery_counter set_link_error_recovery_counter: u64;
+            link_error_recovery_counter set_link_error_recovery_counter: u64 as Decimal;
         /// Times that the link fell, for whatever reason.
         704 64 "LinkDownedCounter" LINK_DOWNED_COUNTER
-            link_downed_counter set_link_downed_counter: u64;
+            link_downed_counter set_link_downed_counter: u64 as Decimal;
         /// Packets that arrived damaged or malformed, or overran a buffer.
-        768 64 "PortRcvErrors" PORT_RCV_ERRORS port_rcv_errors set_port_rcv_errors: u64;
+        768 64 "PortRcvErrors" PORT_RCV_ERRORS port_rcv_errors set_port_rcv_errors: u64 as Decimal;
         /// Packets that arrived already marked as bad.
         832 64 "PortRcvRemotePhysicalErrors" PORT_RCV_REMOTE_PHYSICAL_ERRORS
-            port_rcv_remote_physical_errors set_port_rcv_remote_physical_errors: u64;
+            port_rcv_remote_physical_errors set_port_rcv_remote_physical_errors: u64 as Decimal;
         /// Packets that a switch dropped because it could not forward them.
         896 64 "PortRcvSwitchRelayErrors" PORT_RCV_SWITCH_RELAY_ERRORS
-            port_rcv_switch_relay_errors set_port_rcv_switch_relay_errors: u64;
+            port_rcv_switch_relay_errors set_port_rcv_switch_relay_errors: u64 as Decimal;
         /// Packets dropped on the way out, because the port was down or congested.
         960 64 "PortXmitDiscards" PORT_XMIT_DISCARDS
-            port_xmit_discards set_port_xmit_discards: u64;
+            port_xmit_discards set_port_xmit_discards: u64 as Decimal;
         /// Packets not sent because of a partition or raw-packet filter.
         1024 64 "PortXmitConstraintErrors" PORT_XMIT_CONSTRAINT_ERRORS
-            port_xmit_constraint_errors set_port_xmit_constraint_errors: u64;
+            port_xmit_constraint_errors set_port_xmit_constraint_errors: u64 as Decimal;
         /// Packets dropped on arrival by a partition or raw-packet filter.
         1088 64 "PortRcvConstraintErrors" PORT_RCV_CONSTRAINT_ERRORS
-            port_rcv_constraint_errors set_port_rcv_constraint_errors: u64;
+            port_rcv_constraint_errors set_port_rcv_constraint_errors: u64 as Decimal;
         /// Times that physical errors came faster than PortInfo's LocalPhyErrors allows.
         1152 64 "LocalLinkIntegrityErrors" LOCAL_LINK_INTEGRITY_ERRORS
-            local_link_integrity_errors set_local_link_integrity_errors: u64;
+            local_link_integrity_errors set_local_link_integrity_errors: u64 as Decimal;
         /// Times that overruns went on for longer than PortInfo's OverrunErrors allows.
         1216 64 "ExcessiveBufferOverrunErrors" EXCESSIVE_BUFFER_OVERRUN_ERRORS
-            excessive_buffer_overrun_errors set_excessive_buffer_overrun_errors: u64;
+            excessive_buffer_overrun_errors set_excessive_buffer_overrun_errors: u64 as Decimal;
         /// SMPs that found no buffer.
-        1280 64 "VL15Dropped" VL15_DROPPED vl15_dropped set_vl15_dropped: u64;
+        1280 64 "VL15Dropped" VL15_DROPPED vl15_dropped set_vl15_dropped: u64 as Decimal;
         /// Ticks with data to send but no credit. Valid with
         /// [`Capabilities::xmit_wait`](super::Capabilities::xmit_wait).
-        1344 64 "PortXmitWait" PORT_XMIT_WAIT port_xmit_wait set_port_xmit_wait: u64;
+        1344 64 "PortXmitWait" PORT_XMIT_WAIT port_xmit_wait set_port_xmit_wait: u64 as Decimal;
         /// MADs for QP1 that found no buffer. Valid with
         /// [`Capabilities::qp1_dropped`](super::Capabilities::qp1_dropped).
-        1408 64 "QP1Dropped" QP1_DROPPED qp1_dropped set_qp1_dropped: u64;
+        1408 64 "QP1Dropped" QP1_DROPPED qp1_dropped set_qp1_dropped: u64 as Decimal;
     }
 }
