@@ -259,6 +259,7 @@ impl Control {
         }
     }
 
+    #[inline(never)] // The guards need much stack, and so does a request, but never both at once.
     fn make_plan(&mut self, now: Instant) {
         self.survey.near = self.watch.reader;
         let (survey, options) = (&self.survey, self.options);
@@ -313,6 +314,7 @@ impl Control {
     }
 
     /// The Set that is due, from a reading that is fresh.
+    #[inline(never)] // As for `make_plan`.
     fn send(&mut self, now: Instant) -> Option<Request> {
         if self
             .plan

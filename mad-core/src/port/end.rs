@@ -2,10 +2,11 @@
 
 use super::diagnosis::may_change_rate;
 use super::rate::{Capabilities, Rates};
-use crate::exchange::{Answer, Request};
+use crate::exchange::Answer;
+use crate::mad::AttributeId;
 use crate::route::Route;
 use crate::smp::{MlnxExtendedPortInfo, NodeDescription, NodeInfo, PortInfo, SmpAttribute};
-use crate::types::{Guid, Key, NodeType, PhysicalState, Status};
+use crate::types::{Guid, NodeType, PhysicalState, Status};
 
 /// A port, as it was read.
 #[derive(Clone, Copy, Debug)]
@@ -199,30 +200,28 @@ impl Reader {
         self.unsent | self.in_flight == 0
     }
 
-    /// The request's tag is `tag` with the part in its low byte.
-    pub(super) fn next_request(&mut self, tag: u32, key: Key) -> Option<Request> {
-        if !self.is_known && self.in_flight != 0 {
+    /// The next part to ask for, which is in flight from now on.
+    pub(super) fn next_part(&mut self) -> Option<u8> {
+        if self.unsent == 0 || (!self.is_known && self.in_flight != 0) {
             return None;
         }
         // The lowest bit that is set, so NodeInfo comes first.
         let part = self.unsent & self.unsent.wrapping_neg();
+        self.unsent &= !part;
+        self.in_flight |= part;
+        Some(part)
+    }
+
+    /// The route, attribute and modifier that ask for a part.
+    pub(super) fn question(&self, part: u8) -> (&Route, AttributeId, u32) {
         let (attribute, port) = match part {
             part::NODE => (NodeInfo::ID, 0),
             part::PORT => (PortInfo::ID, self.end.port),
             part::PORT_ZERO => (PortInfo::ID, 0),
             part::DESCRIPTION => (NodeDescription::ID, 0),
-            part::VENDOR => (MlnxExtendedPortInfo::ID, self.end.port),
-            _ => return None,
+            _ => (MlnxExtendedPortInfo::ID, self.end.port),
         };
-        self.unsent &= !part;
-        self.in_flight |= part;
-        Some(Request::get(
-            tag | u32::from(part),
-            &self.end.route,
-            attribute,
-            port.into(),
-            key,
-        ))
+        (&self.end.route, attribute, port.into())
     }
 
     pub(super) fn on_answer(&mut self, tag: u32, answer: Answer<'_>) {

@@ -284,7 +284,7 @@ impl Survey {
         };
     }
 
-    fn next_far_request(&mut self) -> Option<Request> {
+    fn next_far_part(&mut self) -> Option<u8> {
         // The local node is not asked who it is a second time if it ignores us.
         if self.scope.origin && self.origin.is_none() && self.far.end.route.is_local() {
             if !self.origin_in_flight && self.waypoints_unsent & 1 == 0 {
@@ -292,38 +292,53 @@ impl Survey {
             }
             return None;
         }
-        let mut request = self.far.next_request(FAR, self.target.header_key())?;
-        if self.scope.glance {
-            request.limit_timeout(GLANCE_TIMEOUT_MS);
-        }
-        Some(request)
+        self.far.next_part()
     }
 
-    fn next_probe(&mut self) -> Option<Request> {
-        let key = self.target.header_key();
-        if self.waypoints_unsent != 0 {
+    /// The tag of the next request, which is no longer unsent.
+    fn next_tag(&mut self) -> Option<u32> {
+        if let Some(part) = self.near.next_part() {
+            Some(NEAR | u32::from(part))
+        } else if let Some(part) = self.next_far_part() {
+            Some(FAR | u32::from(part))
+        } else if self.waypoints_unsent != 0 {
             let hops = self.waypoints_unsent.trailing_zeros();
+            // Clears that lowest bit.
             self.waypoints_unsent &= self.waypoints_unsent.wrapping_sub(1);
             self.origin_in_flight |= hops == 0;
-            let route = Route::Directed(self.path().prefix(hops as usize));
-            return Some(Request::get(WAYPOINT | hops, &route, NodeInfo::ID, 0, key));
+            Some(WAYPOINT | hops)
+        } else {
+            core::mem::take(&mut self.way_back_unsent).then_some(WAY_BACK)
         }
-        core::mem::take(&mut self.way_back_unsent).then(|| {
-            let block = self.target.source.0 / 64;
-            let mut request = Request::get(
-                WAY_BACK,
-                &self.target.route,
-                LINEAR_FORWARDING_TABLE,
-                block.into(),
-                key,
-            );
-            request.limit_timeout(WAY_BACK_TIMEOUT_MS);
-            request
-        })
+    }
+
+    fn request(&self, tag: u32) -> Request {
+        let (about, low) = (tag & !0xff, tag as u8);
+        let waypoint;
+        let (route, attribute, modifier) = match about {
+            NEAR => self.near.question(low),
+            FAR => self.far.question(low),
+            WAYPOINT => {
+                waypoint = Route::Directed(self.path().prefix(low.into()));
+                (&waypoint, NodeInfo::ID, 0)
+            }
+            _ => {
+                let block = self.target.source.0 / 64;
+                (&self.target.route, LINEAR_FORWARDING_TABLE, block.into())
+            }
+        };
+        let mut request = Request::get(tag, route, attribute, modifier, self.target.header_key());
+        request.limit_timeout(match about {
+            FAR if self.scope.glance => GLANCE_TIMEOUT_MS,
+            WAY_BACK => WAY_BACK_TIMEOUT_MS,
+            _ => u32::MAX,
+        });
+        request
     }
 }
 
 impl Machine for Survey {
+    #[inline(never)] // Keeps its request off the stack of a `Control` that is past its survey.
     fn next_request(&mut self, now: Instant) -> Option<Request> {
         if self.began.is_none() {
             self.began = Some(now);
@@ -332,15 +347,9 @@ impl Machine for Survey {
         if self.in_flight >= MAX_IN_FLIGHT {
             return None;
         }
-        let mut request = self.near.next_request(NEAR, self.target.header_key());
-        if request.is_none() {
-            request = self.next_far_request();
-        }
-        if request.is_none() {
-            request = self.next_probe();
-        }
-        self.in_flight = self.in_flight.saturating_add(request.is_some().into());
-        request
+        let tag = self.next_tag()?;
+        self.in_flight = self.in_flight.wrapping_add(1);
+        Some(self.request(tag))
     }
 
     fn on_answer(&mut self, now: Instant, tag: u32, answer: Answer<'_>) {

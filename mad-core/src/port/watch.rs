@@ -151,14 +151,18 @@ impl Watch {
         if self.next_round.take_if(|at| *at <= now).is_some() {
             self.begin_round(now, wants);
         }
-        let mut request = match (self.witness, survey.witness()) {
+        let (tag, (route, attribute, modifier), key) = match (self.witness, survey.witness()) {
             (Witness::Unsent, Some((route, port))) => {
                 self.witness = Witness::InFlight;
-                let key = survey.target.header_key();
-                Request::get(WITNESS, route, PortInfo::ID, port.into(), key)
+                let question = (route, PortInfo::ID, port.into());
+                (WITNESS, question, survey.target.header_key())
             }
-            _ => self.reader.next_request(READ, self.key)?,
+            _ => {
+                let part = self.reader.next_part()?;
+                (READ | u32::from(part), self.reader.question(part), self.key)
+            }
         };
+        let mut request = Request::get(tag, route, attribute, modifier, key);
         if self.is_hasty_refresh() {
             request.limit_timeout(HASTY_TIMEOUT_MS);
         } else if wants.haste {
