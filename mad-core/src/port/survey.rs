@@ -112,6 +112,14 @@ impl Survey {
         Self::new(self.target, scope)
     }
 
+    /// Makes a survey that is done go on to read the peer, which its scope left out. Whatever else
+    /// the caller has to ask about the port can then share the peer's round trips.
+    pub fn include_peer(&mut self) {
+        if !core::mem::replace(&mut self.scope.peer, true) && self.near().is_ok() {
+            self.no_peer = self.begin_far().err();
+        }
+    }
+
     /// What is being surveyed.
     pub fn target(&self) -> &Target {
         &self.target

@@ -1,0 +1,58 @@
+//! Where and how the port can be read, once the change has taken.
+
+use super::{Control, Phase};
+use crate::port::case::Reach;
+use crate::port::write::Part;
+use crate::port::{Action, Setting};
+use crate::route::Route;
+use crate::types::{Key, Lid};
+
+impl Control {
+    /// The LID that takes the place of the one by which the port is addressed.
+    fn new_lid(&self) -> Option<Lid> {
+        let (end, values) = (self.before(), &self.plan.values);
+        let Route::Lid(old) = end.route else {
+            return None;
+        };
+        let new = match values.get(Setting::Lid) {
+            Some(lid) => Lid(lid as u16),
+            // Whatever the LMC becomes, the port keeps its base LID.
+            None => values.get(Setting::Lmc).map(|_| end.info.lid())?,
+        };
+        (new != old && !end.is_external() && !end.is_other_port()).then_some(new)
+    }
+
+    /// A new key, unless it is 0: a port with no key answers to any, the old one included.
+    pub(super) fn new_key(&self) -> Option<Key> {
+        let key = self.plan.values.get(Setting::MKey);
+        key.filter(|&key| key != 0).map(Key)
+    }
+
+    /// How the Set that is under way affects the route. Only the change's own PortInfo can: a
+    /// rollback begins with the link down and the port within reach.
+    pub(super) fn reach(&self) -> Reach {
+        let applies = self.rollback.is_none()
+            && matches!(&self.phase, Phase::Writing(write) if write.part == Part::Port);
+        let retrains = self.plan.retrains();
+        let drops_link = retrains || self.plan.action == Some(Action::Disable);
+        let moves_lid = self.new_lid().is_some();
+        Reach {
+            is_cut: applies && (moves_lid || (drops_link && self.survey.route_needs_port())),
+            moves: applies && (moves_lid || self.new_key().is_some()),
+            has_witness: applies && retrains && self.survey.witness().is_some(),
+        }
+    }
+
+    /// Reads from now on by the LID and key that the change gives the port, or by the old ones.
+    pub(super) fn read_at(&mut self, new_address: bool) {
+        let (lid, key) = match new_address {
+            true => (self.new_lid(), self.new_key()),
+            false => (None, None),
+        };
+        self.is_at_new_address = new_address;
+        self.watch.key = key.unwrap_or(self.survey.target.header_key());
+        self.watch
+            .reader
+            .redirect(lid.map_or(self.survey.target.route, Route::Lid));
+    }
+}

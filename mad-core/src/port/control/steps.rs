@@ -1,0 +1,252 @@
+//! From one phase of a change to the next.
+
+use super::{Control, Phase, Rollback};
+use crate::exchange::{Answer, Instant, Request};
+use crate::port::case::{Case, Verdict};
+use crate::port::end::part;
+use crate::port::wait::Wait;
+use crate::port::watch::Round;
+use crate::port::write::{Part, Write};
+use crate::port::{End, Outcome, Plan, Setting, guard};
+
+/// How long a link that carries the route has to return from a retrain, if nobody asked to wait.
+const RETURN_MS: u32 = 60_000;
+
+impl Control {
+    /// Whether nothing can go on without a fresh reading, and if so of which attribute.
+    pub(super) fn awaited_reading(&self) -> Option<Part> {
+        match &self.phase {
+            _ if !self.watch.is_idle() || self.watch.next_round.is_some() => None,
+            Phase::Planning | Phase::Reconsidering => Some(Part::Port),
+            Phase::Writing(write) if write.is_due => Some(write.part),
+            _ => None,
+        }
+    }
+
+    pub(super) fn refresh(&mut self, now: Instant, part: Part) {
+        if let Err(error) = self.watch.refresh(now, part == Part::Vendor) {
+            self.end(match &self.phase {
+                _ if !self.sent.any => Outcome::Unread(error),
+                Phase::Writing(write) => write.unsendable(),
+                _ => Outcome::WaitExpired,
+            });
+        }
+    }
+
+    #[inline(never)] // The guards need much stack, and so does a request, but never both at once.
+    pub(super) fn make_plan(&mut self, now: Instant) {
+        self.survey.near = self.watch.reader;
+        let (survey, options) = (&self.survey, self.options);
+        let peer = survey.far().ok();
+        let mut guarded = self
+            .plan
+            .make(&survey.near.end, peer, &self.change, options.verbatim);
+        if guarded.is_ok() && !options.force {
+            guarded = guard::check(survey, &self.change, &self.plan);
+        }
+        match guarded {
+            Err(refusal) => self.end(Outcome::Refused(refusal)),
+            Ok(()) if options.dry_run => self.end(Outcome::Planned),
+            Ok(()) => self.begin_writes(now),
+        }
+    }
+
+    fn current_plan(&self) -> &Plan {
+        current_plan(&self.plan, &self.rollback)
+    }
+
+    fn begin_writes(&mut self, now: Instant) {
+        self.restart_clock(now);
+        match self.current_plan().values.get(Setting::Fdr10) {
+            Some(_) => self.begin_write(Part::Vendor, now),
+            None => self.begin_port_write(now),
+        }
+    }
+
+    fn restart_clock(&mut self, now: Instant) {
+        self.deadline = now.after(match self.options.until {
+            Some(_) => self.options.wait_ms,
+            None => RETURN_MS,
+        });
+    }
+
+    fn begin_port_write(&mut self, now: Instant) {
+        let plan = self.current_plan();
+        let has_values = plan
+            .values
+            .iter()
+            .any(|(setting, _)| setting != Setting::Fdr10 || self.options.verbatim);
+        if has_values || plan.action.is_some() {
+            self.begin_write(Part::Port, now);
+        } else {
+            self.begin_wait(now);
+        }
+    }
+
+    fn begin_write(&mut self, part: Part, now: Instant) {
+        self.phase = Phase::Writing(Write::new(part, &self.watch.reader.end, now));
+    }
+
+    /// The Set that is due, from a reading that is fresh.
+    #[inline(never)] // As for `make_plan`.
+    pub(super) fn send(&mut self, now: Instant) -> Option<Request> {
+        if self
+            .plan
+            .is_overtaken(self.before(), &self.watch.reader.end)
+        {
+            self.end(Outcome::Overtaken);
+            return None;
+        }
+        // The link's time begins with the Set that it has to act on, however many were refused.
+        self.restart_clock(now);
+        // Reading right behind the Set saves a round trip, and catches a quick retrain. But where
+        // the address changes, only the Set's answer says which one to try first.
+        self.watch.next_round = (!self.reach().moves).then_some(now);
+        self.watch.round = None;
+        self.watch.end_refreshes();
+        // Until the change has taken the old key holds, although a Get may pass with the new one.
+        let key = match self.rollback {
+            Some(_) => self.watch.key,
+            None => self.survey.target.header_key(),
+        };
+        let Phase::Writing(write) = &mut self.phase else {
+            return None;
+        };
+        let (plan, end) = (
+            current_plan(&self.plan, &self.rollback),
+            &self.watch.reader.end,
+        );
+        let (for_lid, for_sm_lid) = write.placeholders(plan, end);
+        self.sent.any = true;
+        self.sent.placeholders.0 |= for_lid;
+        self.sent.placeholders.1 |= for_sm_lid;
+        self.sent.reply = None;
+        Some(write.send(plan, end, key, now))
+    }
+
+    pub(super) fn on_set_answer(&mut self, now: Instant, answer: Answer<'_>) {
+        let moves = self.reach().moves;
+        let Phase::Writing(write) = &mut self.phase else {
+            return;
+        };
+        let plan = current_plan(&self.plan, &self.rollback);
+        write.on_answer(answer, plan, &self.survey.near.end);
+        match (answer, write.part) {
+            (Answer::Reply(reply), Part::Port) => self.sent.reply = Some(reply.attribute()),
+            (Answer::Reply(reply), _) => self.sent.vendor_reply = Some(reply.attribute()),
+            _ => {}
+        }
+        if moves {
+            let is_confirmed = write.is_confirmed();
+            self.read_at(!matches!(answer, Answer::Refused(_)));
+            if is_confirmed {
+                self.route = self.watch.reader.end.route;
+            }
+        }
+        if self.watch.is_idle() {
+            self.judge(now, false);
+        }
+    }
+
+    pub(super) fn on_round(&mut self, now: Instant) {
+        let reader = &self.watch.reader;
+        let is_stranger =
+            reader.has(part::NODE) && reader.end.node.node_guid() != self.before().node.node_guid();
+        if is_stranger && self.reach().moves && reader.end.route != self.survey.target.route {
+            // Another node holds the LID that this one was to get. The Set did not go there.
+            self.watch.round = Some(Round::Partial);
+        } else if is_stranger {
+            self.watch.round = Some(Round::Read);
+            return self.end(Outcome::OtherNode);
+        }
+        if self.watch.round == Some(Round::Read) {
+            self.route = self.watch.reader.end.route;
+        }
+        self.judge(now, true);
+        let is_unheard = is_stranger || self.watch.round == Some(Round::Silent);
+        if is_unheard && self.reach().moves {
+            self.read_at(!self.is_at_new_address);
+        }
+    }
+
+    /// Decides what follows a round of reading, or the Set's own answer.
+    fn judge(&mut self, now: Instant, round_is_new: bool) {
+        let Some(round) = self.watch.round else {
+            self.watch.next_round = Some(now);
+            return;
+        };
+        let case = Case {
+            plan: current_plan(&self.plan, &self.rollback),
+            is_rollback: self.rollback.is_some(),
+            before: &self.survey.near.end,
+            latest: &self.watch.reader.end,
+            round,
+            round_began: self.watch.began,
+            witness_saw_fall: self.watch.witness_saw_fall,
+            reach: self.reach(),
+            until: self.options.until,
+            deadline: self.deadline,
+            now,
+        };
+        let (verdict, is_vendor) = match &mut self.phase {
+            Phase::Writing(write) => {
+                if round_is_new {
+                    write.on_round(&case);
+                }
+                (write.judge(&case), write.part == Part::Vendor)
+            }
+            Phase::Waiting(wait) => (wait.judge(&case), false),
+            _ => return,
+        };
+        self.watch.next_round = None;
+        match verdict {
+            Verdict::ReadAfter(pause) => self.watch.next_round = Some(now.after(pause)),
+            Verdict::AwaitSet => {}
+            Verdict::Met if is_vendor => self.begin_port_write(now),
+            Verdict::Met => self.begin_wait(now),
+            Verdict::RollBack => self.phase = Phase::Reconsidering,
+            Verdict::End(outcome) => self.end(outcome),
+        }
+    }
+
+    fn begin_wait(&mut self, now: Instant) {
+        if self.options.until.is_none() {
+            return self.end(Outcome::Done);
+        }
+        self.watch.end_refreshes();
+        self.phase = Phase::Waiting(Wait::new(&self.watch.reader.end));
+        self.judge(now, false);
+    }
+
+    /// Judges the wait once more, by a fresh reading, and rolls back if that agrees.
+    pub(super) fn reconsider(&mut self, now: Instant) {
+        self.phase = Phase::Waiting(Wait::new(self.before()));
+        self.judge(now, false);
+        if !matches!(self.phase, Phase::Reconsidering) {
+            return self.watch.end_refreshes();
+        }
+        let (plan, is_whole) = self.plan.rollback(self.before());
+        if plan.values.is_empty() {
+            return self.end(Outcome::RollbackFailed);
+        }
+        self.rollback = Some(Rollback { plan, is_whole });
+        self.begin_writes(now);
+    }
+
+    fn end(&mut self, outcome: Outcome) {
+        self.watch.next_round = None;
+        self.phase = Phase::Ended(match (&self.rollback, outcome) {
+            (None, _) | (_, Outcome::OtherNode | Outcome::Overtaken) => outcome,
+            (Some(rollback), Outcome::Done | Outcome::WaitExpired) if rollback.is_whole => {
+                let link_up = self.latest().is_some_and(End::is_up);
+                Outcome::RolledBack { link_up }
+            }
+            _ => Outcome::RollbackFailed,
+        });
+    }
+}
+
+/// What is being written or waited for. It takes the two fields, to leave the others free.
+fn current_plan<'a>(plan: &'a Plan, rollback: &'a Option<Rollback>) -> &'a Plan {
+    rollback.as_ref().map_or(plan, |rollback| &rollback.plan)
+}
