@@ -156,6 +156,7 @@ fn port_info(
     data: &mut PortInfo,
     board: &mut dyn Board,
 ) -> Result<(), Status> {
+    let (state, physical) = (port.info.port_state(), port.info.port_physical_state());
     let result = match access.is_set {
         true => set_port_info(&mut port.info, data, modifier).map(Some),
         false => Ok(None),
@@ -168,6 +169,12 @@ fn port_info(
         port.must_restart = matches!(transition, Transition::Restart(_));
         data.set_client_reregister(reregisters);
         board.apply(access.port, Attribute::PortInfo(data), 0);
+        if port.must_restart {
+            // The link is as it was until the reply has left. OpenSM also needs this: it sends a LID
+            // and a new MTU with Down, and ignores every other field of a reply that says Down.
+            data.set_port_state(state);
+            data.set_port_physical_state(physical);
+        }
     }
     Ok(())
 }

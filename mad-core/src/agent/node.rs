@@ -90,7 +90,7 @@ impl<const PORTS: usize, const P_KEYS: usize, const GUIDS: usize> Agent<PORTS, P
     ///
     /// The link layer must have checked that the packet is for this port: for one of its LIDs, or the
     /// permissive LID. A Set that drops the link takes effect in the next call, so that its reply can
-    /// leave first.
+    /// leave first; that reply shows the states from before.
     pub fn receive(
         &mut self,
         now: Instant,

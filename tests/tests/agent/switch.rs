@@ -1,0 +1,158 @@
+//! A switch's agent, made of the rules that can be used alone.
+
+use std::collections::BTreeMap;
+
+use mad_core::{
+    agent::*,
+    exchange::Instant,
+    mad::{AttributeId, Method},
+    port::{Speed, Width},
+    smp::*,
+    types::*,
+};
+
+use crate::adapter::{Phy, edr};
+
+pub(crate) const PORTS: u8 = 8;
+const GUID: Guid = Guid(0x0200_0000_0000_0100);
+
+pub(crate) struct Switch {
+    /// Port 0 first. Each one's `info` is the port's own.
+    pub(crate) phys: [Phy; PORTS as usize + 1],
+    guard: KeyGuard,
+    info: SwitchInfo,
+    routes: [u8; 1024],
+    /// Tables that are only stored, by attribute and modifier.
+    tables: BTreeMap<(AttributeId, u32), [u8; 64]>,
+}
+
+impl Switch {
+    pub(crate) fn new() -> Self {
+        let mut phy = Phy::IDLE;
+        let port = &mut phy.info;
+        edr().describe(port);
+        port.set_link_width_enabled(port.link_width_supported());
+        port.set_link_speed_enabled(port.link_speed_supported());
+        port.set_link_speed_ext_enabled(ExtSpeedsEnabled::from_bits(3));
+        port.set_link_down_default_state(PhysicalState::POLLING);
+        port.set_neighbor_mtu(port.mtu_cap());
+        port.set_operational_vls(port.vl_cap());
+        let mut phys = [phy; _];
+        phys[0].link = Link::Up(Width::X4, Speed::Edr);
+        phys[0].info.set_port_state(PortState::ACTIVE);
+        let mut info = SwitchInfo::new();
+        info.set_linear_fdb_cap(1024);
+        info.set_multicast_fdb_cap(64);
+        Self {
+            phys,
+            guard: KeyGuard::new(),
+            info,
+            routes: [255; _],
+            tables: BTreeMap::new(),
+        }
+    }
+
+    pub(crate) fn lid(&self) -> Lid {
+        self.phys[0].info.lid()
+    }
+
+    pub(crate) fn route(&self, lid: Lid) -> Option<u8> {
+        let exit = *self.routes.get(usize::from(lid.0))?;
+        (exit <= PORTS).then_some(exit)
+    }
+
+    pub(crate) fn follow_links(&mut self) {
+        for phy in &mut self.phys {
+            let before = phy.info.port_state();
+            phy.link.update(&mut phy.info);
+            if before != phy.info.port_state() {
+                self.info.set_port_state_change(true);
+            }
+        }
+    }
+
+    /// Acts on a Get or a Set, and returns the response's status unless it gets none.
+    pub(crate) fn serve(
+        &mut self,
+        now: Instant,
+        port: u8,
+        smp: &mut SmpLidRouted,
+    ) -> Option<Status> {
+        let management = &mut self.phys[0].info;
+        let admission = self.guard.check(now, management, smp.method(), smp.m_key());
+        if admission == Admission::Violation {
+            return None;
+        }
+        Some(self.attribute(port, smp).err().unwrap_or(Status::OK))
+    }
+
+    fn attribute(&mut self, arrival: u8, smp: &mut SmpLidRouted) -> Result<(), Status> {
+        let (id, modifier) = (smp.attribute_id(), smp.attribute_modifier());
+        let is_set = smp.method() == Method::SET;
+        let data = smp.smp_data_mut();
+        match id {
+            id::NODE_INFO => *data = node_info(arrival).to_data(),
+            id::NODE_DESCRIPTION => {
+                *data = NodeDescription::from_text(b"switch").unwrap().to_data()
+            }
+            id::SWITCH_INFO => {
+                if is_set {
+                    let wanted = SwitchInfo::of(data);
+                    let is_changed = self.info.port_state_change() && !wanted.port_state_change();
+                    self.info = *wanted;
+                    self.info.set_port_state_change(is_changed);
+                }
+                *data = self.info.to_data();
+            }
+            id::PORT_INFO => {
+                let modifier = PortInfoModifier::checked(modifier).ok_or(INVALID)?;
+                let phy = self.phys.get_mut(usize::from(modifier.port));
+                let (phy, info) = (phy.ok_or(INVALID)?, PortInfo::of_mut(data));
+                if is_set
+                    && let Transition::Restart(state) =
+                        set_port_info(&mut phy.info, info, modifier)?
+                {
+                    phy.restart(state);
+                    self.info.set_port_state_change(true);
+                }
+                *info = phy.info;
+                info.set_local_port_num(arrival);
+            }
+            id::LINEAR_FORWARDING_TABLE => {
+                let block = ForwardingBlockModifier::checked(modifier)
+                    .ok_or(INVALID)?
+                    .block;
+                if is_set {
+                    set_block(&mut self.routes, block, data)?;
+                }
+                get_block(&self.routes, block, data)?;
+            }
+            id::P_KEY_TABLE
+            | id::SL_TO_VL_MAPPING_TABLE
+            | id::VL_ARBITRATION_TABLE
+            | id::MULTICAST_FORWARDING_TABLE => {
+                let stored = self.tables.entry((id, modifier)).or_insert([0; 64]);
+                if is_set {
+                    *stored = *data;
+                }
+                *data = *stored;
+            }
+            _ => return Err(UNSUPPORTED),
+        }
+        Ok(())
+    }
+}
+
+fn node_info(arrival: u8) -> NodeInfo {
+    let mut node = NodeInfo::new();
+    node.set_base_version(1);
+    node.set_class_version(1);
+    node.set_node_type(NodeType::SWITCH);
+    node.set_num_ports(PORTS);
+    node.set_system_image_guid(GUID);
+    node.set_node_guid(GUID);
+    node.set_port_guid(GUID);
+    node.set_partition_cap(8);
+    node.set_local_port_num(arrival);
+    node
+}
