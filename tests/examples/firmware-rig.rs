@@ -1,85 +1,203 @@
 //! The rig that the firmware examples run on: an emulated Cortex-M4, cabled to the model fabric.
 //!
-//! Usage: `firmware-rig IMAGE local|switch QEMU...`. It checks that the image resets that port and
-//! nothing else, and reports a link that stays down. It prints the most stack used, in bytes.
+//! Usage: `firmware-rig IMAGE local|switch|agent QEMU...`. It checks that the image resets that port
+//! and nothing else, and reports a link that stays down; or that it serves a subnet manager. It prints
+//! the most stack used, in bytes.
 
 use std::{
     collections::VecDeque,
     env,
     io::{Read, Write},
-    process::{Command, Stdio},
+    process::{Child, Command, Stdio},
 };
 
-use ibps_tests::model::{Fabric, PortId, Speed};
+use ibps_tests::model::{
+    Fabric, PortId, Speed,
+    wire::{Field, header, port_info::*},
+};
 
-fn take<const N: usize>(from: &mut impl Read) -> [u8; N] {
-    let mut bytes = [0; N];
-    from.read_exact(&mut bytes)
-        .expect("the firmware stopped in mid-run");
-    bytes
+type Mad = [u8; 256];
+
+/// What the firmware asks of the rig.
+#[derive(Debug, PartialEq)]
+enum Call {
+    /// To send a MAD to a LID.
+    Send(u16, Box<Mad>),
+    /// To wait for a MAD until this time.
+    Receive(u64),
+    /// Nothing more: whether it succeeded, and the stack that it used.
+    End(bool, u32),
+}
+
+struct Board(Child);
+
+impl Board {
+    fn start(qemu: &[String], image: &str) -> Self {
+        let options = "-machine netduinoplus2 -nodefaults -display none \
+                       -semihosting-config enable=on,target=native -kernel";
+        let qemu = Command::new("timeout")
+            .arg("120")
+            .args(qemu)
+            .args(options.split(' '))
+            .arg(image)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn();
+        Self(qemu.expect("start QEMU"))
+    }
+
+    fn take<const N: usize>(&mut self) -> [u8; N] {
+        let (mut bytes, output) = ([0; N], self.0.stdout.as_mut().unwrap());
+        output
+            .read_exact(&mut bytes)
+            .expect("the firmware stopped in mid-run");
+        bytes
+    }
+
+    fn call(&mut self) -> Call {
+        match &self.take() {
+            b"S" => Call::Send(u16::from_le_bytes(self.take()), Box::new(self.take())),
+            b"R" => Call::Receive(u64::from_le_bytes(self.take())),
+            b"E" => {
+                let end = Call::End(self.take() == [1], u32::from_le_bytes(self.take()));
+                assert!(self.0.wait().unwrap().success());
+                end
+            }
+            other => panic!("the firmware sent {other:?}"),
+        }
+    }
+
+    /// Ends the firmware's wait, with a MAD and its source LID or with none.
+    fn wake(&mut self, now_ms: u64, packet: Option<(u16, &Mad)>) {
+        let (lid, mad) = packet.map_or((0, &[][..]), |(lid, mad)| (lid, mad));
+        let came = [packet.is_some().into()];
+        let message = [&came[..], &lid.to_le_bytes(), &now_ms.to_le_bytes(), mad].concat();
+        let input = self.0.stdin.as_mut().unwrap();
+        input.write_all(&message).expect("answer the firmware");
+    }
+
+    /// The same, for an agent. Returns what it sends, and when it next wants to wake.
+    fn exchange(&mut self, now_ms: u64, packet: Option<(u16, &Mad)>) -> (Vec<(u16, Mad)>, u64) {
+        self.wake(now_ms, packet);
+        let mut sent = Vec::new();
+        loop {
+            match self.call() {
+                Call::Send(lid, mad) => sent.push((lid, *mad)),
+                Call::Receive(deadline) => return (sent, deadline),
+                end => panic!("{end:?}"),
+            }
+        }
+    }
 }
 
 /// Serves the board's `send` and `receive` in virtual time. Returns the program's result and stack use.
 fn run(qemu: &[String], image: &str, fabric: &mut Fabric, local: PortId) -> (bool, u32) {
-    let mut board = Command::new("timeout")
-        .arg("120")
-        .args(qemu)
-        .args([
-            "-machine",
-            "netduinoplus2",
-            "-nodefaults",
-            "-display",
-            "none",
-        ])
-        .args([
-            "-semihosting-config",
-            "enable=on,target=native",
-            "-kernel",
-            image,
-        ])
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-        .expect("start QEMU");
-    let (mut input, mut output) = (board.stdin.take().unwrap(), board.stdout.take().unwrap());
+    let mut board = Board::start(qemu, image);
     let mut replies = VecDeque::new();
-    let result = loop {
-        match &take(&mut output) {
-            b"S" => {
-                let lid = u16::from_le_bytes(take(&mut output));
-                let reply = fabric.transmit(local, lid, &take(&mut output));
-                replies.extend(reply.map(|reply| (fabric.now_ms() + reply.delay_ms, reply.mad)));
+    loop {
+        match board.call() {
+            Call::Send(lid, mad) => {
+                let reply = fabric.transmit(local, lid, &mad);
+                replies.extend(reply.map(|reply| (fabric.now_ms() + reply.delay_ms, reply)));
             }
-            b"R" => {
-                let deadline = u64::from_le_bytes(take(&mut output));
-                let due = replies.front().copied().filter(|(at, _)| *at <= deadline);
-                fabric.advance_to(due.map_or(deadline, |(at, _)| at));
-                let mut message =
-                    [&[due.is_some().into()][..], &fabric.now_ms().to_le_bytes()].concat();
-                if let Some((_, mad)) = due {
-                    replies.pop_front();
-                    message.extend(mad);
-                }
-                input.write_all(&message).expect("answer the firmware");
+            Call::Receive(deadline) => {
+                let is_due = replies.front().is_some_and(|(at, _)| *at <= deadline);
+                let due = is_due.then(|| replies.pop_front()).flatten();
+                fabric.advance_to(due.as_ref().map_or(deadline, |(at, _)| *at));
+                let packet = due
+                    .as_ref()
+                    .map(|(_, reply)| (reply.source_lid, &reply.mad));
+                board.wake(fabric.now_ms(), packet);
             }
-            b"E" => {
-                break (
-                    take(&mut output) == [1],
-                    u32::from_le_bytes(take(&mut output)),
-                );
-            }
-            other => panic!("the firmware sent {other:?}"),
+            Call::End(succeeded, stack) => return (succeeded, stack),
         }
+    }
+}
+
+/// Plays a subnet manager one hop away, and a stranger, through every part of an agent.
+fn manage(mut board: Board) -> u32 {
+    const NEVER: u64 = u64::MAX;
+    const KEY: u64 = 0x5ec2e7;
+    let request = |method, attribute, modifier, key, data: &[u8]| {
+        let mut mad = [0; 256];
+        mad[..8].copy_from_slice(&[1, 0x81, 1, method, 0, 0, 1, 1]);
+        mad[32..36].fill(0xff);
+        header::ATTRIBUTE.set(&mut mad, attribute);
+        header::MODIFIER.set(&mut mad, modifier);
+        header::M_KEY.set(&mut mad, key);
+        mad[64..][..data.len()].copy_from_slice(data);
+        mad
     };
-    assert!(board.wait().unwrap().success());
-    result
+    let ask = |board: &mut Board, now_ms, mad: Mad| {
+        let (sent, _) = board.exchange(now_ms, Some((0xffff, &mad)));
+        let (lid, reply) = sent[0];
+        assert_eq!(
+            (lid, &reply[3..8], reply[193]),
+            (0xffff, &[0x81, 0x80, 0, 1, 1][..], 1)
+        );
+        reply[64..128].to_vec()
+    };
+    let set_port = |board: &mut Board, now_ms, fields: &[(Field, u64)]| {
+        let mut info = ask(board, now_ms, request(1, 0x15, 1, KEY, &[]));
+        for &(field, value) in [(PORT_PHYSICAL_STATE, 0)].iter().chain(fields) {
+            field.set(&mut info, value);
+        }
+        let reply = ask(board, now_ms, request(2, 0x15, 1 << 31 | 1, KEY, &info));
+        (LID.get(&reply), PORT_STATE.get(&reply))
+    };
+    let board = &mut board;
+    assert_eq!(board.call(), Call::Receive(NEVER));
+    assert_eq!(
+        ask(board, 0, request(1, 0x11, 0, 0, &[]))[..4],
+        [1, 1, 1, 1]
+    );
+    assert!(ask(board, 0, request(1, 0x10, 0, 0, &[])).starts_with(b"Cortex-M4"));
+    for (table, modifier) in [(0x14, 0), (0x16, 0), (0x17, 0), (0x18, 3 << 16)] {
+        let stored = ask(board, 0, request(2, table, modifier, 0, &[1; 64]));
+        assert!(stored.windows(8).any(|entries| entries == [1; 8]));
+        assert_eq!(ask(board, 0, request(1, table, modifier, 0, &[])), stored);
+    }
+    let arm = [(LID, 5), (MASTER_SM_LID, 1), (PORT_STATE, 3)];
+    assert_eq!(set_port(board, 0, &arm), (5, 3));
+    let lock = [
+        (M_KEY, KEY),
+        (M_KEY_PROTECT_BITS, 2),
+        (M_KEY_LEASE_PERIOD, 2),
+    ];
+    let activate = [&lock[..], &[(PORT_STATE, 4)]].concat();
+    assert_eq!(set_port(board, 0, &activate), (5, 4));
+
+    // A stranger gets no answer. The manager hears of it until it represses the trap.
+    let stranger = request(1, 0x15, 0, 0xbad, &[]);
+    let (traps, repeat_at) = board.exchange(0, Some((0xffff, &stranger)));
+    let [(1, mut trap)] = traps[..] else {
+        panic!("not one trap: {traps:?}");
+    };
+    assert_eq!((trap[3], &trap[68..72]), (5, &[1, 0, 0, 5][..]));
+    assert_eq!(board.exchange(repeat_at, None), (traps, 2000));
+    // Meanwhile the lease runs out.
+    assert_eq!(M_KEY.get(&ask(board, 2000, stranger)), KEY);
+    trap[3] = 7;
+    header::M_KEY.set(&mut trap, KEY);
+    assert_eq!(board.exchange(2000, Some((1, &trap))), (vec![], NEVER));
+
+    set_port(board, 2000, &[(PORT_STATE, 1)]);
+    assert_eq!(PORT_STATE.get(&ask(board, 2000, stranger)), 2);
+    board.wake(NEVER, None);
+    match board.call() {
+        Call::End(true, stack) => stack,
+        other => panic!("{other:?}"),
+    }
 }
 
 fn main() {
     let arguments: Vec<String> = env::args().skip(1).collect();
     let [image, which, qemu @ ..] = &arguments[..] else {
-        panic!("usage: firmware-rig IMAGE local|switch QEMU...");
+        panic!("usage: firmware-rig IMAGE local|switch|agent QEMU...");
     };
+    if which == "agent" {
+        return println!("{}", manage(Board::start(qemu, image)));
+    }
     let mut most_stack = 0;
     for has_cable in [true, false] {
         let mut fabric = Fabric::new();

@@ -108,32 +108,33 @@ pub fn drive(machine: &mut dyn Machine, link: &mut Link) {
         if exchange.is_finished(machine) {
             return;
         }
-        let came;
-        (now, came) = receive(exchange.wake_at(machine).unwrap_or(now), reply);
-        if !(came && exchange.on_packet(now, reply, machine)) {
+        let source;
+        (now, source) = receive(exchange.wake_at(machine).unwrap_or(now), reply);
+        if !(source.is_some() && exchange.on_packet(now, reply, machine)) {
             exchange.on_wake(now, machine);
         }
     }
 }
 
 /// Sends a MAD to a LID.
-fn send(destination: Lid, mad: &[u8; MAD_SIZE]) {
+pub fn send(destination: Lid, mad: &[u8; MAD_SIZE]) {
     write(b"S");
     write(&destination.0.to_le_bytes());
     write(mad);
 }
 
-/// Waits for a MAD, but not past `deadline`. Returns the time, and whether one came.
-fn receive(deadline: Instant, mad: &mut [u8; MAD_SIZE]) -> (Instant, bool) {
+/// Waits for a MAD, but not past `deadline`. Returns the time, and the source LID if one came.
+pub fn receive(deadline: Instant, mad: &mut [u8; MAD_SIZE]) -> (Instant, Option<Lid>) {
     write(b"R");
     write(&deadline.0.to_le_bytes());
-    let mut status = [0; 9];
+    let mut status = [0; 11];
     read(&mut status);
-    let [came, now @ ..] = status;
+    let [came, low, high, now @ ..] = status;
     if came != 0 {
         read(mad);
     }
-    (Instant(u64::from_le_bytes(now)), came != 0)
+    let source = (came != 0).then_some(Lid(u16::from_le_bytes([low, high])));
+    (Instant(u64::from_le_bytes(now)), source)
 }
 
 fn write(bytes: &[u8]) {
