@@ -3,13 +3,14 @@
 use mad_core::port::{Action, Change, Until};
 
 use super::address::{self, Address, Node};
+use super::inventory::Inventory;
 use super::line::Line;
 use super::operands::Operands;
-use super::operations;
 use super::scan::{Fault, Opt};
 use super::settings::{Settings, Via};
 use super::values::Rest;
 use super::words::{bad, is};
+use super::{name_map, operations, topology};
 use crate::base::built;
 use crate::base::failure::{Outcome, fail};
 use crate::base::system::System;
@@ -63,9 +64,19 @@ pub(crate) struct Discovery {
     pub(crate) is_check: bool,
     /// Whether ports are to be addressed by GUID, and not by path.
     pub(crate) by_guid: bool,
-    /// The file of `--diff`.
-    pub(crate) saved: Option<Vec<u8>>,
+    /// The topology that `--diff` names.
+    pub(crate) saved: Option<Inventory>,
     pub(crate) interval_ms: Option<u32>,
+}
+
+impl Discovery {
+    pub(crate) const TOPOLOGY: Self = Self {
+        view: View::Topology,
+        is_check: false,
+        by_guid: false,
+        saved: None,
+        interval_ms: None,
+    };
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -119,7 +130,7 @@ pub(crate) fn parse(system: &mut dyn System, line: &Line<'_>) -> Outcome<(Comman
         Command::Managers
     } else if operands.take_if("discover") {
         built::require(built::WALK, "discover")?;
-        Command::Discover(discovery(line, &mut operands, &mut rest)?)
+        Command::Discover(discovery(system, line, &mut operands, &mut rest)?)
     } else {
         let task = task(system, line, &mut operands, &mut rest)?;
         reconcile(line, &task.address, &mut settings.via)?;
@@ -153,6 +164,10 @@ pub(crate) fn parse(system: &mut dyn System, line: &Line<'_>) -> Outcome<(Comman
     if line.has(Opt::NameMap) {
         built::require(built::WALK, "names")?;
     }
+    if built::WALK && !is_list {
+        let path = rest.word(Opt::NameMap);
+        settings.names = name_map::read(system, path.as_deref(), line.has(Opt::Name))?;
+    }
     Ok((command, settings))
 }
 
@@ -178,7 +193,12 @@ fn millis(rest: &mut Rest, option: Opt) -> Option<u32> {
     rest.number(option).map(|seconds| seconds as u32 * 1000)
 }
 
-fn discovery(line: &Line<'_>, operands: &mut Operands, rest: &mut Rest) -> Outcome<Discovery> {
+fn discovery(
+    system: &mut dyn System,
+    line: &Line<'_>,
+    operands: &mut Operands,
+    rest: &mut Rest,
+) -> Outcome<Discovery> {
     let is_check = operands.take_if("check");
     let mut asked = VIEWS.iter().filter(|(option, _)| line.has(*option));
     let view = match (asked.next(), asked.next()) {
@@ -193,11 +213,17 @@ fn discovery(line: &Line<'_>, operands: &mut Operands, rest: &mut Rest) -> Outco
         View::Counters => built::require(built::COUNTERS, "counters")?,
         _ => line.refuse(&[Opt::Interval], "it goes with --counters")?,
     }
+    if matches!(view, View::Topology | View::Diff) {
+        line.refuse(&[Opt::Guid], "it goes with --links or --problems")?;
+    }
+    let saved = rest
+        .word(Opt::Diff)
+        .map(|path| topology::read(system, &path));
     Ok(Discovery {
         view,
         is_check,
         by_guid: line.has(Opt::Guid),
-        saved: rest.word(Opt::Diff),
+        saved: saved.transpose()?,
         interval_ms: millis(rest, Opt::Interval),
     })
 }
@@ -240,6 +266,13 @@ fn task(
             false => Verb::Change,
         }
     };
+    let until = match rest.word(Opt::Until) {
+        Some(word) if is(&word, "active") => Until::Active,
+        Some(word) if !is(&word, "linkup") => {
+            return Err(bad("--until", &word, "write linkup or active"));
+        }
+        _ => Until::LinkUp,
+    };
     let waits = [Opt::Wait, Opt::Until];
     let unfit: &[Opt] = match verb {
         Verb::Change if change.action == Some(Action::Disable) => {
@@ -253,13 +286,6 @@ fn task(
         Verb::ClearCounters => &[Opt::Rate, Opt::Interval, Opt::Wait, Opt::Until],
     };
     line.refuse(unfit, "it does not go with this command")?;
-    let until = match rest.word(Opt::Until) {
-        Some(word) if is(&word, "active") => Until::Active,
-        Some(word) if !is(&word, "linkup") => {
-            return Err(bad("--until", &word, "write linkup or active"));
-        }
-        _ => Until::LinkUp,
-    };
     let wait = (line.has(Opt::Wait) || line.has(Opt::Until)).then_some(Wait {
         until,
         millis: millis(rest, Opt::Wait),

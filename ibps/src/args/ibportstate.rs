@@ -3,14 +3,14 @@
 use mad_core::port::{Change, Setting};
 
 use super::address::{self, Node};
-use super::config;
 use super::line::{Line, add_typed};
 use super::operands::Operands;
 use super::operations::{self, Operation, operation, setting_word};
 use super::scan::{Item, Opt};
 use super::settings::Settings;
 use super::values::Values;
-use super::words;
+use super::{config, name_map, words};
+use crate::base::built;
 use crate::base::failure::{Failure, Outcome, fail, failure};
 use crate::base::system::System;
 use crate::base::text::{Escaped, Hex};
@@ -44,7 +44,11 @@ pub(crate) fn settings(system: &mut dyn System, line: &Line<'_>) -> Outcome<Sett
             _ => failure,
         })?;
     }
-    Ok(values.finish(line).0)
+    let (mut settings, mut rest) = values.finish(line);
+    if built::WALK && line.scanner.knows(Opt::NameMap) {
+        settings.names = name_map::read(system, rest.word(Opt::NameMap).as_deref(), false)?;
+    }
+    Ok(settings)
 }
 
 /// Reads `DEST PORT OP...`.

@@ -6,11 +6,15 @@ mod address;
 mod command;
 mod config;
 pub(crate) mod ibportstate;
+pub(crate) mod inventory;
 mod line;
+mod name_map;
 mod operands;
 pub(crate) mod operations;
 pub(crate) mod scan;
 mod settings;
+mod text_file;
+mod topology;
 mod values;
 pub(crate) mod words;
 

@@ -66,10 +66,15 @@ options! {
     ListDevices "list_of_cas" b'l' None,
     Short "short" b's' None,
     ListPorts "port_list" b'p' None,
+    ListNodes "list" b'l' None,
+    ListAdapters "Hca_list" b'H' None,
+    ListSwitches "Switch_list" b'S' None,
+    ListRouters "Router_list" b'R' None,
+    PortsReport "ports" b'p' None,
 }
 
 impl Opt {
-    /// The options of `ibps`: all but ibstat's own, which come last.
+    /// The options of `ibps`: all but ibstat's and ibnetdiscover's own, which come last.
     pub(crate) const NATIVE: &'static [Self] = Self::ALL.split_at(Self::ListDevices as usize).0;
 
     /// The options of `ibportstate`, which come first.
@@ -80,6 +85,26 @@ impl Opt {
         Self::Short,
         Self::ListPorts,
         Self::Config,
+        Self::Verbose,
+        Self::Debug,
+        Self::Help,
+        Self::Version,
+    ];
+
+    pub(crate) const IBNETDISCOVER: &'static [Self] = &[
+        Self::ListNodes,
+        Self::ListAdapters,
+        Self::ListSwitches,
+        Self::ListRouters,
+        Self::NameMap,
+        Self::PortsReport,
+        Self::Window,
+        Self::Config,
+        Self::Device,
+        Self::Port,
+        Self::Timeout,
+        Self::MKey,
+        Self::Errors,
         Self::Verbose,
         Self::Debug,
         Self::Help,
@@ -165,6 +190,10 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    pub(crate) fn knows(&self, option: Opt) -> bool {
+        self.known.contains(&option)
+    }
+
     fn with_value(&mut self, option: Opt, attached: Option<&'a [u8]>) -> Item<'a> {
         match (option.argument(), attached) {
             (Argument::None, Some(_)) => Item::Bad(Fault::UnexpectedValue(option), self.word),
@@ -238,14 +267,11 @@ mod tests {
 
     #[test]
     fn no_long_name_is_a_prefix_of_another() {
-        for a in Opt::ALL {
-            assert_eq!(
-                Opt::ALL
-                    .iter()
-                    .filter(|b| b.long().starts_with(a.long()))
-                    .count(),
-                1
-            );
+        for options in [Opt::NATIVE, Opt::IBSTAT, Opt::IBNETDISCOVER] {
+            for a in options {
+                let longer = options.iter().filter(|b| b.long().starts_with(a.long()));
+                assert_eq!(longer.count(), 1);
+            }
         }
     }
 

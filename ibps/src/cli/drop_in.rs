@@ -13,13 +13,14 @@ use crate::render::drop_in::{complain, ibstat, ibstatus, log, warn_of};
 use crate::render::{Page, say};
 
 const EXIT_USAGE: u8 = 2;
-const EXIT_FAILED: u8 = 255;
+pub(super) const EXIT_FAILED: u8 = 255;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Tool {
     PortState,
     Stat,
     Status,
+    Discover,
 }
 
 /// One run of a tool.
@@ -36,6 +37,7 @@ impl Tool {
             b"ibportstate" => Some(Self::PortState),
             b"ibstat" => Some(Self::Stat),
             b"ibstatus" => Some(Self::Status),
+            b"ibnetdiscover" => Some(Self::Discover),
             _ => None,
         }
     }
@@ -44,6 +46,7 @@ impl Tool {
         match self {
             Self::PortState => Opt::IBPORTSTATE,
             Self::Stat | Self::Status => Opt::IBSTAT,
+            Self::Discover => Opt::IBNETDISCOVER,
         }
     }
 
@@ -54,6 +57,10 @@ impl Tool {
                 Options: -C CA -P PORT -D -L -G -t MS -s LID -K -y KEY -z FILE -e -v -d -h -V\n\
                 Operations: query enable disable on off reset down arm active; with a number:\n\
                 speed espeed fdr10 width vls mtu lid smlid lmc mkey mkeylease mkeyprot"
+            }
+            Self::Discover => {
+                "\nOptions: -l -H -S -R (nodes) -p (ports) --node-name-map FILE\n\
+                -o COUNT -C CA -P PORT -t MS -y KEY -z FILE -e -v -d -h -V"
             }
             Self::Stat | Self::Status => {
                 "<ca_name> [portnum]\nOptions: -l (names) -s (no ports) -p (port GUIDs) -h -V"
@@ -78,6 +85,7 @@ impl Tool {
                     });
                     call.render(system, &mut |page| ibstat::print(page, &sheets, &call.line))
                 }),
+            Self::Discover => super::ibnetdiscover::run(system, &call),
             Self::Status => status(system, &call, words),
         }
     }
@@ -92,7 +100,8 @@ fn status(system: &mut dyn System, call: &Call<'_>, words: &[&[u8]]) -> u8 {
         .unwrap_or_default();
     if operands.first() == Some(&&b"-h"[..]) {
         call.render(system, &mut |page| {
-            Ok(say!(page, "Usage:  ibstatus  [-h] [devname[:portnum]]\nThis is ibps under another name: see ibps(8).\n"))
+            say!(page, "Usage:  ibstatus  [-h] [devname[:portnum]]\nThis is ibps under another name: see ibps(8).\n");
+ Ok(())
         });
         return EXIT_FAILED;
     }
@@ -116,13 +125,24 @@ impl Call<'_> {
         system: &mut dyn System,
         render: &mut dyn FnMut(&mut Page<'_>) -> Outcome,
     ) -> u8 {
-        let names = NameMap::default();
-        let page = &mut Page::new(Console::new(system), self.line.style, &names);
+        self.render_named(system, &NameMap::default(), render)
+    }
+
+    /// The same, with other names for nodes.
+    pub(super) fn render_named(
+        &self,
+        system: &mut dyn System,
+        names: &NameMap,
+        render: &mut dyn FnMut(&mut Page<'_>) -> Outcome,
+    ) -> u8 {
+        let page = &mut Page::new(Console::new(system), self.line.style, names);
         let result = render(page);
         if let Err(failure) = &result {
             let message = &failure.message;
             match self.tool {
-                Tool::PortState => say!(page, "{}: iberror: failed: {}\n", &self.program, message),
+                Tool::PortState | Tool::Discover => {
+                    say!(page, "{}: iberror: failed: {}\n", &self.program, message)
+                }
                 Tool::Stat => log(page, "panic", text!("main: {}", message)),
                 Tool::Status => say!(page, "Fatal error:  {}\n", message),
             }

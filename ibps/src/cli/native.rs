@@ -7,7 +7,7 @@ use crate::base::console::Console;
 use crate::base::failure::{Outcome, fail};
 use crate::base::name_map::NameMap;
 use crate::base::system::System;
-use crate::base::text::{Text, split_once, utf8};
+use crate::base::text::{Text, split_once, text, utf8};
 use crate::fabric::Fabric;
 use crate::render::{Page, say};
 use crate::{ops, render};
@@ -33,6 +33,11 @@ pub(super) fn run(system: &mut dyn System, words: &[&[u8]]) -> u8 {
     let page = &mut Page::new(Console::new(system), style, &settings.names);
     if style.is_json() {
         page.json().string("command", name(&command));
+    }
+    if built::WALK
+        && let Some(fault) = &settings.names.fault
+    {
+        page.warn(text!("ibps: {}\n", fault));
     }
     let mut remarks = remarks.as_bytes();
     while let Some((remark, rest)) = split_once(remarks, b'\n') {
@@ -80,6 +85,10 @@ fn operate<'c>(
         Command::Discover(discovery) if built::WALK => {
             let report = ops::discover::run(fabric, discovery, is_json)?;
             Box::new(move |page| render::discover::print(page, &report, discovery))
+        }
+        Command::Managers if built::WALK => {
+            let report = ops::sm::run(fabric)?;
+            Box::new(move |page| render::sm::print(page, &report))
         }
         Command::Ports(task) => match task.verb {
             Verb::Query => {

@@ -12,6 +12,7 @@ pub(crate) mod list;
 pub(crate) mod query;
 pub(crate) mod report;
 pub(crate) mod sheets;
+pub(crate) mod sm;
 mod together;
 
 use mad_core::port::Scope;

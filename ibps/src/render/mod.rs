@@ -15,6 +15,7 @@ mod page;
 mod port;
 pub(crate) mod query;
 mod refusal;
+pub(crate) mod sm;
 mod table;
 
 pub(crate) use live::Live;

@@ -277,7 +277,8 @@ impl<S: BorrowMut<[Slot]>> Exchange<S> {
             Answer::Silence => true,
             Answer::Reply(_) | Answer::Refused(_) => false,
         };
-        let halves_window = slot.halves_window;
+        // Other classes have flow control, so their losses say nothing of load.
+        let halves_window = slot.halves_window && slot.request.is_smp();
         if is_loss && slot.request.may_follow(slot.tries) && !machine.is_done() {
             slot.state = State::ToResend;
             slot.deadline = resend_at;

@@ -34,6 +34,17 @@ impl MapEnd<'_> {
             .unwrap_or(self.port)
     }
 
+    /// Whether this is its node's lowest port.
+    pub(crate) fn is_first(&self) -> bool {
+        self.port.number() == u8::from(!self.node.is_switch())
+    }
+
+    /// Whether a view lists this port before the other.
+    pub(crate) fn precedes(&self, other: &Self) -> bool {
+        let key = |end: &Self| (super::rank(end.node), end.port.number());
+        key(self) < key(other)
+    }
+
     pub(crate) fn guid(&self) -> Guid {
         match self.node.is_switch() {
             true => self.node.info().port_guid(),
@@ -93,7 +104,9 @@ impl MapEnd<'_> {
             View::Links => {
                 self.port.physical_state() > PhysicalState::POLLING || self.peer().is_some()
             }
-            _ => self.problem().is_some(),
+            View::Down if self.port.physical_state() == PhysicalState::POLLING => true,
+            View::Problems | View::Down => self.problem().is_some(),
+            View::Counters | View::Diff => false,
         }
     }
 }

@@ -1,32 +1,41 @@
 //! Gaps and duplicates: on standard error, and in JSON.
 
 use mad_core::route::Path;
-use mad_core::walk::{Gap, Map, Node};
+use mad_core::walk::{Gap, Node};
 
 use crate::base::text::text;
+use crate::ops::discover::{Walked, sorted_nodes};
 use crate::render::Page;
 
-pub(super) fn report(page: &mut Page<'_>, map: &Map<'_>, nodes: &[&Node]) {
+/// What comes after any view.
+pub(crate) fn report(page: &mut Page<'_>, walks: &[Walked]) {
     let is_json = page.style.is_json();
     if is_json {
         page.json().open("gaps", '[');
+    } else {
+        // On a terminal the findings follow the map. A failed write is reported at the end.
+        let _ = page.flush();
     }
-    report_gap(page, map.start_gap(), &Path::LOCAL, None);
-    for node in nodes {
-        // A node has no path only if the port that led to it has a gap.
-        let Some(path) = map.path(node) else { continue };
-        report_gap(page, node.gap(), &path, None);
-        for port in map.ports(node) {
-            report_gap(page, port.gap(), &path, Some(port.number()));
+    for map in walks.iter().map(|walked| walked.chart.map()) {
+        report_gap(page, map.start_gap(), &Path::LOCAL, None);
+        for node in sorted_nodes(&map) {
+            // A node has no path only if the port that led to it has a gap.
+            let Some(path) = map.path(node) else { continue };
+            report_gap(page, node.gap(), &path, None);
+            for port in map.ports(node) {
+                report_gap(page, port.gap(), &path, Some(port.number()));
+            }
         }
     }
     if is_json {
         page.json().close(']');
         page.json().open("duplicates", '[');
     }
-    for node in nodes {
-        if let Some(paths) = map.duplicate(node) {
-            report_duplicate(page, node, &paths);
+    for map in walks.iter().map(|walked| walked.chart.map()) {
+        for node in sorted_nodes(&map) {
+            if let Some(paths) = map.duplicate(node) {
+                report_duplicate(page, node, &paths);
+            }
         }
     }
     if is_json {
@@ -63,7 +72,7 @@ fn report_gap(page: &mut Page<'_>, gap: Option<Gap>, path: &Path, port: Option<u
     let (kind, meaning) = explain(gap);
     // These are about the next node, which has a path of its own.
     let beyond = port
-        .filter(|_| matches!(gap, Gap::Silent | Gap::Full | Gap::Malformed))
+        .filter(|_| matches!(gap, Gap::Silent | Gap::Busy | Gap::Full | Gap::Malformed))
         .and_then(|port| path.then(port));
     let (path, port) = beyond
         .as_ref()

@@ -1,36 +1,38 @@
 //! The map in JSON.
 
-use mad_core::walk::{Map, Node};
+use mad_core::port::Diagnosis;
+use mad_core::walk::Node;
 
 use crate::args::View;
 use crate::base::text::Text;
-use crate::ops::discover::MapEnd;
+use crate::ops::discover::{MapEnd, Report};
 use crate::render::Page;
 use crate::render::port::{write_facts, write_node};
 
-pub(super) fn print(page: &mut Page<'_>, map: &Map<'_>, nodes: &[&Node], view: View) {
-    page.json().flag("complete", map.is_complete());
+pub(super) fn write_nodes(page: &mut Page<'_>, report: &Report, view: View) {
+    let close_node = |page: &mut Page<'_>| {
+        page.json().close(']');
+        page.json().close('}');
+    };
     page.json().open("nodes", '[');
-    for node in nodes {
-        let mut is_open = false;
-        for port in map.ports(node) {
-            let end = MapEnd { map, node, port };
-            if end.is_in(view) {
-                if !std::mem::replace(&mut is_open, true) {
-                    open_node(page, "", node);
-                    let json = page.json();
-                    json.hex("system_image_guid", Some(node.info().system_image_guid().0));
-                    json.number("vendor_id", node.info().vendor_id().get());
-                    json.number("device_id", node.info().device_id().into());
-                    json.open("ports", '[');
-                }
-                write_port(page, &end);
+    let mut open: Option<*const Node> = None;
+    report.visit(view, &mut |_, end| {
+        let previous = open.replace(end.node);
+        if previous != open {
+            if previous.is_some() {
+                close_node(page);
             }
+            open_node(page, "", end.node);
+            let (json, info) = (page.json(), end.node.info());
+            json.hex("system_image_guid", Some(info.system_image_guid().0));
+            json.number("vendor_id", info.vendor_id().get());
+            json.number("device_id", info.device_id().into());
+            json.open("ports", '[');
         }
-        if is_open {
-            page.json().close(']');
-            page.json().close('}');
-        }
+        write_port(page, end);
+    });
+    if open.is_some() {
+        close_node(page);
     }
     page.json().close(']');
 }
@@ -47,6 +49,12 @@ fn write_port(page: &mut Page<'_>, end: &MapEnd<'_>) {
     json.text_or_null("path", end.path().as_ref().map(Text::of));
     json.number("lmc", end.addressed().lmc().into());
     json.number_or_null("allowed_mbps", end.allowed_megabits());
+    if let Some(Diagnosis::Capped {
+        supported_megabits, ..
+    }) = end.problem()
+    {
+        json.number("supported_mbps", supported_megabits);
+    }
     json.flag("problem", end.problem().is_some());
     match end.peer() {
         Some(peer) => {

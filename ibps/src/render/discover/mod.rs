@@ -1,32 +1,65 @@
 //! The map of a fabric.
 
-mod findings;
+mod diff;
+pub(super) mod findings;
+pub(crate) mod ibnetdiscover;
 mod json;
-mod text;
+pub(super) mod links;
+mod topology;
+mod words;
 
 use super::Page;
-use crate::args::Discovery;
+use crate::args::{Discovery, View};
 use crate::base::failure::Outcome;
+use crate::base::system::Stream;
 use crate::base::text::text;
-use crate::ops::discover::{Report, sorted_nodes};
+use crate::ops::discover::Report;
+use topology::Dialect;
 
 pub(crate) fn print(page: &mut Page<'_>, report: &Report, discovery: &Discovery) -> Outcome {
-    let map = &report.chart.map();
-    let nodes = sorted_nodes(map);
+    begin(page, report);
     if page.style.is_json() {
-        page.json().string("local_port", &report.start);
-        json::print(page, map, &nodes, discovery.view);
-    } else {
-        if report.has_other_fabric {
-            page.warn(text!(
-                "ibps: walked from {}; -C and -P choose another local port\n",
-                &report.start
-            ));
+        match discovery.view {
+            View::Diff => diff::write_json(page, &report.differences),
+            view => json::write_nodes(page, report, view),
         }
-        text::print(page, map, &nodes, discovery.view);
-        // On a terminal the findings follow the map. A failed write is reported at the end.
-        let _ = page.flush();
+    } else {
+        let is_terminal = page.console.is_terminal(Stream::Out);
+        match discovery.view {
+            View::Topology => topology::print(page, report, Dialect::Ibps),
+            View::Diff => diff::print(page, report, is_terminal),
+            view if is_terminal => links::print_table(page, report, view, discovery.by_guid),
+            view => links::print_fields(page, report, view, discovery.by_guid),
+        }
     }
-    findings::report(page, map, &nodes);
+    findings::report(page, &report.walks);
     report.verdict.clone()
+}
+
+/// What comes before any view: where the walk began, and what it left out.
+pub(crate) fn begin(page: &mut Page<'_>, report: &Report) {
+    if !page.style.is_json() {
+        return warn_of_left_out(page, report);
+    }
+    if let Some(left_out) = &report.left_out {
+        page.note(left_out.clone());
+    }
+    let json = page.json();
+    json.string_or_null(
+        "local_port",
+        report.walks.first().map(|walked| &*walked.start),
+    );
+    json.flag(
+        "complete",
+        report
+            .walks
+            .iter()
+            .all(|walked| walked.chart.map().is_complete()),
+    );
+}
+
+fn warn_of_left_out(page: &mut Page<'_>, report: &Report) {
+    if let Some(left_out) = &report.left_out {
+        page.warn(text!("ibps: {}\n", left_out));
+    }
 }

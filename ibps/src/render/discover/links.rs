@@ -1,0 +1,96 @@
+//! The views that list ports: as fields for a script, and as a table for a terminal.
+
+use mad_core::port::Diagnosis;
+
+use super::words::{Place, add_ends, or_dash, rate};
+use crate::args::View;
+use crate::base::names::states;
+use crate::base::text::{Gigabits, Text, text};
+use crate::ops::discover::{MapEnd, Report, Walked};
+use crate::render::advice::suggest;
+use crate::render::table::{STATES, add_cell, fit, short_states};
+use crate::render::{Page, say};
+
+/// Six fields between tabs, with `-` for one that is empty. No description holds a tab unescaped.
+pub(super) fn print_fields(page: &mut Page<'_>, report: &Report, view: View, by_guid: bool) {
+    let names = page.names;
+    report.visit(view, &mut |walked, end| {
+        let facts = end.facts();
+        // Scripts read this field of --links as "slower than enabled", which a capped link is not.
+        let reason =
+            shortfall(end).filter(|_| view != View::Links || end.allowed_megabits().is_some());
+        say!(
+            page,
+            "{}\t{}\t{}\t{}\t{}\t{}\n",
+            address(walked, end, by_guid),
+            Place::of(names, end).long(),
+            states(&facts),
+            rate(facts.rate),
+            or_dash(end.peer().map(|peer| Place::of(names, &peer).long())),
+            or_dash(reason)
+        );
+    });
+}
+
+/// A row for each cable or lone port, and under one with a problem the command that says more.
+pub(super) fn print_table(page: &mut Page<'_>, report: &Report, view: View, by_guid: bool) {
+    let names = page.names;
+    let mut is_empty = true;
+    report.visit(view, &mut |walked, end| {
+        if end
+            .peer()
+            .is_some_and(|peer| peer.is_in(view) && peer.precedes(end))
+        {
+            return;
+        }
+        if std::mem::take(&mut is_empty) {
+            say!(
+                page,
+                "PORT                      PEER                      STATE               RATE\n"
+            );
+        }
+        let facts = end.facts();
+        let far = end.peer().map(|peer| Place::of(names, &peer));
+        let row = add_ends(Text::new(), &Place::of(names, end), far);
+        let row = add_cell(row, Some(fit(short_states(&facts), STATES)), STATES);
+        say!(page, "{}{}\n", row, rate(facts.rate));
+        if by_guid || end.problem().is_some() {
+            let mut advice =
+                shortfall(end).map_or_else(|| text!(" "), |reason| text!("  {}.", reason));
+            suggest(&mut advice, "Look", &address(walked, end, true));
+            say!(page, "{}\n", advice);
+        }
+    });
+    if is_empty && report.verdict.is_ok() {
+        say!(page, "No problems.\n");
+    }
+}
+
+/// The words that address the port.
+pub(crate) fn address(walked: &Walked, end: &MapEnd<'_>, by_guid: bool) -> Text {
+    let node = match by_guid {
+        true => text!("-G {}", end.node.info().node_guid()),
+        false => text!("-D {}", or_dash(end.path().as_ref().map(Text::of))),
+    };
+    text!("{} {}{}", node, end.port.number(), &walked.device_option)
+}
+
+/// Why the link is slower than it could be.
+fn shortfall(end: &MapEnd<'_>) -> Option<Text> {
+    if let Some(megabits) = end.allowed_megabits() {
+        return Some(text!("both ends allow {}", Gigabits(megabits)));
+    }
+    let Diagnosis::Capped {
+        near,
+        supported_megabits,
+    } = end.problem()?
+    else {
+        return None;
+    };
+    let place = if near { "this" } else { "the far" };
+    Some(text!(
+        "capped at {} end; both support {}",
+        place,
+        Gigabits(supported_megabits)
+    ))
+}
