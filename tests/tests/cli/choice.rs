@@ -250,7 +250,10 @@ fn ports_that_cannot_send_smps_are_passed_over() {
         |host| function(host, Smi::Absent, 0x400),
         |host| function(host, Smi::Absent, 0),
         |host| function(host, Smi::Refused, 0x400),
-        |host| function(host, Smi::Refused, 0),
+        |host| {
+            function(host, Smi::Refused, 0);
+            host.device("mlx5_0").is_virtual = true;
+        },
     ];
     for kind in kinds {
         for target in ["3 2", "-D 0,1,3 2", "-G 0x0002c9030000b000 2"] {
@@ -328,14 +331,19 @@ fn a_separate_smi_device_is_paired_by_guid() {
         &["DISABLED"],
     )
     .mentions(&["smi0"]);
-    changes(
-        &mut host,
-        "mlx5_0/1 disable",
-        adapters[0].port(1),
-        &["DISABLED"],
-    )
-    .mentions(&["smi1/1"]);
-    changes(&mut host, "-G 0x101 1 enable", adapters[0].port(1), ENABLED);
+    let before = host.fabric.snapshot();
+    host.run("mlx5_0/1 disable").exits(0).mentions(&["smi1/1"]);
+    let planes = [1, 2, 3, 4].map(|plane| adapters[0].port(plane));
+    assert_eq!(
+        before.changes(&host.fabric),
+        planes.map(|plane| (plane, "DISABLED"))
+    );
+    host.run("-G 0x101 1 enable").exits(0);
+    assert!(
+        planes
+            .iter()
+            .all(|&plane| host.fabric[plane].phys() != Phys::Disabled)
+    );
 }
 
 #[test]

@@ -66,11 +66,21 @@ fn no_permission() {
 }
 
 #[test]
-fn a_port_that_cannot_be_opened_gives_way_to_the_next() {
+fn a_port_that_cannot_be_opened_gives_way_only_where_it_could_not_be_meant() {
     for errno in [libc::ENOENT, libc::ENXIO, libc::EACCES, libc::EPERM] {
         let mut host = managed();
         host.break_path("/dev/infiniband/umad0", errno);
-        changes(&mut host, "3 2 disable", S2.port(2), &["DISABLED"]);
+        host.run("3 2").exits(0);
+        host.run("3 2 disable")
+            .gets_refused()
+            .complains(&["-C mlx5_0 -P 1", "-C mlx5_0 -P 2"]);
+        changes(&mut host, "-P 2 3 2 disable", S2.port(2), &["DISABLED"]);
+        changes(
+            &mut host,
+            "-G 0x0002c9030000b000 3 disable",
+            S2.port(3),
+            &["DISABLED"],
+        );
     }
 }
 

@@ -1,5 +1,6 @@
 //! The whole command line, in-process, against the model host and fabric.
 
+mod check;
 mod choice;
 mod config;
 mod cost;
@@ -7,16 +8,21 @@ mod counters;
 mod evidence;
 mod guards;
 mod guide;
+mod hosts;
 mod initramfs;
 mod input;
 mod json;
 mod judging;
 mod keys;
+mod layers;
 mod list;
 mod operations;
 mod output;
+mod planes;
 mod property;
 mod rates;
+mod released;
+mod sets;
 mod support;
 mod timing;
 mod waiting;

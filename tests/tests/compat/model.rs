@@ -16,6 +16,17 @@ fn run(host: &mut Host, line: &str, code: u8) -> Outcome {
     outcome
 }
 
+/// A command that succeeds with a warning.
+#[track_caller]
+fn run_warning(host: &mut Host, program: &str) -> Outcome {
+    let outcome = host.run_with(|system| ibps::run(system, &[program.as_bytes()]));
+    assert!(
+        outcome.code == 0 && outcome.stderr.starts_with("ibwarn"),
+        "{outcome:?}"
+    );
+    outcome
+}
+
 #[test]
 fn an_xdr_port_has_upstreams_three_lines() {
     let mut fabric = Fabric::new();
@@ -209,7 +220,7 @@ fn an_unreadable_device_does_not_hide_the_others() {
     host.attach("mlx5_1", incumbent::H2);
     let second = run(&mut host, "ibstat mlx5_1", 0).stdout;
     host.break_path("/sys/class/infiniband/mlx5_0/ports/2/rate", libc::EINVAL);
-    let outcome = run(&mut host, "ibstat", 255);
+    let outcome = run_warning(&mut host, "ibstat");
     assert_eq!(outcome.stdout, second);
     assert!(
         outcome.stderr.contains("stat of IB device 'mlx5_0' failed"),
