@@ -15,11 +15,12 @@ _ibps() {
     local -a options=(
         --Ca --Port --Direct --Lid --Guid --sm_port --timeout --m_key --show_keys --config
         --outstanding_smps --wait --until --dry-run --force --json --links --problems
+        --down --counters --diff --name --node-name-map --at-least --rate --interval
         --errors --debug --verbose --help --version
     )
     local -a states=(query enable disable reset on off down arm active)
     local -a settings=(speed espeed espeed2 fdr10 width vls mtu lid smlid lmc mkey mkeylease mkeyprot)
-    local -a words choices=()
+    local -a verbs=(peer check counters) words choices=()
 
     # COMP_WORDS would split GUIDs at their colons, and options at "=".
     local line=${COMP_LINE:0:COMP_POINT} current=
@@ -38,18 +39,29 @@ _ibps() {
         fi
         case $stage,$word in
         *,--Ca | *,--Port | *,--sm_port | *,--timeout | *,--m_key | *,--config) wanted=$word ;;
-        *,--outstanding_smps | *,--until) wanted=$word ;;
+        *,--outstanding_smps | *,--until | *,--diff | *,--node-name-map) wanted=$word ;;
+        *,--at-least | *,--rate | *,--interval) wanted=$word ;;
+        *,-N | *,--name) wanted=$word stage=operation ;;
         *,--Direct | *,--Lid | *,--Guid) has_kind=yes ;;
         *,--*) ;;
         *,-*)
             [[ $word =~ ^-[DLGKedv]*[CPstyzo]$ ]] && wanted=-${word: -1}
             [[ $word =~ ^-[Kedv]*[DLG] ]] && has_kind=yes
             ;;
-        target,list | target,discover) stage=none ;;
+        target,discover) stage=discover ;;
+        target,list | target,sm | *,check | *,add-smi | *,clear) stage=none ;;
         target,*/* | port,*) stage=operation ;;
         target,[a-z]*:*) [[ $has_kind ]] && stage=port || stage=operation ;;
+        target,[a-z]*)
+            [[ $has_kind ]] && stage=port || stage=operation
+            verbs+=(add-smi)
+            ;;
         target,*) stage=port ;;
+        operation,counters) stage=counters ;;
+        operation,peer) verbs=(check counters) ;;
+        operation,all | operation,[0-9]*) ;;
         operation,*)
+            verbs=()
             [[ " ${settings[*]} " == *" $word "* ]] && wanted=$word
             # A command has at most one change of state.
             [[ " ${states[*]} " == *" $word "* ]] && states=()
@@ -69,7 +81,7 @@ _ibps() {
         *) choices=("${choices[@]##*/}") ;;
         esac
         ;;
-    -z | --config)
+    -z | --config | --diff | --node-name-map)
         compopt -o filenames 2>/dev/null
         mapfile -t choices < <(compgen -f -- "$current")
         ;;
@@ -80,10 +92,16 @@ _ibps() {
         if [[ $current == -* ]]; then
             choices=("${options[@]}")
         elif [[ $stage == operation ]]; then
-            choices=("${states[@]}" "${settings[@]}")
+            choices=("${states[@]}" "${settings[@]}" "${verbs[@]}")
+        elif [[ $stage == port ]]; then
+            choices=(all)
+        elif [[ $stage == discover ]]; then
+            choices=(check)
+        elif [[ $stage == counters ]]; then
+            choices=(clear)
         elif [[ $stage == target && ! $has_kind ]]; then
             mapfile -t choices < <(_ibps_ports "$1")
-            choices+=(list discover)
+            choices+=("${choices[@]%/*}" all check list discover sm)
         fi
         ;;
     esac

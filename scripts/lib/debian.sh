@@ -22,10 +22,16 @@ install_debian_packages() {
     DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 "${install[@]}" >&2
 }
 
+# install_test_packages [CHECK...]: installs what these checks need, or what any does.
 install_test_packages() {
     local packages
-    mapfile -t packages < <(sed 's/#.*//' scripts/debian-packages.txt | grep -oE '\S+')
-    install_debian_packages "${packages[@]}"
+    mapfile -t packages < <(awk -v checks=" $* " '
+        $2 == "for:" {
+            wanted = checks == "  "
+            for (field = 3; field <= NF; field++) wanted = wanted || index(checks, " " $field " ")
+        }
+        wanted && /^[a-z]/ { print $1 }' scripts/debian-packages.txt)
+    ((${#packages[@]} == 0)) || install_debian_packages "${packages[@]}"
 }
 
 # with_package_lists ARCH COMMAND...: runs COMMAND in a scratch folder, where apt-get and apt-cache

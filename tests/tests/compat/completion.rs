@@ -29,7 +29,9 @@ fn complete(fabric: &Simulator, words: &str) -> Words {
 fn it_offers_exactly_what_the_parser_takes() {
     let fabric = Simulator::start(SMALL_FABRIC);
     assert_eq!(complete(&fabric, "--"), long_options());
-    assert_eq!(complete(&fabric, "ibsim0/1 "), operations());
+    let mut after_port = operations();
+    after_port.extend(["peer", "check", "counters"].map(String::from));
+    assert_eq!(complete(&fabric, "ibsim0/1 "), after_port);
     assert_eq!(complete(&fabric, "3 1 speed "), speeds());
     assert_eq!(complete(&fabric, "3 1 reset width "), widths());
 }
@@ -38,8 +40,8 @@ fn it_offers_exactly_what_the_parser_takes() {
 fn it_knows_the_devices_and_what_comes_next() {
     let fabric = Simulator::start(SMALL_FABRIC);
     for (words, expected) in [
-        ("", "discover ibsim0/1 list"),
-        ("ib", "ibsim0/1"),
+        ("", "all check discover ibsim0 ibsim0/1 list sm"),
+        ("ib", "ibsim0 ibsim0/1"),
         ("-C ", "ibsim0"),
         ("-KC i", "ibsim0"),
         ("--Ca=", "ibsim0"),
@@ -50,15 +52,24 @@ fn it_knows_the_devices_and_what_comes_next() {
         ("--until ", "active linkup"),
         ("-t ", ""),
         ("-D ", ""),
-        ("-D 0,1 ", ""),
+        ("-D 0,1 ", "all"),
         ("-D 0,1 -t 50 3 e", "enable espeed espeed2"),
-        ("-G f452:1403:007b:e0e1 ", ""),
+        ("-G f452:1403:007b:e0e1 ", "all"),
         ("-G f452:1403:007b:e0e1 1 r", "reset"),
         ("ibsim0:1 di", "disable"),
         ("ibsim0/1 reset e", "espeed espeed2"),
         ("ibsim0/1 lid ", ""),
         ("ibsim0/1 speed fdr10 r", "reset"),
-        ("discover ", ""),
+        ("discover ", "check"),
+        ("all a", "active add-smi arm"),
+        ("ibsim0 add-smi ", ""),
+        ("ibsim0/1 counters ", "clear"),
+        ("-N ", ""),
+        ("-N node07 p", "peer"),
+        ("-N leaf-3 all d", "disable down"),
+        ("-N node07 peer c", "check counters"),
+        ("3 a", "all"),
+        ("discover --diff topo", "topology"),
         ("discover --p", "--problems"),
     ] {
         let expected: Words = expected.split_whitespace().map(String::from).collect();

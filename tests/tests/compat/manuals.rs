@@ -1,7 +1,6 @@
 //! The help, the man page and the command reference name what the parser takes, and nothing else.
 
 use std::collections::BTreeSet;
-use std::process::Command;
 
 use ibps_tests::model::scenes::demo;
 use ibps_tests::model::{Fabric, Host};
@@ -97,13 +96,18 @@ pub(crate) fn widths() -> Words {
 #[track_caller]
 fn assert_in_step(text: &str) {
     let words = words_of(text);
-    let options = options();
-    let missing: Vec<_> = [options.clone(), operations(), speeds(), widths()]
+    let missing: Vec<_> = [options(), operations(), speeds(), widths()]
         .into_iter()
         .flatten()
         .filter(|word| !words.contains(word))
         .collect();
     assert_eq!(missing, [""; 0], "not mentioned");
+    assert_no_unknown_option(text);
+}
+
+#[track_caller]
+fn assert_no_unknown_option(text: &str) {
+    let (words, options) = (words_of(text), options());
     let unknown: Vec<_> = words
         .iter()
         .filter(|word| word.starts_with("--") && word.ends_with(char::is_alphabetic))
@@ -113,8 +117,9 @@ fn assert_in_step(text: &str) {
 }
 
 /// The man page as plain text. A warning from groff fails.
+#[cfg(feature = "tools")]
 fn man_page() -> String {
-    let output = Command::new("groff")
+    let output = std::process::Command::new("groff")
         .args([
             "-man",
             "-ww",
@@ -132,9 +137,24 @@ fn man_page() -> String {
 }
 
 #[test]
-fn the_help_is_in_step_and_fits_a_console() {
+fn the_help_has_the_common_words_and_fits_a_console() {
     let help = Host::new(Fabric::new()).run("--help").stdout;
-    assert_in_step(&help);
+    assert_no_unknown_option(&help);
+    assert!(
+        speeds()
+            .union(&widths())
+            .all(|word| words_of(&help).contains(word))
+    );
+    for line in help.lines().take_while(|line| !line.is_empty()) {
+        let command = line
+            .split("  ")
+            .next()
+            .unwrap()
+            .strip_prefix("ibps")
+            .unwrap();
+        let outcome = demo::host().run(command);
+        assert!(!matches!(outcome.code, 2 | 3), "{command}: {outcome:?}");
+    }
     // The prompt that follows takes a line too.
     assert!(
         help.lines().count() < 24 && help.lines().all(|line| line.len() < 80),
@@ -142,6 +162,7 @@ fn the_help_is_in_step_and_fits_a_console() {
     );
 }
 
+#[cfg(feature = "tools")]
 #[test]
 fn the_man_page_is_in_step() {
     let page = man_page();
@@ -154,6 +175,7 @@ fn the_command_reference_is_in_step() {
     assert_in_step(&read("docs/commands.md"));
 }
 
+#[cfg(feature = "tools")]
 #[test]
 fn the_man_pages_examples_work() {
     let page = man_page();
@@ -162,7 +184,7 @@ fn the_man_pages_examples_work() {
         .lines()
         .filter_map(|line| line.strip_prefix("       ibps "))
         .collect();
-    assert_eq!(commands.len(), 4, "{examples}");
+    assert_eq!(commands.len(), 6, "{examples}");
     for command in commands {
         let outcome = demo::host().run(command);
         assert_eq!(outcome.code, 0, "{command}: {outcome:?}");
