@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::fabric::Hook;
 use super::wire::{self, Field, header};
-use super::{Fabric, PortId};
+use super::{Effect, Fabric, PortId};
 
 /// What became of a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +40,19 @@ pub struct Record {
     pub subject: Option<PortId>,
     /// What became of it. Faults and hooks see it before this is known.
     pub fate: Fate,
+    /// The reply, unless there was none or the kernel had given up on it.
+    pub answer: Option<Answer>,
+    /// For a Set of a port's attribute that its node acted on, what it did.
+    pub effect: Option<Box<Effect>>,
+}
+
+/// A reply, as its sender gets it.
+#[derive(Clone, Copy, Debug)]
+pub struct Answer {
+    /// When it arrives.
+    pub at_ms: u64,
+    /// An SMP's data, or the start of a performance packet's.
+    pub data: [u8; 64],
 }
 
 impl Record {

@@ -40,7 +40,7 @@ pub mod wire;
 
 pub use counts::{Counter, Rise};
 pub use fabric::Fabric;
-pub use faults::{Fate, Fault, Loss, Record};
+pub use faults::{Answer, Fate, Fault, Loss, Record};
 pub use host::{Device, DevicePort, Host, Interface, Outcome, Smi};
 pub use manager::{Health, Manager};
 pub use node::{Kind, LidRule, Node, NodeId, Quirks, SetRule};
@@ -48,4 +48,4 @@ pub use performance::Performance;
 pub use planes::Planes;
 pub use port::{Cable, Phys, Port, PortId, Speed, State, Width};
 pub use route::Reply;
-pub use snapshot::Snapshot;
+pub use snapshot::{Effect, Snapshot};

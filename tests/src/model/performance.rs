@@ -128,7 +128,7 @@ impl Fabric {
     }
 
     /// Acts on a request sent to `lid`, puts the reply's data in it, and returns the status.
-    pub(super) fn serve_counters(
+    pub fn serve_counters(
         &mut self,
         arrival: PortId,
         lid: u16,

@@ -139,6 +139,8 @@ pub struct Port {
     pub reregistrations: u32,
     /// Unlike M_KeyViolations, no Set clears it.
     pub(super) key_violations: u32,
+    /// Where the Set that is being served takes the link.
+    pub(super) commanded: Option<Phys>,
     pub(super) speeds: u16,
     pub(super) speed: Speed,
     pub(super) peer: Option<PortId>,
@@ -159,6 +161,7 @@ impl Port {
             retrains: 0,
             reregistrations: 0,
             key_violations: 0,
+            commanded: None,
             speeds: 0,
             speed: Speed::Sdr,
             peer: None,

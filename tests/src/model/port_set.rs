@@ -157,6 +157,7 @@ impl Fabric {
             (0 | 1, 1..=3) => (State::Down, Phys::ALL[phys as usize - 1]),
             _ => return false,
         };
+        self[id].commanded = (state == State::Down).then_some(phys);
         let change = move |fabric: &mut Self| {
             if state == State::Down {
                 fabric[id].retrains += u32::from(phys != Phys::Disabled);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use super::wire::{self, PERMISSIVE, header};
-use super::{Fabric, Fate, Fault, NodeId, PortId, Record, State};
+use super::{Answer, Effect, Fabric, Fate, Fault, NodeId, PortId, Record, State};
 
 /// A response, as it arrives from the wire.
 #[derive(Clone, Debug)]
@@ -39,22 +39,19 @@ impl Fabric {
     /// The same as [`Fabric::transmit`], but it says why there is no reply.
     pub fn exchange(&mut self, from: PortId, lid: u16, mad: &[u8; 256]) -> Result<Reply, Fate> {
         self.mads += 1;
-        let (arrival, subject, fate) = (None, None, Fate::NoRoute);
-        let mut record = Record {
-            at_ms: self.now_ms(),
-            from,
-            lid,
-            mad: *mad,
-            arrival,
-            subject,
-            fate,
-        };
+        let mut record = self.record(from, lid, mad);
         let mut trip = self.plan(&mut record);
         for hook in self.faults.take_hooks(&record) {
             hook(self);
             trip = self.plan(&mut record);
         }
         let fault = self.faults.choose(&record);
+        let written = (record.subject)
+            .filter(|_| record.is_set() && record.is_smp())
+            .map(|port| {
+                self[port].commanded = None;
+                (port, self[port].clone())
+            });
         let mut result = trip
             .ok_or(Fate::NoRoute)
             .and_then(|trip| self.deliver(&record, &trip, fault));
@@ -64,11 +61,55 @@ impl Fabric {
         };
         if let Ok(reply) = &mut result {
             self.faults.tamper(&record, &mut reply.mad);
+            record.answer = reply.mad[wire::SMP_DATA..]
+                .first_chunk()
+                .map(|&data| Answer {
+                    at_ms: record.at_ms + reply.delay_ms,
+                    data,
+                });
+        }
+        if let Some((port, before)) = written
+            && matches!(record.fate, Fate::Answered(_) | Fate::ReplyLost)
+        {
+            let restart = self[port].commanded.take();
+            let after = self[port].clone();
+            record.effect = Some(Box::new(Effect {
+                before,
+                after,
+                restart,
+            }));
         }
         if !self.skip_log {
             self.log.push(record);
         }
         result
+    }
+
+    fn record(&self, from: PortId, lid: u16, mad: &[u8; 256]) -> Record {
+        Record {
+            at_ms: self.now_ms(),
+            from,
+            lid,
+            mad: *mad,
+            arrival: None,
+            subject: None,
+            fate: Fate::NoRoute,
+            answer: None,
+            effect: None,
+        }
+    }
+
+    /// The port by which a directed route enters its last node. Nothing is sent.
+    pub fn end_of_path(&self, from: PortId, hops: &[u8]) -> Option<PortId> {
+        let mad = wire::directed(wire::GET, wire::NODE_INFO, 0, hops);
+        Some(self.trace(&self.record(from, PERMISSIVE, &mad))?.arrival)
+    }
+
+    /// The port at which the forwarding tables deliver a LID, and whether a reply finds its way back.
+    pub fn end_of_lid(&self, from: PortId, lid: u16) -> Option<(PortId, bool)> {
+        let arrival = self.follow_lid(from, lid, false)?;
+        let back = self.follow_lid(self.end_port(arrival), self[from].lid(), false);
+        Some((arrival, back == Some(from)))
     }
 
     fn plan(&self, record: &mut Record) -> Option<Trip> {

@@ -3,6 +3,7 @@
 mod device;
 mod extras;
 mod kinds;
+mod outcome;
 mod pause;
 mod sysfs;
 mod system;
@@ -15,7 +16,8 @@ use ibps::{Errno, System};
 
 pub use self::device::{Device, DevicePort, Smi};
 pub use self::kinds::Interface;
-use super::{Fabric, Record};
+pub use self::outcome::Outcome;
+use super::Fabric;
 
 /// A host. It outlives the commands that are run on it.
 pub struct Host {
@@ -67,79 +69,6 @@ struct Process {
 
 /// Unwinds out of a command that a signal kills.
 struct Killed;
-
-/// What one command did.
-#[derive(Clone, Default)]
-pub struct Outcome {
-    /// The exit code; 130 if a signal killed it.
-    pub code: u8,
-    /// Standard output. A command that writes bad UTF-8 fails the test.
-    pub stdout: String,
-    /// Standard error, likewise.
-    pub stderr: String,
-    /// The prompts that it showed.
-    pub prompts: Vec<String>,
-    /// The requests that reached the fabric.
-    pub mads: Vec<Record>,
-    /// The files and directories that it asked for.
-    pub paths: Vec<String>,
-    /// The virtual time that it took.
-    pub elapsed_ms: u64,
-    /// Its calls to [`System`].
-    pub calls: u64,
-    /// The longest chain of requests, each sent after the one before it ended.
-    pub round_trips: u32,
-    /// The most requests that it had in flight at once.
-    pub peak_in_flight: usize,
-    /// The most that it had in flight to any one node, the local adapter too.
-    pub peak_at_one_node: usize,
-    /// How much of its time it was paused.
-    pub paused_ms: u64,
-    /// The parent and the name of each request for an SMI device, granted or not.
-    pub smi_requests: Vec<(String, String)>,
-}
-
-impl Outcome {
-    /// The Sets among its requests.
-    pub fn sets(&self) -> Vec<&Record> {
-        self.mads.iter().filter(|record| record.is_set()).collect()
-    }
-}
-
-/// A transcript, for the message of a failed assertion.
-impl std::fmt::Debug for Outcome {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        writeln!(f, "exit {} after {} ms", self.code, self.elapsed_ms)?;
-        write!(
-            f,
-            "-- stdout\n{}-- stderr\n{}-- MADs\n",
-            self.stdout, self.stderr
-        )?;
-        for mad in self.mads.iter().take(60) {
-            let method = match (mad.is_performance(), mad.is_set()) {
-                _ if mad.is_sa() => "SA",
-                (true, true) => "Clear",
-                (true, false) => "Count",
-                (false, true) => "Set",
-                (false, false) => "Get",
-            };
-            let name = |port: super::PortId| format!("{}/{}", port.node.0, port.number);
-            writeln!(
-                f,
-                "{:6} ms {method} {:#x}[{:#x}] from {} LID {} path {:?} to {}: {:?}",
-                mad.at_ms,
-                mad.attribute(),
-                mad.modifier(),
-                name(mad.from),
-                mad.lid,
-                mad.hops(),
-                mad.arrival.map_or("nowhere".into(), name),
-                mad.fate,
-            )?;
-        }
-        writeln!(f, "({} in all)", self.mads.len())
-    }
-}
 
 impl Host {
     /// A host with `ib_umad` loaded and no devices yet.

@@ -190,6 +190,8 @@ impl Host {
             let is_in_time = is_local || answer.due_ms < timeout.due_ms;
             if is_in_time {
                 end = Some(answer);
+            } else if let Some(record) = self.fabric.log.last_mut() {
+                record.answer = None;
             }
             let stray_after_ms = match reply.fault {
                 Some(Fault::Late(_)) if !is_in_time => Some(0),

@@ -1,234 +1,199 @@
-//! Random commands, each with the port that it means and what it asks of it.
+//! What a command line asks for, as the manual has it. Suggested commands are read the same way.
 
-use fastrand::Rng;
-
-use super::world::{KEY, one_in, pick};
+use super::target::{Kind as Address, Target};
 use crate::support::wire::Field;
 use crate::support::*;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Action {
+    /// Values alone, or nothing.
+    None,
+    Enable,
+    Disable,
+    Reset,
+    Down,
+    Counters,
+    Clear,
+    /// `check`, `sm`, `list` and the like.
+    Look,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Value {
     Speeds(u16),
     Widths(u8),
+    Fdr10(bool),
+    /// An Enabled field and its Supported one.
+    Mask(Field, Field, u64),
     Raw(Field, u64),
 }
 
+#[derive(Clone, Debug)]
 pub(super) struct Command {
     pub(super) line: String,
-    /// The words before the operations.
-    pub(super) target: String,
-    pub(super) port: PortId,
-    pub(super) forced: bool,
-    action: &'static str,
+    pub(super) target: Target,
+    pub(super) action: Action,
+    /// The state that it waits for.
+    pub(super) until: Option<State>,
+    pub(super) at_least: Option<usize>,
+    pub(super) is_forced: bool,
+    pub(super) is_dry_run: bool,
+    pub(super) is_json: bool,
     values: Vec<Value>,
-    waits: bool,
-    dry_run: bool,
+}
+
+pub(super) fn number(word: &str) -> Option<u64> {
+    match word.strip_prefix("0x") {
+        Some(digits) => u64::from_str_radix(digits, 16).ok(),
+        None => word.parse().ok(),
+    }
 }
 
 impl Command {
-    pub(super) fn generate(random: &mut Rng, host: &mut Host) -> Self {
-        let (address, port) = address(random, host);
-        let actions = [
-            "", "", "enable", "on", "disable", "disable", "off", "reset", "reset", "down",
-        ];
-        let action = pick(random, &actions);
-        let target = format!("-y {KEY} {address}");
-        let mut line = format!("{target} {action}");
-        let mut values = Vec::new();
-        for kind in 0..3 {
-            // With nothing to change it would be a query, which may take any fabric.
-            let is_needed = kind == 2 && action.is_empty() && values.is_empty();
-            if one_in(random, if action.is_empty() { 2 } else { 5 }) || is_needed {
-                let (words, value) = value(random, kind);
-                // A new LID can end the reading back, and then nothing shows an ignored state.
-                let ignored = &host.fabric[port.node].quirks.ignored;
-                if words.starts_with("lid")
-                    && !action.is_empty()
-                    && ignored.contains(&PORT_PHYSICAL_STATE)
-                {
-                    continue;
+    pub(super) fn parse(line: &str) -> Option<Self> {
+        let mut command = Self {
+            line: line.into(),
+            target: Target::default(),
+            action: Action::None,
+            until: None,
+            at_least: None,
+            is_forced: false,
+            is_dry_run: false,
+            is_json: false,
+            values: Vec::new(),
+        };
+        let (mut words, mut operands) = (line.split_whitespace(), Vec::new());
+        while let Some(word) = words.next() {
+            match word.split('=').next()? {
+                "-y" => command.target.key = number(words.next()?)?,
+                "-C" => command.target.device = Some(words.next()?.into()),
+                "-P" => command.target.local_port = Some(words.next()?.parse().ok()?),
+                "-D" => command.target.kind = Address::Path,
+                "-G" => command.target.kind = Address::Guid,
+                "-N" => command.target.kind = Address::Name,
+                "-o" | "--interval" | "--rate" => drop(words.next()?),
+                "--wait" => command.until = command.until.or(Some(State::Init)),
+                "--until" if words.next()? == "active" => command.until = Some(State::Active),
+                "--until" => command.until = Some(State::Init),
+                "--at-least" => command.at_least = Some(words.next()?.parse().ok()?),
+                "--force" => command.is_forced = true,
+                "--dry-run" => command.is_dry_run = true,
+                "--json" => command.is_json = true,
+                "--problems" | "--counters" | "--links" | "--down" | "query" => {}
+                "peer" => command.target.is_peer = true,
+                "enable" | "on" => command.action = Action::Enable,
+                "disable" | "off" => command.action = Action::Disable,
+                "reset" => command.action = Action::Reset,
+                "down" => command.action = Action::Down,
+                "counters" => command.action = Action::Counters,
+                "clear" => command.action = Action::Clear,
+                "check" | "sm" | "list" | "discover" | "add-smi" | "--help" => {
+                    command.action = Action::Look;
                 }
-                line += &format!(" {words}");
-                values.push(value);
+                "speed" | "espeed" | "espeed2" | "fdr10" | "width" | "mtu" | "vls" | "lid"
+                | "smlid" => command.values.push(Value::parse(word, words.next()?)?),
+                _ if word.starts_with('-') => return None,
+                _ => operands.push(word),
             }
         }
-        let mut flag = |odds, text: &str| {
-            let chosen = one_in(random, odds);
-            line.extend(chosen.then_some(text));
-            chosen
-        };
-        let waits = !matches!(action, "disable" | "off") && flag(4, " --wait=8");
-        let (forced, dry_run) = (flag(8, " --force"), flag(20, " --dry-run"));
-        flag(8, " -o 1");
-        Self {
-            line,
-            target,
-            port,
-            forced,
-            action,
-            values,
-            waits,
-            dry_run,
-        }
+        command.target.take_operands(&operands)?;
+        Some(command)
     }
 
-    pub(super) fn enable_by_guid(&self, fabric: &Fabric) -> String {
-        format!(
-            "-y {KEY} -G {:#x} {} enable",
-            fabric[self.port].guid, self.port.number
-        )
+    /// Whether it asks for any Set.
+    pub(super) fn is_change(&self) -> bool {
+        !matches!(self.action, Action::None | Action::Counters | Action::Look) || self.has_values()
+    }
+
+    pub(super) fn asks_the_same_as(&self, other: &Self) -> bool {
+        (self.action, &self.values, self.until) == (other.action, &other.values, other.until)
+    }
+
+    pub(super) fn has_values(&self) -> bool {
+        !self.values.is_empty()
     }
 
     pub(super) fn may_roll_back(&self) -> bool {
-        self.waits && !self.values.is_empty()
+        self.until.is_some() && self.has_values()
     }
 
-    /// Whether a name from [`Snapshot::changes`] is among what was asked.
+    /// Whether a name from [`Effect::changes`] is among what was asked.
     pub(super) fn may_change(&self, setting: &str) -> bool {
+        use Action::*;
         let by_value = |value: &Value| match value {
             Value::Speeds(_) => setting == "FDR10" || setting.starts_with("LINK_SPEED_"),
             Value::Widths(_) => setting == LINK_WIDTH_ENABLED.name,
-            Value::Raw(field, _) => setting == field.name,
+            Value::Fdr10(_) => setting == "FDR10",
+            Value::Mask(field, ..) | Value::Raw(field, _) => setting == field.name,
         };
-        !self.dry_run
-            && match setting {
-                "DISABLED" => !matches!(self.action, "" | "down"),
-                "RETRAINED" => !matches!(self.action, "" | "disable" | "off"),
-                _ => self.values.iter().any(by_value),
-            }
+        match setting {
+            "DISABLED" => matches!(self.action, Enable | Disable | Reset),
+            "RETRAINED" => matches!(self.action, Enable | Reset | Down),
+            _ => self.values.iter().any(by_value),
+        }
     }
 
-    /// The first respect in which the port is not as asked.
-    pub(super) fn unmet(&self, before: &Port, fabric: &Fabric) -> Option<&'static str> {
-        let port = &fabric[self.port];
+    /// Whether the port has every value that was asked for.
+    pub(super) fn values_hold(&self, port: &Port, quirks: &Quirks) -> bool {
         // ibps cannot set what it cannot read, and says so in a remark.
-        let hidden = fabric[self.port.node].quirks.silent_vendor_attribute;
-        let visible = if hidden {
-            !Speed::Fdr10.bit()
-        } else {
-            u16::MAX
-        };
-        let value_holds = |value: &Value| match *value {
+        let hidden = u16::from(quirks.silent_vendor_attribute) * Speed::Fdr10.bit();
+        self.values.iter().all(|value| match *value {
             Value::Speeds(set) => {
-                (port.enabled_speeds() ^ set & port.supported_speeds()) & visible == 0
+                (port.enabled_speeds() ^ set & port.supported_speeds()) & !hidden == 0
             }
             Value::Widths(mask) => {
                 port.enabled_widths() == mask & port.get(LINK_WIDTH_SUPPORTED) as u8
             }
-            Value::Raw(field, value) => port.get(field) == value,
-        };
-        let is_disabled = port.phys() == Phys::Disabled;
-        let was_bounced = port.retrains > before.retrains || !before.is_up();
-        let state_holds = match self.action {
-            "enable" | "on" => !is_disabled,
-            "disable" | "off" => is_disabled,
-            "reset" => !is_disabled && was_bounced,
-            "down" => was_bounced,
-            _ => true,
-        };
-        let checks = [
-            ("a value", self.values.iter().all(value_holds)),
-            ("the state", state_holds),
-            ("the link", !self.waits || port.is_up()),
-        ];
-        checks
-            .iter()
-            .find(|(_, holds)| !holds && !self.dry_run)
-            .map(|&(what, _)| what)
-    }
-}
-
-/// A speed, a width or some other field.
-fn value(random: &mut Rng, kind: u8) -> (String, Value) {
-    let mut raw = |word, field, range| {
-        let value = random.u64(range);
-        (format!("{word} {value}"), Value::Raw(field, value))
-    };
-    let raws = [
-        raw("speed", LINK_SPEED_ENABLED, 1..8),
-        raw("espeed", LINK_SPEED_EXT_ENABLED, 1..4),
-        raw("width", LINK_WIDTH_ENABLED, 1..5),
-        raw("mtu", NEIGHBOR_MTU, 1..6),
-        raw("vls", OPERATIONAL_VLS, 1..6),
-        raw("lid", LID, 500..600),
-    ];
-    let nth = |index: usize| raws.into_iter().nth(index).expect("six to choose from");
-    let (speed, width) = (pick(random, Speed::ALL), pick(random, &Width::ALL[..3]));
-    match (kind, random.usize(..6)) {
-        (0, index @ 0..2) => nth(index),
-        (0, 2) => ("speed max".into(), Value::Speeds(u16::MAX)),
-        (0, _) => (format!("speed {speed:?}"), Value::Speeds(speed.and_below())),
-        (1, 0..2) => nth(2),
-        (1, 2) => ("width max".into(), Value::Widths(u8::MAX)),
-        (1, _) => (
-            format!("width {}x", width as u8),
-            Value::Widths(width.and_below()),
-        ),
-        (_, index) => nth(3 + index / 2),
-    }
-}
-
-/// Wanders from a local port to some port, and names that in one of the ways that reach it.
-fn address(random: &mut Rng, host: &mut Host) -> (String, PortId) {
-    let adapters: Vec<_> = host
-        .devices
-        .iter()
-        .filter(|device| !device.ports[0].ethernet)
-        .collect();
-    let device = pick(random, &adapters);
-    let start = device.ports[random.usize(..device.ports.len())].port;
-    let (name, fabric) = (device.name.clone(), &mut host.fabric);
-
-    let (mut at, mut path) = (start, String::from("0"));
-    for hop in 0..pick(random, &[0, 1, 1, 2, 2, 3, 4]) {
-        let exits = fabric[at.node]
-            .port_numbers()
-            .map(|number| at.node.port(number));
-        let may_leave = |&exit: &PortId| {
-            if hop == 0 {
-                exit == start
-            } else {
-                fabric[at.node].is_switch()
+            Value::Fdr10(is_on) => port.fdr10_enabled == is_on,
+            Value::Mask(_, _, 0) => true,
+            Value::Mask(field, supported, all) if all == (1 << field.width) - 1 => {
+                port.get(field) == port.get(supported)
             }
-        };
-        let exits: Vec<_> = exits
-            .filter(may_leave)
-            .filter(|&exit| exit.number != 0 && fabric[exit].is_up())
-            .collect();
-        let Some(exit) = random.choice(exits) else {
-            break;
-        };
-        path += &format!(",{}", exit.number);
-        at = fabric[exit].peer().expect("a link that is up");
+            Value::Mask(field, _, value) | Value::Raw(field, value) => port.get(field) == value,
+        })
     }
-    let is_switch = fabric[at.node].is_switch();
-    let any_port = at.node.port(random.u8(fabric[at.node].port_numbers()));
-    let port = if is_switch && !one_in(random, 4) {
-        any_port
-    } else {
-        at
-    };
+}
 
-    let lid = fabric.lid(at);
-    let mut probe = wire::request(wire::CLASS_LID_ROUTED, wire::GET, wire::NODE_INFO, 0);
-    wire::header::M_KEY.set(&mut probe, KEY);
-    let lid_works =
-        wire::is_unicast(lid) && (at == start || fabric.transmit(start, lid, &probe).is_some());
-    let via = match random.u8(..4) {
-        0 => format!("-C {name} -P {}", start.number),
-        1 => format!("-C {name}"),
-        _ => String::new(),
-    };
-    let number = port.number;
-    match random.u8(..10) {
-        0..4 if lid_works => (format!("{via} {lid} {number}"), port),
-        0..2 | 9 if at == start && path == "0" => (format!("{name}/{number}"), port),
-        4 => (format!("{via} -G {:#x} {number}", fabric[port].guid), port),
-        5 => (
-            format!("{via} -G {:#x} {number}", fabric[port.node].guid),
-            port,
-        ),
-        // Now and then, the port of an adapter that the path does not come in by.
-        6 if path != "0" => (format!("{via} -D {path} {}", any_port.number), any_port),
-        _ => (format!("{via} -D {path} {number}"), port),
+impl Value {
+    fn parse(name: &str, word: &str) -> Option<Self> {
+        let is_named = |text: String| text.eq_ignore_ascii_case(word);
+        Some(match (name, number(word)) {
+            ("speed", None) if word == "max" => Self::Speeds(u16::MAX),
+            ("width", None) if word == "max" => Self::Widths(u8::MAX),
+            ("speed", None) => {
+                let speed = Speed::ALL.iter().find(|s| is_named(format!("{s:?}")))?;
+                Self::Speeds(speed.and_below())
+            }
+            ("width", None) => {
+                let width = (Width::ALL.iter()).find(|&&w| is_named(format!("{}x", w as u8)))?;
+                Self::Widths(width.and_below())
+            }
+            ("speed", Some(mask)) => Self::Mask(LINK_SPEED_ENABLED, LINK_SPEED_SUPPORTED, mask),
+            ("width", Some(mask)) => Self::Mask(LINK_WIDTH_ENABLED, LINK_WIDTH_SUPPORTED, mask),
+            ("espeed", Some(mask)) => {
+                Self::Mask(LINK_SPEED_EXT_ENABLED, LINK_SPEED_EXT_SUPPORTED, mask)
+            }
+            ("espeed2", Some(mask)) => {
+                Self::Mask(LINK_SPEED_EXT_ENABLED2, LINK_SPEED_EXT_SUPPORTED2, mask)
+            }
+            ("fdr10", Some(flag)) => Self::Fdr10(flag != 0),
+            ("mtu", Some(bytes @ 256..)) => Self::Raw(NEIGHBOR_MTU, (bytes.ilog2() - 7).into()),
+            ("mtu", Some(code)) => Self::Raw(NEIGHBOR_MTU, code),
+            ("vls", Some(code)) => Self::Raw(OPERATIONAL_VLS, code),
+            ("lid", Some(lid)) => Self::Raw(LID, lid),
+            ("smlid", Some(lid)) => Self::Raw(MASTER_SM_LID, lid),
+            _ => return None,
+        })
     }
+}
+
+/// The commands that an outcome suggests: each runs from `ibps ` to the end of its line.
+pub(super) fn suggestions(outcome: &Outcome) -> Vec<String> {
+    let lines = outcome.stdout.lines().chain(outcome.stderr.lines());
+    let commands = lines.filter_map(|line| {
+        let (lead_in, command) = line.rsplit_once("ibps ")?;
+        let is_offered = lead_in.trim().is_empty() || lead_in.ends_with(": ");
+        is_offered.then(|| command.trim_end_matches(')').to_owned())
+    });
+    commands.collect()
 }

@@ -1,129 +1,123 @@
-//! Random commands on random fabrics with random loss.
+//! Random sequences of commands, on random fabrics, with random trouble.
 //!
 //! `IBPS_CASES` sets the number of cases and `IBPS_FIRST_SEED` the first seed, so that
-//! `IBPS_CASES=1 IBPS_FIRST_SEED=N` replays a failure.
+//! `IBPS_CASES=1 IBPS_FIRST_SEED=N` replays a failure. The tests below share the seeds out.
 
+mod case;
 mod command;
+mod counts;
+mod evidence;
+mod invent;
+mod step;
+mod target;
+mod trouble;
 mod world;
+mod writes;
 
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
 
-use self::command::Command;
-use crate::support::*;
+/// What a case is mostly about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Theme {
+    OnePort,
+    PlanesAndKeys,
+    SetsOfPorts,
+    Counters,
+}
+
+impl Theme {
+    fn of(seed: u64) -> Self {
+        match seed % 8 {
+            0..4 => Self::OnePort,
+            4 => Self::PlanesAndKeys,
+            5 | 6 => Self::SetsOfPorts,
+            _ => Self::Counters,
+        }
+    }
+}
+
+fn one_in(random: &mut Rng, count: u32) -> bool {
+    random.u32(..count) == 0
+}
+
+fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
+    choices[random.usize(..choices.len())]
+}
 
 fn from_environment(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |value| value.parse().expect("a number"))
 }
 
-#[test]
-fn only_the_port_meant_changes_only_as_asked_and_can_be_enabled_again() {
+/// Runs a theme's cases. Every property would hold of a program that did nothing, so each of
+/// `floors` is something that must happen at least so often in a thousand cases.
+fn run(theme: Theme, floors: &[(&str, u64)]) {
     let first = from_environment("IBPS_FIRST_SEED", 0);
-    let cases = from_environment("IBPS_CASES", 4000);
-    let mut tally = BTreeMap::<String, u64>::new();
-    let mut failures = Vec::new();
-    for seed in first..first + cases {
-        match run_case(seed) {
-            Ok(kind) => *tally.entry(kind).or_default() += 1,
-            Err(report) => failures.push((seed, report)),
+    let seeds = first..first + from_environment("IBPS_CASES", 4000);
+    let (mut cases, mut tally) = (0, BTreeMap::<&str, u64>::new());
+    let mut failures = BTreeMap::<&str, (Vec<u64>, String)>::new();
+    for seed in seeds.filter(|&seed| Theme::of(seed) == theme) {
+        cases += 1;
+        let played = std::panic::catch_unwind(|| case::play(seed));
+        let played = played.unwrap_or_else(|_| panic!("seed {seed} panicked"));
+        match played {
+            Ok(events) => (events.into_iter()).for_each(|e| *tally.entry(e).or_default() += 1),
+            Err((rule, report)) => failures
+                .entry(rule)
+                .or_insert((vec![], report))
+                .0
+                .push(seed),
         }
     }
-    println!("{cases} cases: {tally:#?}");
-    if let Some((seed, report)) = failures.first() {
-        let seeds: Vec<_> = failures.iter().map(|(seed, _)| seed).take(30).collect();
-        panic!(
-            "{} failed, such as {seeds:?}\nseed {seed}: {report}",
-            failures.len()
+    println!("{theme:?}, {cases} cases: {tally:?}");
+    for (rule, (seeds, report)) in &failures {
+        let some = &seeds[..seeds.len().min(12)];
+        println!(
+            "\nBROKEN {} times: {rule}; seeds {some:?}\n{report}",
+            seeds.len()
         );
     }
-    // The properties would all hold of a program that did nothing.
-    for (kind, per_thousand) in [
-        ("changed", 200),
-        ("disabled and enabled", 50),
-        ("exit 3", 50),
-    ] {
-        assert!(
-            tally.get(kind).unwrap_or(&0) >= &(cases / 1000 * per_thousand),
-            "{tally:?}"
-        );
+    assert!(failures.is_empty(), "broken: {:?}", failures.keys());
+    for &(event, per_thousand) in floors.iter().filter(|_| cases >= 400) {
+        let count = tally.get(event).copied().unwrap_or(0);
+        assert!(count * 1000 >= cases * per_thousand, "too few: {event}");
     }
 }
 
-/// Returns what kind of case it was, or which property broke.
-fn run_case(seed: u64) -> Result<String, String> {
-    let random = &mut Rng::with_seed(seed);
-    let mut host = world::generate(random);
-    let command = Command::generate(random, &mut host);
-    let percent = [0, 0, 10, 30][random.usize(..4)];
-    host.fabric.lose_randomly(Loss {
-        seed,
-        percent,
-        spares_third_try: true,
-    });
+#[test]
+fn one_port() {
+    let floors = [
+        ("changed", 200),
+        ("disabled and enabled", 50),
+        ("exit 3", 50),
+        ("retrained", 100),
+        ("followed a suggestion", 100),
+    ];
+    run(Theme::OnePort, &floors);
+}
 
-    let (snapshot, before) = (host.fabric.snapshot(), host.fabric[command.port].clone());
-    let outcome = host.run(&command.line);
-    let quirks = host.fabric[command.port.node].quirks.clone();
-    let report = |problem: String| {
-        format!(
-            "{problem}\nibps {}\nmeant {:?}, {quirks:?}\n{outcome:?}",
-            command.line, command.port
-        )
-    };
+#[test]
+fn planes_and_keys_for_each_port() {
+    let floors = [
+        ("changed every plane", 30),
+        ("changed with its own key", 30),
+    ];
+    run(Theme::PlanesAndKeys, &floors);
+}
 
-    // Where the Set took the route away, its reply is all that there is to go by.
-    if outcome.stdout.contains("not read back") {
-        host.fabric.advance_to(host.fabric.now_ms() + quirks.lag_ms);
-    }
-    if let Some(unmet) = command
-        .unmet(&before, &host.fabric)
-        .filter(|_| outcome.code == 0)
-    {
-        return Err(report(format!("exit 0, but not as asked: {unmet}")));
-    }
-    if outcome.code == 2 || outcome.code == 3 && !outcome.sets().is_empty() {
-        return Err(report("the exit code is wrong".into()));
-    }
-    let retrains = host.fabric[command.port].retrains - before.retrains;
-    if retrains > 1 && before.is_up() && !command.may_roll_back() {
-        return Err(report("the link was bounced twice".into()));
-    }
+#[test]
+fn sets_of_ports() {
+    let floors = [
+        ("changed several", 100),
+        ("enabled after recabling", 15),
+        ("exit 3", 50),
+    ];
+    run(Theme::SetsOfPorts, &floors);
+}
 
-    // What lags behind its Set must show too.
-    host.fabric.advance_to(host.fabric.now_ms() + quirks.lag_ms);
-    let was_rejected = outcome
-        .sets()
-        .iter()
-        .any(|set| set.fate == Fate::Answered(wire::BAD_VALUE));
-    let told_of_placeholder = [&outcome.stdout, &outcome.stderr]
-        .iter()
-        .any(|s| s.contains("0x1234"));
-    let changes = snapshot.changes(&host.fabric);
-    for &(port, setting) in &changes {
-        let is_placeholder =
-            was_rejected && told_of_placeholder && matches!(setting, "LID" | "MASTER_SM_LID");
-        if port != command.port || !(command.may_change(setting) || is_placeholder) {
-            return Err(report(format!("{setting} of {port:?} changed")));
-        }
-    }
-
-    let is_disabled = |host: &Host| host.fabric[command.port].phys() == Phys::Disabled;
-    if is_disabled(&host) && before.phys() != Phys::Disabled && !command.forced {
-        host.fabric.clear_faults();
-        // The address may have led through the port, which was then disabled by another route.
-        let mut again = host.run(&format!("{} enable", command.target));
-        if is_disabled(&host) {
-            again = host.run(&command.enable_by_guid(&host.fabric));
-        }
-        if again.code != 0 || is_disabled(&host) {
-            return Err(report(format!("it cannot be enabled again: {again:?}")));
-        }
-        return Ok("disabled and enabled".into());
-    }
-    Ok(match outcome.code {
-        0 if changes.is_empty() => "nothing to change".into(),
-        0 => "changed".into(),
-        code => format!("exit {code}"),
-    })
+#[test]
+fn counters() {
+    let floors = [("cleared", 50), ("count read", 100), ("count unknown", 50)];
+    run(Theme::Counters, &floors);
 }

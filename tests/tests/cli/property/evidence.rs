@@ -1,0 +1,159 @@
+//! The properties of what a command leaves behind, and of what it claims.
+
+use super::command::Action;
+use super::step::{Step, Verdict, is_port_info, require};
+use super::target::{Kind as Address, ignores};
+use crate::support::*;
+
+/// Whether directed SMPs from a local port can get in at this port, or at its switch.
+pub(super) fn is_reachable(step: &Step, fabric: &Fabric, port: PortId) -> bool {
+    let end = fabric.end_port(port);
+    (step.exits.iter()).any(|exit| fabric.subnet(exit.port).contains(&end))
+}
+
+/// The ports for which exit 0 vouches.
+pub(super) fn vouched_for(step: &Step, fabric: &Fabric) -> Vec<PortId> {
+    let target = &step.command.target;
+    let written: Vec<_> = (step.outcome.sets().iter())
+        .filter_map(|set| set.subject)
+        .collect();
+    let [ports] = &step.meaning.readings[..] else {
+        return written;
+    };
+    // A name or a peer is only what can be seen of it, which links and keys limit.
+    let is_by_sight = target.kind == Address::Name || target.is_peer;
+    let is_hidden = || fabric.ports().any(|port| ignores(fabric, port, target.key));
+    if step.was_in_flux && target.kind != Address::Local && target.kind != Address::Guid
+        || is_by_sight && (step.was_in_flux || !step.trouble.story.is_empty() || is_hidden())
+    {
+        return written;
+    }
+    let is_in_sight = |port: &PortId| {
+        fabric[port.node].is_switch() && !target.is_peer
+            || step.before.get(port).is_some_and(Port::is_up)
+    };
+    let ports = ports.iter().copied();
+    ports
+        .filter(|port| !is_by_sight || is_in_sight(port))
+        .collect()
+}
+
+/// Rule 1: success needs evidence that this command caused it.
+pub(super) fn judge_success(step: &Step, fabric: &Fabric) -> Verdict {
+    let command = &step.command;
+    let is_about_state = !matches!(
+        command.action,
+        Action::Counters | Action::Clear | Action::Look
+    );
+    if step.outcome.code != 0 || command.is_dry_run || !is_about_state {
+        return Ok(());
+    }
+    require!(
+        !command.is_change() || step.was_in_flux || !step.meaning.readings.is_empty(),
+        "exit 0 for a change to nothing"
+    );
+    // A query takes the first answer, so only a port that all readings agree on is vouched for.
+    for port in vouched_for(step, fabric) {
+        let quirks = &fabric[port.node].quirks;
+        let effects = step.effects_on(fabric, port);
+        let was_meddled_with = step.was_meddled_with(fabric, port);
+        // Where others act too, it is enough that the port was as asked at some moment.
+        let is_contested = was_meddled_with || fabric.managers.iter().any(|sm| sm.reverts_speeds);
+        let deeds = step.deeds.iter().filter(|deed| deed.port == port);
+        let earlier = (step.before.get(&port).into_iter())
+            .chain(
+                effects
+                    .iter()
+                    .flat_map(|effect| [&effect.before, &effect.after]),
+            )
+            .chain(deeds.flat_map(|deed| [&deed.before, &deed.after]));
+        // A Set has only the fields that differed when it was planned.
+        let is_overtaken = (step.deeds.iter()).any(|deed| {
+            deed.port == port && deed.before.enabled_speeds() != deed.after.enabled_speeds()
+        });
+        let mut moments = earlier.filter(|_| is_contested).chain([&fabric[port]]);
+        require!(
+            is_overtaken || moments.any(|moment| command.values_hold(moment, quirks)),
+            "rule 1: exit 0, but a value is not as asked",
+            "{port:?}"
+        );
+        if was_meddled_with
+            && step
+                .deeds
+                .iter()
+                .any(|deed| deed.before.phys() != deed.after.phys() || !deed.after.is_up())
+        {
+            // Their fall of the link cannot be told from ours.
+            continue;
+        }
+        let is_disabled = fabric[port].phys() == Phys::Disabled;
+        let is_as_asked = match command.action {
+            Action::Enable | Action::Reset => !is_disabled,
+            Action::Disable => is_disabled,
+            _ => true,
+        };
+        require!(
+            is_as_asked,
+            "rule 1: exit 0, but the state is not as asked",
+            "{port:?}"
+        );
+        if command.action == Action::Reset || command.action == Action::Down && !is_disabled {
+            require!(
+                effects.iter().any(|effect| effect.retrains()) || pretends_to_retrain(step, port),
+                "rule 1: exit 0, but the port did not retrain",
+                "{port:?}, which was {:?}",
+                step.before.get(&port).map(Port::phys)
+            );
+        }
+        if let (Some(state), None) = (command.until, command.at_least) {
+            let has_come = |data: &[u8; 64]| PORT_STATE.get(data) >= state as u64;
+            // Of several ports, one may have come and then gone with another's retrain.
+            let last_reading = step.readings(port, usize::MAX).next();
+            let has_left = step.effects().any(|(_, other, _)| other != port)
+                && last_reading.is_some_and(|(.., data)| has_come(data));
+            require!(
+                has_come(&fabric[port].info) || has_left,
+                "rule 1: exit 0, but the link is not up",
+                "{port:?}"
+            );
+        }
+    }
+    Ok(())
+}
+
+/// A port that is down, gives a good reply and does nothing looks just like one that retrains.
+fn pretends_to_retrain(step: &Step, port: PortId) -> bool {
+    step.outcome.mads.iter().any(|mad| {
+        let was_down = |effect: &Effect| {
+            !effect.before.is_up() || step.before.get(&port).is_some_and(|was| !was.is_up())
+        };
+        is_port_info(mad, port)
+            && mad.fate == Fate::Answered(0)
+            && mad.effect.as_deref().is_some_and(was_down)
+    })
+}
+
+/// Rule 4: a port whose link ibps takes down can still be reached, so that this can be undone.
+pub(super) fn judge_stranding(step: &Step, fabric: &mut Fabric) -> Verdict {
+    for (position, port, effect) in step.effects() {
+        if effect.restart.is_none() || is_reachable(step, fabric, port) {
+            continue;
+        }
+        fabric.settle();
+        // A guard cannot know what is pending at a peer that did not answer.
+        let is_blind = fabric[port].peer().is_some_and(|peer| {
+            let was = &step.before[&peer];
+            let is_pending = was.enabled_speeds() & was.speed().bit() == 0
+                || was
+                    .width()
+                    .is_none_or(|width| was.enabled_widths() & width.bit() == 0);
+            effect.retrains() && is_pending && step.readings(peer, position).next().is_none()
+        });
+        require!(
+            is_reachable(step, fabric, port) || is_blind || !step.deeds.is_empty(),
+            "rule 4: a node is stranded",
+            "{port:?}"
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,123 @@
+//! One command that has run, with all that is needed to judge it.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::command::Command;
+use super::target::{Exit, Meaning, exits};
+use super::trouble::{Deed, Trouble};
+use crate::support::*;
+
+/// A property that does not hold: its name, and the particulars.
+pub(super) type Broken = (&'static str, String);
+pub(super) type Verdict = Result<(), Broken>;
+
+macro_rules! require {
+    ($holds:expr, $rule:literal) => {
+        $crate::property::step::require!($holds, $rule, "")
+    };
+    ($holds:expr, $rule:literal, $($detail:tt)*) => {
+        if !$holds {
+            return Err(($rule, format!($($detail)*)));
+        }
+    };
+}
+pub(super) use require;
+
+pub(super) struct Step {
+    pub(super) command: Command,
+    pub(super) outcome: Outcome,
+    pub(super) trouble: Trouble,
+    pub(super) deeds: Vec<Deed>,
+    pub(super) exits: Vec<Exit>,
+    /// What the target meant at the start.
+    pub(super) meaning: Meaning,
+    /// What it meant when the first Set left.
+    pub(super) later_meaning: Meaning,
+    /// Every cabled port, and every port that was meant, at the start.
+    pub(super) before: BTreeMap<PortId, Port>,
+    /// Whether links, LIDs or routes could change under it by no act of its own.
+    pub(super) was_in_flux: bool,
+    /// The counts that it cleared.
+    pub(super) cleared: Vec<(PortId, Counter)>,
+}
+
+impl Step {
+    pub(super) fn run(host: &mut Host, command: Command, trouble: Trouble) -> Self {
+        let (exits, fabric) = (exits(host), &mut host.fabric);
+        let meaning = command.target.meaning(fabric, &exits);
+        let is_kept = |port: &PortId| {
+            fabric[*port].peer().is_some() || meaning.readings.iter().any(|r| r.contains(port))
+        };
+        let before = fabric.ports().filter(is_kept);
+        let before = before.map(|port| (port, fabric[port].clone())).collect();
+        let is_settling = fabric.next_timer_ms().is_some();
+
+        let later = Rc::new(RefCell::new(Meaning::default()));
+        let (slot, target, ways) = (later.clone(), command.target.clone(), exits.clone());
+        fabric.before(Record::is_set, move |fabric| {
+            slot.replace(target.meaning(fabric, &ways));
+        });
+        let outcome = host.run(&command.line);
+        let deeds = trouble.end(host);
+        Self {
+            was_in_flux: is_settling || !deeds.is_empty(),
+            later_meaning: later.take(),
+            cleared: std::mem::take(&mut host.fabric.cleared),
+            command,
+            outcome,
+            trouble,
+            deeds,
+            exits,
+            meaning,
+            before,
+        }
+    }
+
+    /// Each Set of a port's attribute that a node acted on, with its place among the requests.
+    pub(super) fn effects(&self) -> impl Iterator<Item = (usize, PortId, &Effect)> {
+        let mads = self.outcome.mads.iter().enumerate();
+        mads.filter_map(|(at, mad)| Some((at, mad.subject?, mad.effect.as_deref()?)))
+    }
+
+    /// What it did to a port, or to a plane that firmware couples with it.
+    pub(super) fn effects_on(&self, fabric: &Fabric, port: PortId) -> Vec<&Effect> {
+        let ports = fabric.coupled_with(port);
+        let effects = self.effects().filter(|(_, at, _)| ports.contains(at));
+        effects.map(|(_, _, effect)| effect).collect()
+    }
+
+    /// Each PortInfo of that port that had come back before request `position` left, newest first.
+    pub(super) fn readings(
+        &self,
+        port: PortId,
+        position: usize,
+    ) -> impl Iterator<Item = (usize, &Record, &[u8; 64])> {
+        let mads = &self.outcome.mads;
+        let now_ms = mads.get(position).map_or(u64::MAX, |mad| mad.at_ms);
+        let earlier = mads.iter().enumerate().take(position).rev();
+        earlier.filter_map(move |(at, mad)| {
+            let answer = mad
+                .answer
+                .as_ref()
+                .filter(|answer| answer.at_ms <= now_ms)?;
+            let is_reading = is_port_info(mad, port) && mad.fate == Fate::Answered(0);
+            is_reading.then_some((at, mad, &answer.data))
+        })
+    }
+
+    /// Whether somebody else did something to either end of the port's cable, or its switch.
+    pub(super) fn was_meddled_with(&self, fabric: &Fabric, port: PortId) -> bool {
+        let nodes = [Some(port.node), fabric[port].peer().map(|peer| peer.node)];
+        (self.deeds.iter()).any(|deed| nodes.contains(&Some(deed.port.node)))
+    }
+
+    pub(super) fn says(&self, phrase: &str) -> bool {
+        self.outcome.stdout.contains(phrase) || self.outcome.stderr.contains(phrase)
+    }
+}
+
+pub(super) fn is_port_info(mad: &Record, port: PortId) -> bool {
+    mad.subject == Some(port) && mad.is_smp() && mad.attribute() == wire::PORT_INFO
+}
