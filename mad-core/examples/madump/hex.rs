@@ -1,52 +1,12 @@
-//! From the input, in any of the usual hex formats, to blocks of bytes.
+//! From text, in any of the usual hex formats, to blocks of bytes.
 
 use mad_core::mad::MAD_SIZE;
 
 /// The most bytes that `*` lines may stand for in one input.
 const REPEAT_LIMIT: usize = 1 << 20;
 
-/// The runs of bytes in the input. Input that is not text is one run, as it is.
-pub(crate) fn blocks(input: Vec<u8>) -> Result<Vec<Vec<u8>>, String> {
-    // Every MAD starts with the byte 1, and every layout's zeros are control characters too.
-    let text = std::str::from_utf8(&input).ok();
-    let Some(text) =
-        text.filter(|text| !text.contains(|c: char| c.is_control() && !c.is_whitespace()))
-    else {
-        return Ok(vec![input]);
-    };
-    let text = text.trim_start_matches('\u{feff}');
-    let mut blocks = if text.lines().any(is_debug_label) {
-        debug_log(text)
-    } else {
-        dump(text)?
-    };
-    blocks.retain(|block| !block.is_empty());
-    if blocks.is_empty() {
-        return Err("no bytes to decode".into());
-    }
-    Ok(blocks)
-}
-
-fn is_debug_label(line: &str) -> bool {
-    matches!(line.trim(), "send buf" | "rcv buf")
-}
-
-/// libibmad's debug output: a label, then hex, among lines of anything else.
-fn debug_log(text: &str) -> Vec<Vec<u8>> {
-    let mut lines = text.lines().peekable();
-    let mut blocks = Vec::new();
-    while lines.any(is_debug_label) {
-        let mut block = Vec::new();
-        while let Some(bytes) = lines.peek().and_then(|line| plain(line).ok()) {
-            block.extend(bytes);
-            lines.next();
-        }
-        blocks.push(block);
-    }
-    blocks
-}
-
-fn dump(text: &str) -> Result<Vec<Vec<u8>>, String> {
+/// The runs of bytes in the text.
+pub(crate) fn blocks(text: &str) -> Result<Vec<Vec<u8>>, String> {
     let mut reader = Dump::default();
     for (number, line) in (1..).zip(text.lines()) {
         reader
@@ -54,6 +14,7 @@ fn dump(text: &str) -> Result<Vec<Vec<u8>>, String> {
             .map_err(|fault| format!("line {number}: {fault}"))?;
     }
     reader.end_block();
+    reader.blocks.retain(|block| !block.is_empty());
     Ok(reader.blocks)
 }
 
@@ -134,7 +95,7 @@ impl Dump {
 }
 
 /// Pairs of digits, in groups that spaces, commas or colons divide and that may start with `0x`.
-fn plain(line: &str) -> Result<Vec<u8>, String> {
+pub(crate) fn plain(line: &str) -> Result<Vec<u8>, String> {
     let mut bytes = Vec::new();
     for word in line.split([' ', '\t', ',', ':']) {
         let digits = word.trim().trim_start_matches("0x");

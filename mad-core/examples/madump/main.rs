@@ -1,6 +1,9 @@
 //! Decodes MADs into named fields. Run it with `--help`.
 
+mod capture;
 mod hex;
+mod input;
+mod logs;
 mod packets;
 mod print;
 
@@ -12,6 +15,7 @@ use std::{
     process::ExitCode,
 };
 
+use input::{Block, Label};
 use mad_core::layout::{LAYOUTS, LayoutInfo};
 use print::Printer;
 
@@ -20,11 +24,13 @@ Usage: madump [--show-keys] [--as LAYOUT] [FILE]
        madump layouts
 
 Decodes the MADs in FILE, or on standard input, into named fields. It takes raw
-bytes, plain hex, xxd, hexdump -C, Wireshark's hex dumps, and the output of
-`ibportstate -dd`. Link and umad headers are skipped.
+bytes, plain hex, xxd, hexdump -C, Wireshark's hex dumps, pcap and pcapng files
+from ibdump or Wireshark, smpdump's output, and the debug output of libibmad's
+tools, such as `ibportstate -dd`. Link and umad headers are skipped.
 
   --show-keys   print key fields; bytes with no layout are always printed
-  --as LAYOUT   the bytes are one bare layout, such as PortInfo
+  --as LAYOUT   the bytes are one bare layout, such as PortInfo. smpdump's
+                output needs it, since it does not name the attribute
   layouts       list each field: layout, name, bit offset, width, count
 
 Exit status: 0 decoded, 1 unreadable or malformed input, 2 bad arguments.
@@ -109,27 +115,93 @@ fn run(command: Command, out: &mut impl Write) -> io::Result<bool> {
         .as_ref()
         .map_or("standard input".into(), |path| path.to_string_lossy());
     let blocks = read_input(file.as_ref())
-        .and_then(|input| hex::blocks(input).map_err(io::Error::other))
+        .and_then(|input| input::blocks(input).map_err(io::Error::other))
         .map_err(|error| io::Error::other(format!("{source}: {error}")))?;
-    let mut printer = Printer { out, show_keys };
-    if let Some(layout) = layout {
-        return blocks
-            .iter()
-            .try_for_each(|block| printer.bare(layout, block))
-            .map(|()| true);
+    let mut dump = Dump {
+        printer: Printer { out, show_keys },
+        count: 0,
+        all_good: true,
+    };
+    for block in blocks {
+        dump.block(block, layout)?;
     }
-    let mut all_good = true;
-    for (number, bytes) in (1..).zip(blocks.iter().flat_map(|block| packets::mads(block))) {
-        match mad_core::decode(bytes) {
-            Ok(mad) => printer.mad(number, &mad)?,
-            Err(error) => {
-                printer.out.flush()?;
-                eprintln!("madump: MAD {number}: {error}");
-                all_good = false;
-            }
+    Ok(dump.all_good)
+}
+
+/// Numbers the MADs, and goes on after one that is malformed.
+struct Dump<W> {
+    printer: Printer<W>,
+    count: usize,
+    all_good: bool,
+}
+
+impl<W: Write> Dump<W> {
+    fn block(&mut self, block: Block, layout: Option<&LayoutInfo>) -> io::Result<()> {
+        match (block, layout) {
+            (Block::Bytes(bytes), Some(layout)) => self.printer.bare(layout, &bytes),
+            (Block::Bytes(bytes), None) => packets::mads(&bytes)
+                .iter()
+                .try_for_each(|mad| self.mad(mad, None)),
+            (Block::Captured { origin, mad }, None) => self.mad(&mad, Some(&origin)),
+            (Block::Captured { .. }, Some(_)) => Err(io::Error::other(
+                "a capture holds whole MADs: leave out --as",
+            )),
+            (Block::Data { bytes, label }, _) => self.data(&bytes, label, layout),
+            (Block::Fault(fault), _) => self.complain(&fault),
         }
     }
-    Ok(all_good)
+
+    fn mad(&mut self, bytes: &[u8], origin: Option<&str>) -> io::Result<()> {
+        let title = self.next_title(origin);
+        match mad_core::decode(bytes) {
+            Ok(mad) => {
+                self.printer.title(self.count, &title)?;
+                self.printer.mad(&mad, bytes)
+            }
+            Err(error) => self.complain(&format!("{title}: {error}")),
+        }
+    }
+
+    fn data(&mut self, bytes: &[u8], label: Label, layout: Option<&LayoutInfo>) -> io::Result<()> {
+        let title = self.next_title(Some("data only"));
+        match (label, layout) {
+            (Label::Status(status), _) if !status.is_ok() => {
+                self.complain(&format!("{title}: the request failed with status {status}"))
+            }
+            (Label::Smp { id, modifier }, _) => {
+                self.printer
+                    .title(self.count, &format!("{title}, modifier {modifier:#x}"))?;
+                self.printer.smp_data(id, modifier, bytes)
+            }
+            (Label::Sa(id), _) => {
+                self.printer
+                    .title(self.count, &format!("{title}, first record"))?;
+                self.printer.sa_data(id, bytes)
+            }
+            (_, Some(layout)) => {
+                self.printer.title(self.count, &title)?;
+                self.printer.bare(layout, bytes)
+            }
+            (_, None) => self.complain(&format!(
+                "{title}: the input does not name its attribute. Name it, as in --as PortInfo"
+            )),
+        }
+    }
+
+    fn next_title(&mut self, detail: Option<&str>) -> String {
+        self.count += 1;
+        match detail {
+            Some(detail) => format!("MAD {}, {detail}", self.count),
+            None => format!("MAD {}", self.count),
+        }
+    }
+
+    fn complain(&mut self, fault: &str) -> io::Result<()> {
+        self.printer.out.flush()?;
+        eprintln!("madump: {fault}");
+        self.all_good = false;
+        Ok(())
+    }
 }
 
 fn main() -> ExitCode {

@@ -3,6 +3,7 @@
 use mad_core::{
     mad::{BASE_VERSION, MAD_SIZE, RmppHeader},
     sa::{Message, SaHeader},
+    types::Lid,
 };
 
 const LOCAL_ROUTE_HEADER: usize = 8;
@@ -30,17 +31,45 @@ pub(crate) fn mads(block: &[u8]) -> Vec<&[u8]> {
     }
 }
 
+/// A datagram as it is on a link.
+pub(crate) struct LinkPacket<'a> {
+    pub(crate) source: Lid,
+    pub(crate) destination: Lid,
+    /// The destination's. MADs go to 0 and 1.
+    pub(crate) queue_pair: u32,
+    /// All that follows the headers.
+    payload: &'a [u8],
+}
+
+impl<'a> LinkPacket<'a> {
+    /// `None` for any other kind of packet.
+    pub(crate) fn parse(bytes: &'a [u8]) -> Option<Self> {
+        let local: &[u8; LOCAL_ROUTE_HEADER] = bytes.first_chunk()?;
+        let start = match local[1] & 3 {
+            2 => LOCAL_ROUTE_HEADER,
+            3 => LOCAL_ROUTE_HEADER + GLOBAL_ROUTE_HEADER,
+            _ => return None,
+        };
+        let (transport, payload) = bytes
+            .get(start..)?
+            .split_first_chunk::<TRANSPORT_HEADERS>()?;
+        (transport[0] == DATAGRAM_SEND).then_some(Self {
+            source: Lid(u16::from_be_bytes([local[6], local[7]])),
+            destination: Lid(u16::from_be_bytes([local[2], local[3]])),
+            queue_pair: u32::from_be_bytes([0, transport[5], transport[6], transport[7]]),
+            payload,
+        })
+    }
+
+    /// The MAD, and what follows it.
+    pub(crate) fn mad(&self) -> Option<(&'a [u8], &'a [u8])> {
+        self.payload.split_at_checked(MAD_SIZE)
+    }
+}
+
 fn in_link_packet(block: &[u8]) -> Option<&[u8]> {
-    let transport = match block.get(1)? & 3 {
-        2 => LOCAL_ROUTE_HEADER,
-        3 => LOCAL_ROUTE_HEADER + GLOBAL_ROUTE_HEADER,
-        _ => return None,
-    };
-    let (mad, tail) = block
-        .get(transport + TRANSPORT_HEADERS..)?
-        .split_at_checked(MAD_SIZE)?;
-    (block[transport] == DATAGRAM_SEND && mad[0] == BASE_VERSION && tail.len() <= CHECKSUMS)
-        .then_some(mad)
+    let (mad, tail) = LinkPacket::parse(block)?.mad()?;
+    (mad[0] == BASE_VERSION && tail.len() <= CHECKSUMS).then_some(mad)
 }
 
 fn after_umad_header(block: &[u8]) -> Option<&[u8]> {

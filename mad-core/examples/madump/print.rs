@@ -5,9 +5,10 @@ use std::io::{self, Write};
 use mad_core::{
     Mad,
     layout::{FieldInfo, Format, LAYOUTS, Layout, LayoutInfo},
-    mad::AttributeId,
+    mad::{AttributeId, MadHeader},
     notice::Trap,
-    sa, smp,
+    perf, sa, smp,
+    vendor::VendorHeader,
 };
 
 /// Lists every named field: layout, name, bit offset, element width, element count.
@@ -37,12 +38,12 @@ pub(crate) struct Printer<W> {
 }
 
 impl<W: Write> Printer<W> {
-    pub(crate) fn mad(&mut self, number: usize, mad: &Mad<'_>) -> io::Result<()> {
-        writeln!(
-            self.out,
-            "{}# MAD {number}",
-            if number == 1 { "" } else { "\n" }
-        )?;
+    pub(crate) fn title(&mut self, number: usize, title: &str) -> io::Result<()> {
+        writeln!(self.out, "{}# {title}", if number == 1 { "" } else { "\n" })
+    }
+
+    /// Prints `mad`, which was decoded from `bytes`.
+    pub(crate) fn mad(&mut self, mad: &Mad<'_>, bytes: &[u8]) -> io::Result<()> {
         match *mad {
             Mad::LidRouted(smp, attribute) => self.smp(smp, smp.attribute_id(), attribute),
             Mad::DirectedRoute(smp, attribute) => self.smp(smp, smp.attribute_id(), attribute),
@@ -50,7 +51,7 @@ impl<W: Write> Printer<W> {
             Mad::SaSegment(header, data) => self
                 .header(header)
                 .and_then(|()| self.raw("Segment", data.0)),
-            Mad::Other(header, data) => self.header(header).and_then(|()| self.raw("Data", data.0)),
+            Mad::Other(header, data) => self.other_class(header, data.0, bytes),
             _ => writeln!(self.out, "{mad:?}"),
         }
     }
@@ -72,6 +73,42 @@ impl<W: Write> Printer<W> {
         attribute: smp::Attribute<'_>,
     ) -> io::Result<()> {
         self.header(header)?;
+        self.smp_attribute(id, attribute)
+    }
+
+    pub(crate) fn smp_data(
+        &mut self,
+        id: AttributeId,
+        modifier: u32,
+        bytes: &[u8],
+    ) -> io::Result<()> {
+        match bytes.first_chunk() {
+            Some(data) => self.smp_attribute(id, smp::Attribute::decode(id, modifier, data)),
+            None => self.raw("Data", bytes),
+        }
+    }
+
+    pub(crate) fn sa_data(&mut self, id: AttributeId, bytes: &[u8]) -> io::Result<()> {
+        let record = sa::Attribute::decode(id, bytes).unwrap_or(sa::Attribute::Raw(bytes));
+        self.attribute(record.layout(), sa::id::name(id), record.bytes(), None)
+    }
+
+    fn other_class(&mut self, header: &MadHeader, data: &[u8], bytes: &[u8]) -> io::Result<()> {
+        if let Ok((header, attribute)) = perf::decode(bytes) {
+            self.header(header)?;
+            let name = perf::id::name(header.attribute_id());
+            return self.attribute(attribute.info(), name, attribute.as_bytes(), None);
+        }
+        match bytes.split_first_chunk() {
+            Some((vendor, data)) if header.mgmt_class().has_oui() => {
+                self.header(VendorHeader::view(vendor))?;
+                self.raw("Data", data)
+            }
+            _ => self.header(header).and_then(|()| self.raw("Data", data)),
+        }
+    }
+
+    fn smp_attribute(&mut self, id: AttributeId, attribute: smp::Attribute<'_>) -> io::Result<()> {
         let trap = match attribute {
             smp::Attribute::Notice(notice) => notice.trap(),
             _ => None,

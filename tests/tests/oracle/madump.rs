@@ -9,6 +9,7 @@ use std::{
 
 use ibps_tests::ibsim::{Output, SMALL_FABRIC, Simulator, TIME_LIMIT, output_within};
 use mad_core::{
+    perf::{PmHeader, PortCounters},
     sa::{self, LinkRecord, Query, SaHeader},
     smp::{PortInfo, PortInfoModifier, SmpDirectedRoute},
     types::{Key, Lid, PhysicalState},
@@ -183,7 +184,7 @@ fn bad_input_is_named() {
 fn layouts_lists_each_named_field_once() {
     let listing = madump(&["layouts"]).stdout;
     let lines: std::collections::BTreeSet<&str> = listing.lines().collect();
-    assert_eq!((lines.len(), listing.lines().count()), (652, 652));
+    assert_eq!((lines.len(), listing.lines().count()), (743, 743));
     for line in [
         "PortInfo\tLMC\t277\t3\t1",
         "PortInfoRecord\tPortInfo.LMC\t309\t3\t1",
@@ -192,4 +193,217 @@ fn layouts_lists_each_named_field_once() {
     ] {
         assert!(lines.contains(line), "{line}");
     }
+}
+
+/// Runs one of Wireshark's programs, which writes the file that is named last.
+fn saved_by(program: &str, arguments: &[&str], name: &str) -> String {
+    let path = file(name, "");
+    stdout_of(Command::new(program).args(arguments).arg(&path));
+    path
+}
+
+#[test]
+fn captures_are_read_as_ibdump_and_wireshark_save_them() {
+    let mads = [sample(), Query::<LinkRecord>::new().get_table(1), sample()];
+    let mut bytes = fs::read(capture("madump-three", &mads)).unwrap();
+    // The last frame becomes traffic for queue pair 9.
+    let (header, frame) = (24, 16 + 16 + 290);
+    bytes[header + 2 * frame + 32 + 15] = 9;
+    let ibdump = file("ibdump.pcap", &bytes);
+    let expected = madump(&[&ibdump]);
+    assert_eq!(values(&expected, "AttributeID"), ["0x0015", "0x0020"]);
+    assert_eq!(values(&expected, "LID"), ["38"]);
+    assert!(
+        expected
+            .stdout
+            .contains("# MAD 2, frame 2, from LID 2 to LID 1\n")
+    );
+
+    let packets = stdout_of(Command::new("tshark").args(["-x", "-r", &ibdump]));
+    let packets = file("packets.txt", packets);
+    let mut big_endian = bytes.clone();
+    let frame_words =
+        (0..3).flat_map(|number| (0..4).map(move |word| header + number * frame + word * 4));
+    for start in [0, 16, 20].into_iter().chain(frame_words) {
+        big_endian[start..start + 4].reverse();
+    }
+    // Debian's Wireshark cannot write link type 247, which is the packet with no ERF record around it.
+    let mut no_erf = [&bytes[..20], &247u32.to_le_bytes()].concat();
+    for record in bytes[header..].chunks(frame) {
+        no_erf.extend([0, 0, 290, 290].map(u32::to_le_bytes).concat());
+        no_erf.extend(&record[32..]);
+    }
+    for copy in [
+        saved_by(
+            "editcap",
+            &["-F", "pcapng", "-a", "1:a comment", &ibdump],
+            "saved.pcapng",
+        ),
+        saved_by("editcap", &["-F", "nsecpcap", &ibdump], "nanoseconds.pcap"),
+        saved_by("tshark", &["-r", &ibdump, "-w"], "tshark.pcapng"),
+        file("no-erf.pcap", no_erf),
+        file("big-endian.pcap", big_endian),
+    ] {
+        assert_eq!(madump(&[&copy]), expected, "{copy}");
+    }
+
+    let cut = madump(&[&file("cut.pcap", &bytes[..bytes.len() - 9])]);
+    assert_eq!((cut.code, &cut.stdout), (Some(1), &expected.stdout));
+    assert!(cut.stderr.contains("cut short or damaged after 2 frames"));
+    stdout_of(Command::new("gzip").args(["-kf", &ibdump]));
+    let packed = format!("{ibdump}.gz");
+    for (path, message) in [
+        (
+            saved_by("editcap", &["-s", "100", &ibdump], "snapped.pcapng"),
+            "frame 1 was captured with only a part",
+        ),
+        (
+            saved_by("text2pcap", &["-q", &packets], "ethernet.pcapng"),
+            "link type is 1, which is not InfiniBand",
+        ),
+        (
+            saved_by(
+                "editcap",
+                &[&ibdump, "-r", "-A", "2100-01-01 00:00:00"],
+                "empty.pcapng",
+            ),
+            "no MAD is among",
+        ),
+        (packed, "unpack it"),
+    ] {
+        let output = madump(&[&path]);
+        assert!(
+            output.code == Some(1) && output.stderr.contains(message),
+            "{output:?}"
+        );
+    }
+}
+
+#[test]
+fn no_damage_to_a_capture_causes_a_panic() {
+    let pcap = capture("madump-damaged", &[sample()]);
+    let pcapng = saved_by(
+        "editcap",
+        &["-F", "pcapng", pcap.to_str().unwrap()],
+        "whole.pcapng",
+    );
+    for whole in [fs::read(pcap).unwrap(), fs::read(pcapng).unwrap()] {
+        // The file's headers and the frame's are all before the MAD.
+        for word in (0..whole.len() - 256).step_by(4) {
+            for fill in [0, 0xff] {
+                let mut damaged = whole.clone();
+                damaged[word..word + 4].fill(fill);
+                let output = madump(&[&file("damaged.pcap", damaged)]);
+                assert!(matches!(output.code, Some(0 | 1)), "{word}: {output:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn smpdumps_output_is_decoded_as_the_layout_that_is_named() {
+    let simulator = Simulator::start(SMALL_FABRIC);
+    let smpdump = |arguments: &[&str]| {
+        let output = simulator.run("h1", "smpdump", arguments);
+        file("smpdump.txt", output.stderr + &output.stdout)
+    };
+    for arguments in [&["-D", "0,1", "0x11"][..], &["-d", "-D", "0,1", "0x11"]] {
+        let path = smpdump(arguments);
+        let dump = madump(&["--as", "NodeInfo", &path]);
+        assert_eq!(values(&dump, "NodeGUID"), ["0x0002c90300100000"]);
+        let unnamed = madump(&[&path]);
+        assert!(
+            unnamed.code == Some(1) && unnamed.stderr.contains("--as"),
+            "{unnamed:?}"
+        );
+    }
+    let refused = madump(&["--as", "PortInfo", &smpdump(&["-D", "0,1", "0x15", "99"])]);
+    assert_eq!((refused.code, refused.stdout.as_str()), (Some(1), ""));
+    assert!(
+        refused.stderr.contains("status 0x001c (InvalidValue)"),
+        "{refused:?}"
+    );
+}
+
+#[test]
+fn libibmads_dumps_at_a_single_d_are_decoded() {
+    // Debian's libibmad prints no bytes of a query at this level, and madump says what to do.
+    let simulator = Simulator::start(SMALL_FABRIC);
+    let log = simulator
+        .run("h1", "smpquery", &["-d", "-D", "portinfo", "0,1", "3"])
+        .stderr;
+    let output = madump(&[&file("single-d.log", &log)]);
+    assert!(
+        output.code == Some(1) && output.stderr.contains("-dd"),
+        "{output:?}"
+    );
+
+    // Older releases follow the same lines with the reply's data, in smpdump's format.
+    let data = simulator
+        .run("h1", "smpdump", &["-D", "0,1", "0x15", "3"])
+        .stdout;
+    let (data, _) = data.split_once("SMP status").unwrap();
+    let older = format!("{log}ibwarn: [7] mad_rpc: data offs 64 sz 64\nmad data\n{data}");
+    let dump = madump(&[&file("single-d.log", &older)]);
+    assert!(
+        dump.stdout
+            .starts_with("# MAD 1, data only, modifier 0x3\nPortInfo\n"),
+        "{dump:?}"
+    );
+    assert_eq!(values(&dump, "PortPhysicalState"), ["LinkUp (5)"]);
+
+    let record = to_hex(&[&[0, 7, 1, 2, 0, 9][..], &[0; 194]].concat());
+    let sa = format!(
+        "ibwarn: [7] sa_rpc_call: attr 0x20 mod 0x0 route Lid 1\nrmpp mad data\n{record}\n"
+    );
+    assert_eq!(
+        values(&madump(&[&file("single-d.log", sa)]), "ToLID"),
+        ["9"]
+    );
+
+    // What is sent with no reply is not the attribute that was asked for before it.
+    let sent = file("single-d.log", format!("{log}mad send data\n{data}"));
+    assert_eq!(madump(&[&sent]).code, Some(1));
+    assert_eq!(
+        values(&madump(&["--as", "Notice", &sent]), "IsGeneric"),
+        ["0"]
+    );
+}
+
+#[test]
+fn counters_and_a_vendors_header_are_decoded() {
+    let mut counters = PortCounters::new();
+    counters.set_symbol_error_counter(513);
+    let mut vendor = [0; 256];
+    vendor[..4].copy_from_slice(&[1, 0x32, 1, 1]);
+    vendor[37..40].copy_from_slice(&[0, 0x14, 5]);
+    let both = [*PmHeader::set(1, &counters).as_bytes(), vendor].concat();
+    let dump = madump(&[&file("classes.bin", both)]);
+    assert_eq!(values(&dump, "SymbolErrorCounter"), ["513"]);
+    assert_eq!(values(&dump, "OUI"), ["0x001405"]);
+}
+
+#[test]
+fn text_in_another_encoding_is_never_taken_for_raw_bytes() {
+    let hex = to_hex(&sample()[64..128]);
+    let latin1 = file("latin1.hex", [b"# caf\xe9\n", hex.as_bytes()].concat());
+    assert_eq!(
+        values(&madump(&["--as", "PortInfo", &latin1]), "LID"),
+        ["38"]
+    );
+    let utf16: Vec<u8> = format!("\u{feff}{hex}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    let output = madump(&["--as", "PortInfo", &file("utf16.hex", utf16)]);
+    assert!(
+        output.code == Some(1) && output.stderr.contains("UTF-16"),
+        "{output:?}"
+    );
+    let unused_routes = madump(&[
+        "--as",
+        "LinearForwardingTable",
+        &file("routes.bin", [0xff; 64]),
+    ]);
+    assert!(values(&unused_routes, "PortBlock")[0].starts_with("[255, 255"));
 }
