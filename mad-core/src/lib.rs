@@ -1,8 +1,9 @@
 //! InfiniBand management datagrams (MADs), for firmware and for tools.
 //!
-//! This crate has the layouts of subnet management and subnet administration, and state machines that
-//! control a port and discover a fabric. It is `no_std`, allocates nothing, has no unsafe code, does no
-//! I/O and reads no clock. No accessor, decoder or state machine can panic, whatever comes off the wire.
+//! This crate has the layouts of subnet management, subnet administration and performance management.
+//! Its state machines control a port, read its counters, discover a fabric, and answer as a node's
+//! agent. It is `no_std`, allocates nothing, has no unsafe code, does no I/O and reads no clock. No
+//! accessor, decoder or state machine can panic, whatever comes off the wire.
 //!
 //! # Read a port
 //!
@@ -107,7 +108,12 @@
 //! | Query the SA, or answer as one | [`sa`], and [`rmpp`] for tables of several MADs |
 //! | Diagnose or change a port | [`port`] |
 //! | Map a fabric that has no subnet manager | [`walk`] |
-//! | List or print fields by name | [`layout::LAYOUTS`] |
+//! | Find a GUID's LID, the way to a LID, or whether a subnet manager is alive | [`find`] |
+//! | Read, clear or judge a port's counters | [`perf`] |
+//! | Be a node's subnet management agent | [`agent`] |
+//! | Declare an attribute of your own | [`layout!`], and [`vendor`] for the vendor classes |
+//! | List, print or write fields by name | [`layout::LAYOUTS`] |
+//! | Make valid MADs for a fuzzer | [`generate`] |
 //!
 //! The layouts are tested against libibmad, OpenSM and Wireshark, and have not been checked on hardware.
 //! Those that only one implementation describes say "Single source".

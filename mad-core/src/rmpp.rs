@@ -278,7 +278,8 @@ impl<'a> Receiver<'a> {
             None => Err(Error::Protocol(RmppStatus::BAD_SEGMENT_NUMBER)),
             Some(before) if before == self.received => self.take_segment(header, sa::data(mad)),
             Some(before) => {
-                // A repeat means that an ACK was lost. After a gap, the sender's timer resends.
+                // A repeated segment means that our ACK was lost, so it is sent again. A segment
+                // after a gap needs none: the sender resends when its timer runs out.
                 self.owes_reply |= before < self.received;
                 Ok(Progress::Ignored)
             }

@@ -85,7 +85,8 @@ pub fn load(bytes: &[u8], offset: usize, width: usize) -> u128 {
 /// Writes the low `width` bits of `value` at bit `offset`, and changes no other bit.
 #[inline(always)]
 pub fn store(bytes: &mut [u8], offset: usize, width: usize, value: u128) {
-    // Three whole bytes need no load, which would wait for the stores to the fourth.
+    // A field of three whole bytes is written directly. The general way loads four, and the processor
+    // stalls on that load if the neighbouring byte has just been written.
     if width == 24 && offset.is_multiple_of(8) {
         let [.., high, middle, low] = value.to_be_bytes();
         if let Some(field) = chunk_mut(bytes, offset / 8) {

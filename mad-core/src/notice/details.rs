@@ -66,8 +66,8 @@ layout! {
         /// The new capability mask.
         48 32 "CAPABILITYMASK" CAPABILITYMASK capabilitymask set_capabilitymask: CapabilityMask;
         80 10 "Reserved";
-        /// CapabilityMask2 changed or, to NVIDIA's OpenSM, LinkSpeedExtEnabled did. Read PortInfo
-        /// again.
+        /// CapabilityMask2 changed. NVIDIA's OpenSM takes this bit to mean that
+        /// LinkSpeedExtEnabled changed, so read PortInfo again to know which.
         90 1 "CapabilityMask2Change" CAPABILITY_MASK2_CHANGE
             capability_mask2_change set_capability_mask2_change: bool;
         /// HierarchyInfo changed.
@@ -95,7 +95,7 @@ layout! {
     /// Details of trap 145: a node's SystemImageGUID changed.
     pub struct Trap145("Trap145", 54) {
         0 16 "Reserved";
-        /// The source LID of the request.
+        /// The LID of the port whose SystemImageGUID changed.
         16 16 "LIDADDR" LIDADDR lidaddr set_lidaddr: Lid;
         32 16 "Reserved";
         /// The new GUID.
@@ -172,7 +172,7 @@ layout! {
         32 16 "LIDADDR2" LIDADDR2 lidaddr2 set_lidaddr2: Lid;
         /// The packet's P_Key.
         48 16 "PKEY" PKEY pkey set_pkey: u16 as Hex;
-        /// The service level.
+        /// The packet's service level.
         64 4 "SL" SL sl set_sl: Uint<4>;
         68 4 "Reserved";
         /// The packet's source queue pair.
@@ -186,7 +186,7 @@ layout! {
         256 128 "GIDADDR2" GIDADDR2 gidaddr2 set_gidaddr2: Gid;
         /// The switch's LID.
         384 16 "SWLIDADDR" SWLIDADDR swlidaddr set_swlidaddr: Lid;
-        /// The port's number.
+        /// The number of the switch's port that refused the packet.
         400 8 "PORTNO" PORTNO portno set_portno: u8;
         408 24 "Padding";
     }

@@ -35,13 +35,14 @@ layout! {
     ///
     /// **Single source:** only one implementation describes this layout, so nothing confirms it.
     pub struct NoticeSa("Notice_SA", 80): sa(sa::id::NOTICE) {
-        /// 1 for the specification's notices, 0 for a vendor's.
+        /// The specification defines the notice, not a vendor.
         0 1 "IsGeneric" IS_GENERIC is_generic set_is_generic: bool;
-        /// The type of notice; 0xFFFF for all.
+        /// Its severity or kind: one of the codes of [`NoticeType`].
         1 7 "Type" TYPE r#type set_type: Uint<7> as Hex;
-        /// The kind of issuer, or a VendorID; 0xFFFFFF for all.
+        /// The issuer: 1 adapter, 2 switch, 3 router, 4 class manager. In a vendor's notice, the
+        /// VendorID.
         8 24 "ProducerType" PRODUCER_TYPE producer_type set_producer_type: Uint<24> as Hex;
-        /// The trap, or a vendor's DeviceID; 0xFFFF for all.
+        /// Which event it is. In a vendor's notice, the DeviceID.
         32 16 "TrapNumber" TRAP_NUMBER trap_number set_trap_number: u16;
         /// The issuer's LID.
         48 16 "IssuerLID" ISSUER_LID issuer_lid set_issuer_lid: Lid;

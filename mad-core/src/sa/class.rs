@@ -89,7 +89,10 @@ layout! {
 }
 
 layout! {
-    /// A subscription that the SA holds. Sources differ on its padding, so step by AttributeOffset.
+    /// A subscription that the SA holds.
+    ///
+    /// Implementations pad it differently, so take the distance between records from the header's
+    /// AttributeOffset, as [`Table`](super::Table) does.
     pub struct InformInfoRecord("InformInfoRecord", 60): sa(id::INFORM_INFO_RECORD) {
         /// The subscriber's GID.
         0 128 "SubscriberGID" SUBSCRIBER_GID subscriber_gid set_subscriber_gid: Gid = 0;

@@ -51,7 +51,8 @@ impl<'a> Message<'a> {
         let flags = header.rmpp_flags();
         // A single MAD is padded to its full size; any other length was set by whoever reassembled it.
         let is_one_mad = bytes.len() == MAD_SIZE;
-        // OpenSM sets Active alone and leaves the rest to the kernel, so ibsim and debug logs show that.
+        // OpenSM sets only the Active flag, and expects the kernel to fill in the rest of the RMPP
+        // header. Under ibsim and in debug logs no kernel has done so.
         let is_unsegmented = (
             header.rmpp_version(),
             header.rmpp_type().bits(),
@@ -106,7 +107,7 @@ impl<'a> Message<'a> {
         if self.header.attribute_id() != R::ID {
             return Err(DecodeError::Attribute(self.header.attribute_id()));
         }
-        // Parsing knew the sizes of this crate's records only.
+        // Parsing checked the size only if `R` is one of this crate's own records.
         self.records.check_size(size_of::<R>())?;
         Ok(Table {
             slots: self.records,

@@ -30,7 +30,8 @@ layout! {
         0 16 "EndportLID" ENDPORT_LID endport_lid set_endport_lid: Lid = 0;
         /// The port's number.
         16 8 "PortNum" PORT_NUM port_num set_port_num: u8 = 1;
-        /// 0x80 asks OpenSM for speed fields as the port gave them.
+        /// In a query, 0x80 says that the requester knows extended speeds. Without it, OpenSM
+        /// may report such a link as QDR.
         24 8 "Options" OPTIONS options set_options: u8 as Hex = 2;
         /// The PortInfo attribute.
         32 512 "PortInfo" PORT_INFO port_info set_port_info port_info_mut: PortInfo = 3;
@@ -46,7 +47,7 @@ layout! {
         0 16 "EndportLID" ENDPORT_LID endport_lid set_endport_lid: Lid;
         /// The port's number.
         16 8 "PortNum" PORT_NUM port_num set_port_num: u8;
-        /// 0x80 asks OpenSM for speed fields as the port gave them.
+        /// Flags of a query. No public source gives their meaning for this record.
         24 8 "Options" OPTIONS options set_options: u8 as Hex;
         /// The PortInfoExtended attribute.
         32 512 "PortInfoExtended" PORT_INFO_EXTENDED
@@ -82,7 +83,7 @@ layout! {
 layout! {
     /// A block of a port's GUIDs.
     pub struct GuidInfoRecord("GUIDInfoRecord", 72): sa(id::GUID_INFO_RECORD) {
-        /// The LID of the port, or of its switch.
+        /// The port's base LID.
         0 16 "LID" LID lid set_lid: Lid = 0;
         /// The number of the block.
         16 8 "BlockNum" BLOCK_NUM block_num set_block_num: u8 = 1;

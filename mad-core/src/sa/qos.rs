@@ -11,7 +11,9 @@ use crate::{
 };
 
 layout! {
-    /// The SL-to-VL mapping from one port to another. Only illumos gives the table component bits.
+    /// The SL-to-VL mapping from one port to another.
+    ///
+    /// The component mask's bits for the table itself are described only by illumos.
     pub struct SlToVlMappingTableRecord("SLtoVLMappingTableRecord", 16): sa(id::SL_TO_VL_MAPPING_TABLE_RECORD) {
         /// The LID of the port, or of its switch.
         0 16 "LID" LID lid set_lid: Lid = 0;

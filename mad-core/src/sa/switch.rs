@@ -21,9 +21,9 @@ layout! {
 layout! {
     /// A block of a switch's unicast routes.
     pub struct LinearForwardingTableRecord("LinearForwardingTableRecord", 72): sa(id::LINEAR_FORWARDING_TABLE_RECORD) {
-        /// The LID of the port, or of its switch.
+        /// The switch's LID.
         0 16 "LID" LID lid set_lid: Lid = 0;
-        /// The number of the block.
+        /// The block: it holds the routes for the 64 LIDs from 64 times this number.
         16 16 "BlockNum" BLOCK_NUM block_num set_block_num: u16 = 1;
         32 32 "Reserved" = 2;
         /// The LinearForwardingTable attribute.
@@ -36,9 +36,9 @@ layout! {
 layout! {
     /// A block of a switch's random forwarding table.
     pub struct RandomForwardingTableRecord("RandomForwardingTableRecord", 72): sa(id::RANDOM_FORWARDING_TABLE_RECORD) {
-        /// The LID of the port, or of its switch.
+        /// The switch's LID.
         0 16 "LID" LID lid set_lid: Lid = 0;
-        /// 1 and 2 are the halves of the low-priority table, 3 and 4 of the high.
+        /// The block of 16 entries.
         16 16 "BlockNum" BLOCK_NUM block_num set_block_num: u16 = 1;
         32 32 "Reserved" = 2;
         /// The RandomForwardingTable attribute.
@@ -51,12 +51,12 @@ layout! {
 layout! {
     /// A block of a switch's multicast routes, for 16 of its ports.
     pub struct MulticastForwardingTableRecord("MulticastForwardingTableRecord", 72): sa(id::MULTICAST_FORWARDING_TABLE_RECORD) {
-        /// The LID of the port, or of its switch.
+        /// The switch's LID.
         0 16 "LID" LID lid set_lid: Lid = 0;
-        /// Which 16 ports are meant.
+        /// Which 16 ports the masks are for: those from 16 times this number.
         16 4 "Position" POSITION position set_position: Uint<4> = 1;
         20 3 "Reserved" = 2;
-        /// 1 and 2 are the halves of the low-priority table, 3 and 4 of the high.
+        /// The block: it holds the routes for the 32 LIDs from 0xC000 plus 32 times this number.
         23 9 "BlockNum" BLOCK_NUM block_num set_block_num: Uint<9> = 3;
         32 32 "Reserved" = 4;
         /// The MulticastForwardingTable attribute.

@@ -103,7 +103,7 @@ layout! {
     pub struct VendorDiag("VendorDiag", 64): smp(id::VENDOR_DIAG, VendorDiagModifier) {
         /// The modifier of the next page; 0 after the last.
         0 16 "NextIndex" NEXT_INDEX next_index set_next_index: u16;
-        /// The data. python-rdma starts it two bytes later.
+        /// The vendor's data. Sources differ: python-rdma has it start two bytes later.
         16 8[62] "DiagData" DIAG_DATA diag_data set_diag_data diag_data_mut: [u8; 62] as Hex;
     }
 }

@@ -30,8 +30,8 @@ layout! {
             capability_mask set_capability_mask: CapabilityMask = 4;
         /// The result of the port's diagnostics; 0 if all is well.
         192 16 "DiagCode" DIAG_CODE diag_code set_diag_code: u16 as Hex = 5;
-        /// Seconds after an M_Key violation until protection lapses, unless the subnet manager
-        /// calls; 0 for never.
+        /// Seconds after an M_Key violation until protection lapses, unless a request with the
+        /// right key comes first; 0 for never.
         208 16 "M_KeyLeasePeriod" M_KEY_LEASE_PERIOD
             m_key_lease_period set_m_key_lease_period: u16 = 6;
         /// The port that the request came in by, which need not be the port described.
