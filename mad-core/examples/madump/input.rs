@@ -1,8 +1,14 @@
 //! From the input, whatever its format, to the things in it that can be decoded.
 
-use mad_core::{mad::AttributeId, types::Status};
+use mad_core::{
+    mad::{AttributeId, BASE_VERSION},
+    smp,
+    types::Status,
+};
 
 use crate::{capture, hex, logs};
+
+const GZIP: &[u8] = &[0x1f, 0x8b, 8];
 
 /// One thing in the input.
 pub(crate) enum Block {
@@ -42,26 +48,57 @@ pub(crate) fn blocks(input: Vec<u8>) -> Result<Vec<Block>, String> {
     Ok(blocks)
 }
 
-/// `None` for raw bytes.
+/// `None` for raw bytes. Damaged text is refused, since `--as` would decode it as raw bytes.
 fn as_text(input: &[u8]) -> Result<Option<String>, String> {
-    // Every MAD starts with the byte 1, and every layout's zeros are control characters too.
-    let is_binary = |byte: &u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();
-    let starts_as = |mark: [u8; 2], low: usize| {
-        let (pairs, _) = input.as_chunks::<2>();
-        let is_ascii = |pair: &[u8; 2]| pair[1 - low] == 0 && !is_binary(&pair[low]);
-        pairs.len() > 8 && pairs[0] == mark && pairs[1..9].iter().all(is_ascii)
-    };
-    if starts_as([0xff, 0xfe], 0) || starts_as([0xfe, 0xff], 1) {
+    if is_utf16(input) {
         return Err("this is UTF-16 text: save it as UTF-8".into());
     }
-    if input.starts_with(&[0x1f, 0x8b, 8]) && input.len() > 64 {
+    // An attribute of an SMP can hold anything, such as 63 letters and a NUL.
+    let is_longer_than_an_attribute = input.len() > smp::DATA_SIZE;
+    if input.starts_with(GZIP) && is_longer_than_an_attribute {
         return Err("this is compressed: unpack it with gunzip".into());
     }
-    // A bare layout can lack zeros, as a block of unused routes does, but is not mostly ASCII.
-    let ascii = input.iter().filter(|byte| byte.is_ascii()).count();
-    if input.iter().any(is_binary) || ascii * 4 < input.len() * 3 {
+    let text = String::from_utf8_lossy(input);
+    let is_control = |c: char| c.is_control() && !c.is_whitespace();
+    let odd = text
+        .chars()
+        .filter(|&c| is_control(c) || c == char::REPLACEMENT_CHARACTER)
+        .count();
+    let most_odd = if is_longer_than_an_attribute {
+        input.len() / 10
+    } else {
+        0
+    };
+    if odd > most_odd || input.first() == Some(&BASE_VERSION) {
         return Ok(None);
     }
-    let text = String::from_utf8_lossy(input);
-    Ok(Some(text.trim_start_matches('\u{feff}').to_owned()))
+    let text = text
+        .trim_start_matches('\u{feff}')
+        .replace("\r\n", "\n")
+        .replace('\r', "\n");
+    match text.lines().position(|line| line.contains(is_control)) {
+        Some(index) => Err(format!(
+            "line {}: remove the colour codes or other control characters",
+            index + 1
+        )),
+        None => Ok(Some(text.replace('\u{a0}', " "))),
+    }
+}
+
+/// A byte order mark, and then ASCII. The mark alone could be the start of a P_Key table.
+fn is_utf16(input: &[u8]) -> bool {
+    let Some((mark, letters)) = input
+        .as_chunks()
+        .0
+        .first_chunk::<9>()
+        .and_then(|start| start.split_first())
+    else {
+        return false;
+    };
+    [u16::from_le_bytes, u16::from_be_bytes].iter().any(|read| {
+        read(*mark) == 0xfeff
+            && letters
+                .iter()
+                .all(|&letter| matches!(read(letter), 9..=126))
+    })
 }

@@ -400,6 +400,23 @@ fn text_in_another_encoding_is_never_taken_for_raw_bytes() {
         output.code == Some(1) && output.stderr.contains("UTF-16"),
         "{output:?}"
     );
+    let coloured = madump(&[
+        "--as",
+        "PortInfo",
+        &file("colour.hex", format!("\n\x1b[1m{hex}")),
+    ]);
+    assert!(
+        coloured.stderr.contains("line 2: remove the colour codes"),
+        "{coloured:?}"
+    );
+    let pasted = file(
+        "pasted.hex",
+        format!("# pasted\r{}\u{a0}{}\r", &hex[..8], &hex[8..]),
+    );
+    assert_eq!(
+        values(&madump(&["--as", "PortInfo", &pasted]), "LID"),
+        ["38"]
+    );
     let unused_routes = madump(&[
         "--as",
         "LinearForwardingTable",
