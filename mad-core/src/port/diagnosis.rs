@@ -152,3 +152,71 @@ impl Link {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::port::rig::*;
+
+    /// A 4X port that supports up to EDR.
+    fn rates(speed: Speed, enabled: Speed) -> Rates {
+        let widths = Widths::up_to(Width::X4);
+        Rates {
+            speeds_supported: Speeds::up_to(Speed::Edr),
+            speeds_enabled: Speeds::up_to(enabled),
+            speed: Some(speed),
+            widths_supported: widths,
+            widths_enabled: widths,
+            width: Some(Width::X4),
+        }
+    }
+
+    #[test]
+    fn every_state_but_polling_and_active_is_a_problem() {
+        for (state, physical, problem) in [
+            (1, 1, Some(Diagnosis::Disabled)),
+            (1, 2, None),
+            (1, 3, Some(Diagnosis::Disabled)),
+            (1, 4, Some(Diagnosis::Training)),
+            (2, 5, Some(Diagnosis::NotActive)),
+            (3, 5, Some(Diagnosis::NotActive)),
+            (4, 5, None),
+        ] {
+            let (state, physical) = (
+                PortState::from_bits(state),
+                PhysicalState::from_bits(physical),
+            );
+            assert_eq!(Diagnosis::problem(state, physical, None, None), problem);
+        }
+    }
+
+    #[test]
+    fn running_below_what_both_ends_support_is_a_problem_whatever_is_pending() {
+        use Speed::{Edr, Fdr, Qdr};
+        let capped = |near| Diagnosis::Capped {
+            near,
+            supported_megabits: 100_000,
+        };
+        let degraded = Diagnosis::Degraded {
+            allowed_megabits: 100_000,
+        };
+        let info = Rig::switch().cable.ends[SWITCH];
+        for (speed, near, far, diagnosis, is_problem) in [
+            (Edr, Edr, Edr, Diagnosis::Healthy, false),
+            (Edr, Qdr, Edr, Diagnosis::Pending, false),
+            (Fdr, Edr, Edr, degraded, true),
+            (Fdr, Fdr, Edr, capped(true), true),
+            (Fdr, Edr, Fdr, capped(false), true),
+            (Fdr, Qdr, Edr, capped(true), true),
+        ] {
+            let (near, far) = (rates(speed, near), rates(speed, far));
+            let problem = Diagnosis::problem(
+                PortState::ACTIVE,
+                PhysicalState::LINK_UP,
+                Some(&near),
+                Some(&far),
+            );
+            assert_eq!(problem, is_problem.then_some(diagnosis));
+            assert_eq!(Diagnosis::of(&info, &near, Some(&far)), diagnosis);
+        }
+    }
+}

@@ -145,3 +145,29 @@ impl Error for Refusal {}
 impl Error for ReadError {}
 impl Error for NoPeer {}
 impl Error for InvalidValue {}
+
+#[cfg(test)]
+mod tests {
+    extern crate std;
+
+    use std::string::ToString;
+
+    use crate::port::rig::*;
+
+    #[test]
+    fn an_outcome_gives_its_cause() {
+        let error: Box<dyn core::error::Error> = Box::new(Refusal::Unsupported(Setting::Mtu));
+        assert_eq!(
+            error.to_string(),
+            "the port does not support that value of NeighborMTU"
+        );
+        assert_eq!(
+            Outcome::Refused(Refusal::UnsupportedSpeed(Speed::Hdr)).to_string(),
+            "refused: the port does not support HDR"
+        );
+        assert_eq!(
+            rejected(INVALID).to_string(),
+            "the port rejected the Set with status 0x1c"
+        );
+    }
+}

@@ -161,3 +161,89 @@ fn check_peer(end: &End, peer: &End, plan: &Plan) -> Result<(), Refusal> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::port::rig::*;
+
+    fn judge(mut rig: Rig, change: Change) -> Result<(), Refusal> {
+        rig.survey(Scope::for_change(&change)).allows(&change)
+    }
+
+    #[test]
+    fn the_way_in_is_neither_disabled_nor_given_a_new_rate() {
+        let disable = || change(Action::Disable, &[]);
+        assert_eq!(judge(Rig::switch(), disable()), Ok(()));
+        assert_eq!(judge(Rig::switch(), retrain_at(3)), Ok(()));
+        assert_eq!(
+            judge(Rig::adapter(), disable()),
+            Err(Refusal::DisablesOwnRoute)
+        );
+        assert_eq!(
+            judge(Rig::adapter(), retrain_at(5)),
+            Err(Refusal::RetrainsOwnRoute)
+        );
+        assert_eq!(judge(Rig::adapter(), reset()), Ok(()));
+    }
+
+    #[test]
+    fn pending_values_count_at_both_ends() {
+        let refused = Err(Refusal::RetrainsOwnRoute);
+        for end in [ADAPTER, SWITCH] {
+            let lowered = Rig::adapter().with(|rig| rig.cable.enable_speeds(end, 1));
+            let weak = || Rig::adapter().weak(end);
+            let raised = weak().with(|rig| rig.cable.enable_speeds(end, 7));
+            assert_eq!(judge(lowered, reset()), refused);
+            assert_eq!(judge(raised, reset()), refused);
+            assert_eq!(judge(weak(), reset()), Ok(()));
+        }
+        assert_eq!(judge(Rig::adapter_by_lid().weak(SWITCH), reset()), refused);
+    }
+
+    #[test]
+    fn the_ends_must_keep_a_speed_and_a_width_in_common() {
+        let qdr_only = || Rig::switch().with(|rig| rig.cable.enable_speeds(ADAPTER, 4));
+        let sdr = change(None, &[(Setting::Speed, 1)]);
+        assert_eq!(judge(qdr_only(), sdr), Err(Refusal::NoCommonSpeed));
+        let apart = qdr_only().with(|rig| rig.cable.enable_speeds(SWITCH, 1));
+        assert_eq!(judge(apart, reset()), Err(Refusal::NoCommonSpeed));
+        let mut rig = Rig::switch();
+        rig.cable.ends[ADAPTER].set_link_width_enabled(LinkWidths::from_bits(2));
+        let narrow = change(None, &[(Setting::Width, 1)]);
+        assert_eq!(judge(rig, narrow), Err(Refusal::NoCommonWidth));
+    }
+
+    #[test]
+    fn a_value_must_be_one_that_the_port_supports() {
+        for (setting, value) in [
+            (Setting::Mtu, 5),
+            (Setting::VirtualLanes, 1),
+            (Setting::Width, 4),
+            (Setting::ExtSpeed, 1),
+            (Setting::Lid, 9),
+        ] {
+            let refusal = judge(Rig::switch(), change(None, &[(setting, value)]));
+            assert_eq!(refusal, Err(Refusal::Unsupported(setting)));
+        }
+    }
+
+    #[test]
+    fn the_key_must_be_the_ports() {
+        for (shown, level, known, fits) in [
+            (0, 0, Some(7), true),
+            (7, 0, Some(7), true),
+            (7, 0, Some(8), false),
+            (7, 0, None, false),
+            (0, 1, None, false),
+            (0, 1, Some(7), false),
+            (0, 1, Some(0), true),
+            (0, 2, None, true),
+        ] {
+            let mut rig = Rig::adapter();
+            rig.cable.ends[ADAPTER].set_m_key(Key(shown));
+            rig.cable.ends[ADAPTER].set_m_key_protect_bits(Uint::truncate(level));
+            rig.target.key = known.map(Key);
+            assert_eq!(judge(rig, mtu()).is_ok(), fits, "{shown} {level} {known:?}");
+        }
+    }
+}

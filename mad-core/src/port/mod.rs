@@ -23,6 +23,8 @@ mod guard;
 mod outcome;
 mod plan;
 mod rate;
+#[cfg(test)]
+mod rig;
 mod scope;
 mod setting;
 mod survey;

@@ -394,3 +394,54 @@ impl Machine for Survey {
         self.near.is_idle() && self.far.is_idle() && self.in_flight == 0 && !is_probing
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::port::rig::*;
+
+    #[test]
+    fn both_ends_take_four_round_trips_and_four_requests_at_a_time() {
+        for (mut rig, peer) in [(Rig::switch(), (4, 1)), (Rig::adapter(), (2, 2))] {
+            let survey = rig.survey(Scope {
+                vendor: Vendor::Always,
+                ..Scope::LINK
+            });
+            let far = survey.far().unwrap();
+            assert_eq!((far.node.node_guid().0, far.port), peer);
+            assert_eq!(rig.cable.now, 4);
+            assert!(rig.peak_in_flight <= 4);
+        }
+    }
+
+    #[test]
+    fn a_silent_node_gets_its_node_info_three_times_and_nothing_else() {
+        for end in [SWITCH, ADAPTER] {
+            let mut rig = Rig::switch().gets_meet(end, Fate::Lost, 0..u64::MAX);
+            let survey = rig.survey(Scope {
+                glance: true,
+                ..Scope::LINK
+            });
+            let asked = rig.log.iter().filter(|sent| sent.end == Some(end));
+            assert!(asked.map(|sent| sent.attribute).eq([NodeInfo::ID; 3]));
+            assert_eq!(survey.is_heard(), end == ADAPTER);
+            assert!(end == SWITCH || rig.cable.now <= 202);
+        }
+    }
+
+    #[test]
+    fn a_busy_node_is_heard() {
+        let mut rig = Rig::switch().script(|_, _| Fate::Refused(BUSY));
+        let survey = rig.survey(Scope::PORT);
+        assert!(survey.is_heard() && survey.node().is_none());
+    }
+
+    #[test]
+    fn the_peer_can_be_read_afterwards() {
+        let mut rig = Rig::switch();
+        let mut survey = rig.survey(Scope::PORT);
+        assert_eq!(survey.far().err(), Some(NoPeer::NotAsked));
+        survey.include_peer();
+        rig.drive(&mut survey);
+        assert_eq!(survey.far().unwrap().node.node_guid(), Guid(4));
+    }
+}

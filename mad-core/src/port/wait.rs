@@ -69,3 +69,62 @@ impl Wait {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::port::rig::*;
+
+    #[test]
+    fn a_wait_ends_with_the_link_or_the_time() {
+        let mut rig = Rig::switch().waiting(9000);
+        assert_eq!(rig.run(reset()), (Outcome::Done, 1));
+        assert!((4000..4200).contains(&rig.cable.now));
+        assert_eq!(
+            Rig::switch().waiting(3000).run(reset()),
+            (Outcome::WaitExpired, 1)
+        );
+        let mut rig = Rig::switch().waiting(9000);
+        rig.options.until = Some(Until::Active);
+        assert_eq!(rig.run(retrain_at(3)), (Outcome::WaitExpired, 1));
+    }
+
+    #[test]
+    fn a_reading_from_before_the_deadline_does_not_end_it() {
+        let rig = Rig::switch().waiting(3900);
+        let mut rig = rig.gets_meet(SWITCH, Fate::Delayed(900), 3700..3900);
+        assert_eq!(rig.run(reset()), (Outcome::Done, 1));
+    }
+
+    #[test]
+    fn somebody_elses_change_ends_it() {
+        let run = |act: fn(&mut Cable)| {
+            let rig = Rig::switch().weak(SWITCH).waiting(9000);
+            rig.at(1000, act).run(retrain_at(3))
+        };
+        let disable = |cable: &mut Cable| cable.drop_link(SWITCH, PhysicalState::DISABLED);
+        assert_eq!(run(disable), (Outcome::Overtaken, 1));
+        assert_eq!(
+            run(|cable| cable.enable_speeds(SWITCH, 5)),
+            (Outcome::Overtaken, 1)
+        );
+        assert_eq!(
+            run(|cable| cable.enable_speeds(SWITCH, 1)),
+            (Outcome::Reverted, 1)
+        );
+        assert_eq!(
+            run(|cable| cable.enable_speeds(SWITCH, 7)),
+            (Outcome::Reverted, 1)
+        );
+    }
+
+    #[test]
+    fn a_manager_has_two_seconds_to_put_the_speeds_back() {
+        let run = |time| {
+            let rig = Rig::switch().waiting(9000);
+            rig.at(time, |cable| cable.enable_speeds(SWITCH, 7))
+                .run(retrain_at(3))
+                .0
+        };
+        assert_eq!((run(5900), run(6500)), (Outcome::Reverted, Outcome::Done));
+    }
+}

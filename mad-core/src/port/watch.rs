@@ -216,3 +216,35 @@ impl Watch {
         true
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::port::rig::*;
+
+    #[test]
+    fn a_reading_is_as_old_as_its_request() {
+        let rig = Rig::adapter().at(2, |cable| cable.ends[ADAPTER].set_lid(Lid(9)));
+        let mut rig = rig.gets_meet(ADAPTER, Fate::Delayed(900), 1..2);
+        assert_eq!(rig.run(mtu()), (Outcome::Done, 1));
+        assert_eq!(rig.cable.ends[ADAPTER].lid(), Lid(9));
+    }
+
+    #[test]
+    fn a_slow_node_is_given_more_time_but_not_for_ever() {
+        let mut rig = Rig::switch().script(|_, _| Fate::Delayed(700));
+        assert_eq!(rig.run(mtu()), (Outcome::Done, 1));
+        // The process is stopped for a minute whenever it has asked about the port.
+        let mut rig = Rig::switch().script(|cable, sent| {
+            cable.now += 60_000 * u64::from(sent.attribute == PortInfo::ID);
+            Fate::Served
+        });
+        assert_eq!(rig.run(mtu()), (Outcome::Unread(ReadError::TooSlow), 0));
+    }
+
+    #[test]
+    fn a_node_that_falls_silent_before_the_set_is_not_written_to() {
+        let rig = Rig::switch().gets_meet(SWITCH, Fate::Delayed(900), 1..2);
+        let mut rig = rig.gets_meet(SWITCH, Fate::Lost, 2..u64::MAX);
+        assert_eq!(rig.run(mtu()), (Outcome::Unread(ReadError::NodeSilent), 0));
+    }
+}

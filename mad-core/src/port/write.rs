@@ -323,3 +323,132 @@ fn missing_lids(plan: &Plan, end: &End) -> (bool, bool) {
 fn lacks_lid(plan: &Plan, end: &End) -> bool {
     missing_lids(plan, end) != (false, false)
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::port::rig::*;
+
+    #[test]
+    fn a_set_that_gets_no_reply_is_sent_again_only_if_it_did_not_take() {
+        let run = |fates| Rig::switch().sets_meet(fates).run(mtu());
+        assert_eq!(run(&[Fate::ReplyLost]), (Outcome::Done, 1));
+        assert_eq!(run(&[Fate::Lost]), (Outcome::Done, 2));
+        assert_eq!(run(&[Fate::Lost; 9]), (Outcome::NotTaken, 3));
+        assert_eq!(run(&[Fate::Ignored]), (Outcome::NotTaken, 1));
+    }
+
+    #[test]
+    fn a_retrain_is_sent_again_only_after_busy() {
+        let run = |fates| Rig::switch().sets_meet(fates).run(reset());
+        assert_eq!(run(&[Fate::Lost]), (Outcome::Unknown, 1));
+        assert_eq!(run(&[Fate::Refused(INVALID)]), (rejected(INVALID), 1));
+        assert_eq!(run(&[Fate::Refused(BUSY); 2]), (Outcome::Done, 3));
+        let mut rig = Rig::switch().sets_meet(&[Fate::Refused(BUSY); 9]);
+        assert_eq!(rig.run(reset()), (rejected(BUSY), 6));
+        assert!(rig.cable.now > 3000, "the tries are spread over time");
+    }
+
+    #[test]
+    fn a_retrain_of_a_link_that_is_down_needs_a_good_reply() {
+        for action in [Action::Reset, Action::Down] {
+            for (fate, outcome) in [
+                (Fate::Served, Outcome::Done),
+                (Fate::ReplyLost, Outcome::Unknown),
+                (Fate::Refused(INVALID), rejected(INVALID)),
+            ] {
+                let mut rig = Rig::switch()
+                    .down(PhysicalState::POLLING)
+                    .sets_meet(&[fate]);
+                assert_eq!(rig.run(change(action, &[])), (outcome, 1));
+            }
+        }
+    }
+
+    #[test]
+    fn so_does_writing_what_already_holds() {
+        let run = |physical, action, fates| {
+            let rig = Rig::switch().down(physical).sets_meet(fates);
+            rig.with(|rig| rig.options.verbatim = true)
+                .run(change(action, &[]))
+        };
+        let disable = |fates| run(PhysicalState::DISABLED, Action::Disable, fates);
+        assert_eq!(disable(&[Fate::Lost]), (Outcome::Done, 2));
+        assert_eq!(disable(&[Fate::Lost; 9]), (Outcome::Unknown, 3));
+        assert_eq!(disable(&[Fate::Refused(INVALID)]), (rejected(INVALID), 1));
+    }
+
+    #[test]
+    fn a_bad_status_other_than_an_invalid_field_means_that_nothing_was_done() {
+        let run = |status| {
+            Rig::switch()
+                .sets_meet(&[Fate::Complained(status)])
+                .run(reset())
+        };
+        assert_eq!(run(INVALID), (Outcome::Done, 1));
+        assert_eq!(run(0x0c), (rejected(0x0c), 1));
+    }
+
+    #[test]
+    fn silence_shows_a_retrain_only_for_want_of_anything_better() {
+        let run = |rig: Rig, set, gets| {
+            let rig = rig.sets_meet(&[set]);
+            rig.gets_meet(ADAPTER, gets, 2..1500).run(reset()).0
+        };
+        let by_lid = Rig::adapter_by_lid;
+        assert_eq!(run(by_lid(), Fate::Lost, Fate::Lost), Outcome::Done);
+        assert_eq!(
+            run(by_lid(), Fate::Lost, Fate::Refused(BUSY)),
+            Outcome::Unknown
+        );
+        assert_eq!(
+            run(by_lid(), Fate::Refused(INVALID), Fate::Lost),
+            rejected(INVALID)
+        );
+        assert_eq!(
+            run(Rig::adapter(), Fate::Lost, Fate::Lost),
+            Outcome::Unknown
+        );
+    }
+
+    #[test]
+    fn a_cut_route_ends_by_what_was_seen_of_it() {
+        let never_back = |rig: Rig| rig.with(|rig| rig.cable.carries = 0);
+        let replying = |rig: Rig| rig.with(|rig| rig.cable.replies_first = true);
+        assert_eq!(Rig::adapter().run(reset()).0, Outcome::Done);
+        assert_eq!(replying(Rig::adapter()).run(reset()).0, Outcome::Accepted);
+        assert_eq!(
+            never_back(Rig::adapter()).run(reset()).0,
+            Outcome::WaitExpired
+        );
+        let mut rig = never_back(Rig::adapter_by_lid());
+        assert_eq!(rig.run(reset()).0, Outcome::Unknown);
+        assert!((60_000..61_000).contains(&rig.cable.now));
+    }
+
+    #[test]
+    fn the_placeholder_goes_only_where_a_lid_is_missing() {
+        let fields = |rig: Rig, end: usize| {
+            let mut rig = rig.sets_meet(&[Fate::Refused(INVALID)]);
+            rig.cable.ends[end].set_master_smlid(Lid(0));
+            let fields = rig.control(mtu()).placeholder_fields();
+            let info = rig.cable.ends[end];
+            (fields, info.lid(), info.master_smlid())
+        };
+        assert_eq!(
+            fields(Rig::adapter(), ADAPTER),
+            ((false, true), Lid(4), PLACEHOLDER_LID)
+        );
+        assert_eq!(
+            fields(Rig::switch(), SWITCH),
+            ((false, false), Lid(4), Lid(0))
+        );
+    }
+
+    #[test]
+    fn fdr10_takes_a_set_of_its_own_first() {
+        let mut rig = Rig::switch();
+        let fdr10 = change(Action::Reset, &[(Setting::Fdr10, 1)]);
+        assert_eq!(rig.run(fdr10), (Outcome::Done, 2));
+        assert_eq!(rig.sets()[0].attribute, MlnxExtendedPortInfo::ID);
+    }
+}

@@ -37,7 +37,14 @@ fn the_sa_and_the_set_of_fdr10_each_add_a_round_trip() {
 
 #[test]
 fn no_node_has_more_than_four_requests_at_once() {
-    for target in ["3 2", "3 1", "-D 0,1 1", "-D 0,1,3 7", "-D 0,1,3,7 2", "6 1"] {
+    for target in [
+        "3 2",
+        "3 1",
+        "-D 0,1 1",
+        "-D 0,1,3 7",
+        "-D 0,1,3,7 2",
+        "6 1",
+    ] {
         for operation in ["", "speed qdr reset --wait --force", "reset", "mtu 2"] {
             let mut host = managed();
             host.fabric.connect(S2.port(7), S2.port(8));

@@ -56,3 +56,36 @@ impl Control {
             .redirect(lid.map_or(self.survey.target.route, Route::Lid));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::port::rig::*;
+
+    #[test]
+    fn the_port_is_followed_to_its_new_lid_if_it_takes_it() {
+        for (fate, outcome, lid) in [
+            (Fate::Served, Outcome::Done, 9),
+            (Fate::ReplyLost, Outcome::Done, 9),
+            (Fate::Lost, Outcome::Done, 9),
+            (Fate::Ignored, Outcome::NotTaken, 4),
+            (Fate::Refused(INVALID), rejected(INVALID), 4),
+        ] {
+            let mut rig = Rig::adapter_by_lid().waiting(9000).sets_meet(&[fate]);
+            let control = rig.control(change(None, &[(Setting::Lid, 9)]));
+            assert_eq!(control.outcome(), Some(outcome), "{fate:?}");
+            assert_eq!(control.route(), &Route::Lid(Lid(lid)), "{fate:?}");
+        }
+    }
+
+    #[test]
+    fn a_new_key_is_read_with_but_not_written_with() {
+        let mut rig = Rig::adapter().sets_meet(&[Fate::Lost]);
+        rig.cable.ends[ADAPTER].set_m_key(Key(7));
+        rig.target.key = Some(Key(7));
+        let control = rig.control(change(None, &[(Setting::MKey, 8)]));
+        assert_eq!(control.outcome(), Some(Outcome::Done));
+        assert!(rig.sets().iter().map(|set| set.key).eq([Key(7); 2]));
+        assert_eq!(rig.log.last().unwrap().key, Key(8));
+        assert_eq!(control.allows_next(&mtu()), Ok(()));
+    }
+}

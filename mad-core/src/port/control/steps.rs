@@ -250,3 +250,101 @@ impl Control {
 fn current_plan<'a>(plan: &'a Plan, rollback: &'a Option<Rollback>) -> &'a Plan {
     rollback.as_ref().map_or(plan, |rollback| &rollback.plan)
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::port::rig::*;
+
+    fn weak() -> Rig {
+        Rig::switch().weak(SWITCH).waiting(5000)
+    }
+
+    #[test]
+    fn a_speed_that_does_not_train_is_rolled_back_and_nothing_else_is() {
+        let mut rig = weak();
+        let both = change(Action::Reset, &[(Setting::Speed, 7), (Setting::Mtu, 2)]);
+        assert_eq!(rig.run(both), (Outcome::RolledBack { link_up: true }, 2));
+        let info = rig.cable.ends[SWITCH];
+        assert_eq!(
+            (
+                info.link_speed_enabled().into_bits(),
+                info.neighbor_mtu().bits()
+            ),
+            (1, 2)
+        );
+    }
+
+    #[test]
+    fn a_rollback_says_how_far_it_got() {
+        let mut rig = weak().at(1000, |cable| cable.carries = 0);
+        assert_eq!(
+            rig.run(retrain_at(7)),
+            (Outcome::RolledBack { link_up: false }, 2)
+        );
+        let mut rig = weak().sets_meet(&[Fate::Served, Fate::Refused(INVALID)]);
+        assert_eq!(rig.run(retrain_at(7)), (Outcome::RollbackFailed, 2));
+        let mut rig = weak().down(PhysicalState::POLLING);
+        assert_eq!(rig.run(retrain_at(7)), (Outcome::WaitExpired, 1));
+    }
+
+    #[test]
+    fn a_resend_or_rollback_stops_at_somebody_elses_change() {
+        let alter = |cable: &mut Cable| cable.ends[SWITCH].set_neighbor_mtu(Mtu::from_bits(1));
+        assert_eq!(
+            weak().at(1000, alter).run(retrain_at(7)),
+            (Outcome::Overtaken, 1)
+        );
+        for fate in [Fate::Lost, Fate::Refused(BUSY)] {
+            let mut rig = Rig::switch().sets_meet(&[fate]).at(50, alter);
+            assert_eq!(rig.run(mtu()), (Outcome::Overtaken, 1));
+            let disable = |cable: &mut Cable| cable.drop_link(SWITCH, PhysicalState::DISABLED);
+            let mut rig = Rig::switch().sets_meet(&[fate]).at(50, disable);
+            assert_eq!(rig.run(reset()), (Outcome::Overtaken, 1));
+        }
+    }
+
+    #[test]
+    fn another_node_on_the_route_ends_the_change() {
+        let swap = |cable: &mut Cable| cable.nodes[SWITCH].set_node_guid(Guid(9));
+        let mut rig = Rig::switch().sets_meet(&[Fate::Lost]).at(50, swap);
+        assert_eq!(rig.run(mtu()), (Outcome::OtherNode, 1));
+    }
+
+    #[test]
+    fn a_dry_run_and_a_refusal_send_no_set_and_force_does() {
+        let disable = || change(Action::Disable, &[]);
+        let mut rig = Rig::switch().with(|rig| rig.options.dry_run = true);
+        assert_eq!(rig.run(disable()), (Outcome::Planned, 0));
+        let refused = Outcome::Refused(Refusal::DisablesOwnRoute);
+        assert_eq!(Rig::adapter().run(disable()), (refused, 0));
+        let mut rig = Rig::adapter().with(|rig| rig.options.force = true);
+        assert_eq!(rig.run(disable()), (Outcome::Unknown, 1));
+    }
+
+    #[test]
+    fn enable_retrains_only_for_a_reason() {
+        let enable = |speeds| change(Action::Enable, &[(Setting::Speed, speeds)]);
+        assert_eq!(Rig::switch().run(enable(7)), (Outcome::Done, 0));
+        assert_eq!(
+            Rig::switch().weak(ADAPTER).run(enable(7)),
+            (Outcome::Done, 0)
+        );
+        for pending in [3, 7] {
+            let mut rig = Rig::switch().with(|rig| rig.cable.enable_speeds(SWITCH, pending));
+            assert_eq!(
+                (rig.run(enable(3)), rig.cable.retrains),
+                ((Outcome::Done, 1), 1)
+            );
+        }
+    }
+
+    #[test]
+    fn a_further_change_is_judged_by_what_this_one_left() {
+        let control = Rig::adapter().control(change(None, &[(Setting::Speed, 1)]));
+        assert_eq!(control.survey().allows(&reset()), Ok(()));
+        assert_eq!(
+            control.allows_next(&reset()),
+            Err(Refusal::RetrainsOwnRoute)
+        );
+    }
+}

@@ -1,0 +1,119 @@
+//! A guard judges what the port will do, with whatever earlier commands left pending.
+
+use super::*;
+
+/// The far ends of the two cables, each the only way into its node.
+const WAYS_IN: [(&str, PortId); 4] = [
+    ("-D 0,1,3 1", FAR_SWITCH.port(1)),
+    ("3 1", FAR_SWITCH.port(1)),
+    ("-D 0,1,2 1", ADAPTER.port(1)),
+    ("4 1", ADAPTER.port(1)),
+];
+
+#[test]
+fn a_pending_speed_is_not_put_into_effect_on_the_only_way_in() {
+    for (target, port) in WAYS_IN {
+        let mut host = with_weak_cable(port);
+        host.run(&format!("{target} speed edr reset"))
+            .gets_refused();
+        let outcome = host.run(&format!("{target} speed edr")).exits(0);
+        let own = [target, &format!("{:#018x} 1", host.fabric[port].guid)];
+        own.iter().fold(outcome, |outcome, words| {
+            outcome.omits(&format!("{words} reset"))
+        });
+        for operation in [
+            "reset --wait",
+            "reset",
+            "down",
+            "speed edr enable",
+            "mtu 2 reset",
+        ] {
+            host.run(&format!("{target} {operation}")).gets_refused();
+        }
+        host.run(&format!("{target} reset --force")).sends_sets(1);
+    }
+}
+
+#[test]
+fn a_pending_lower_speed_or_width_counts_too() {
+    for (target, _) in WAYS_IN {
+        for operation in ["speed qdr", "width 1x"] {
+            let mut host = scene();
+            host.run(&format!("{target} {operation}")).exits(0);
+            host.run(&format!("{target} reset")).gets_refused();
+        }
+    }
+}
+
+#[test]
+fn pending_fdr10_counts_although_port_info_does_not_show_it() {
+    let mut host = with_weak_cable(FAR_SWITCH.port(1));
+    host.run("-D 0,1,3 1 fdr10 1").exits(0);
+    host.run("-D 0,1,3 1 reset").gets_refused();
+}
+
+#[test]
+fn what_is_pending_at_the_peer_counts() {
+    let mut host = with_weak_cable(SWITCH.port(3));
+    host.run("-D 0,1,3 1 reset --wait").exits(0);
+    host.run("2 3 speed edr").exits(0);
+    host.run("-D 0,1,3 1 reset").gets_refused();
+}
+
+#[test]
+fn ends_with_nothing_in_common_are_not_retrained() {
+    let mut host = scene();
+    host.fabric[ADAPTER.port(1)].set(LINK_WIDTH_ENABLED, Width::X4.bit().into());
+    host.run("2 2 width 1x --force").exits(0);
+    host.run("2 2 reset").gets_refused().complains(&["common"]);
+    host.run("2 2 mtu 2").exits(0);
+}
+
+#[test]
+fn the_near_end_can_be_retrained_with_a_pending_speed() {
+    let mut host = scene();
+    let outcome = host.run("2 2 speed qdr").exits(0);
+    host.run(suggestion(&outcome.stdout)).exits(0);
+    assert_eq!(host.fabric[PORT].speed(), Speed::Qdr);
+}
+
+#[test]
+fn asking_twice_changes_nothing() {
+    for operation in ["speed qdr enable", "width 1x enable", "speed max enable"] {
+        for has_trained in [false, true] {
+            let mut host = scene();
+            host.fabric.cap(ADAPTER.port(1), Speed::Fdr);
+            host.fabric.settle();
+            host.run(&format!("2 2 {operation}")).exits(0);
+            if has_trained {
+                host.fabric.settle();
+            }
+            host.run(&format!("2 2 {operation}")).exits(0).sends_sets(0);
+        }
+    }
+}
+
+#[test]
+fn enable_puts_a_pending_speed_into_effect() {
+    let mut host = scene();
+    host.run("2 2 speed qdr").exits(0);
+    changes(
+        &mut host,
+        "2 2 speed qdr enable --wait",
+        PORT,
+        &["RETRAINED"],
+    );
+    assert_eq!(host.fabric[PORT].speed(), Speed::Qdr);
+}
+
+#[test]
+fn a_switch_too_busy_to_give_its_table_may_reply_by_the_port() {
+    let mut host = scene();
+    host.fabric
+        .fail(usize::MAX, Fault::Refuse(wire::BUSY), |mad| {
+            mad.attribute() == wire::FORWARDING_TABLE
+        });
+    host.run("2 2 disable").that("no Set by LID", |outcome| {
+        outcome.sets().iter().all(|set| set.lid != 2)
+    });
+}
