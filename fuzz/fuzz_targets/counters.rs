@@ -116,7 +116,8 @@ fn sweep(depth: Depth, input: &mut Unstructured) -> Seen {
         Job::ports(id, first, first.number.saturating_add(more))
     };
     let jobs: Vec<Job> = (0..3).map(job).collect();
-    let ports = |job: &Job| (job.first.number..=job.last).zip([job.id; 6]);
+    let ports =
+        |job: &Job| (job.first.number..=job.last.min(254).max(job.first.number)).zip([job.id; 6]);
     let expected: Vec<_> = jobs
         .iter()
         .flat_map(ports)

@@ -191,7 +191,7 @@ impl Reader {
 
     /// What the agent offers; nothing, if it has not said.
     pub fn offered(&self) -> Capabilities {
-        self.offered.unwrap_or(Capabilities::new())
+        self.offered.unwrap_or_default()
     }
 
     /// Something answers at the LID, so it is now worth asking who it is.

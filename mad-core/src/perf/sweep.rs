@@ -23,7 +23,7 @@ impl Job {
     }
 
     /// A switch's ports, from `first` to `last`. If the switch can sum its counts, and the sum has
-    /// no error, one request serves them all.
+    /// no error, one request serves them all. A range ends at 254 at the latest.
     pub const fn ports(id: u32, first: Port, last: u8) -> Self {
         Self { id, first, last }
     }
@@ -78,6 +78,8 @@ fn report(job: &Job, reader: &Reader, jobs: &mut dyn Jobs) -> Option<u8> {
     let mut sum;
     let (read, mut result) = (reader.port().number, reader.result());
     let is_sum = read == ALL_PORTS && job.first.number < job.last;
+    // The next number would ask for the sum again, and so start the range over.
+    let last = job.last.min(ALL_PORTS - 1);
     let (mut port, is_shared) = match result {
         Ok(counts) if is_sum && !counts.has_errors() => {
             sum = counts.clone();
@@ -94,7 +96,7 @@ fn report(job: &Job, reader: &Reader, jobs: &mut dyn Jobs) -> Option<u8> {
     };
     loop {
         jobs.record(job.id, port, result);
-        port = port.checked_add(1).filter(|&next| next <= job.last)?;
+        port = port.checked_add(1).filter(|&next| next <= last)?;
         if !is_shared {
             return Some(port);
         }
