@@ -82,6 +82,12 @@ fn operate<'c>(
                 Ok(())
             })
         }
+        Command::Discover(discovery)
+            if built::WALK && built::COUNTERS && discovery.view == args::View::Counters =>
+        {
+            let report = ops::counters::fabric::run(fabric, discovery)?;
+            Box::new(move |page| render::counters::fabric::print(page, &report, discovery))
+        }
         Command::Discover(discovery) if built::WALK => {
             let report = ops::discover::run(fabric, discovery, is_json)?;
             Box::new(move |page| render::discover::print(page, &report, discovery))

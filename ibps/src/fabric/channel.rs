@@ -34,6 +34,20 @@ impl Fabric<'_> {
         }
     }
 
+    /// Fails unless the port can send to performance agents.
+    pub(crate) fn open_for_counters(&mut self, port: Port) -> Outcome {
+        let channel = self.channel(port)?;
+        match self.agent(channel, port, Queue::Performance) {
+            Ok(_) => Ok(()),
+            Err(error) => Err(failure!(
+                Unusable,
+                "{} cannot ask for counts: {}",
+                self.host.name(port),
+                error
+            )),
+        }
+    }
+
     /// The index of the port's channel, which is opened if it is not open yet.
     pub(super) fn channel(&mut self, port: Port) -> Outcome<usize> {
         let umad = self.host.umad_number(port);

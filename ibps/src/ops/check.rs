@@ -1,13 +1,15 @@
 //! One verdict on the health of ports. It sends only Gets.
 
-use mad_core::port::{Diagnosis, End, Width};
+use mad_core::perf::{Counter, Counts};
+use mad_core::port::{Diagnosis, End, Scope, Width};
 
-use super::query;
-use super::report::{PortReport, Report, Verdict, join_planes};
+use super::report::{PortReport, PortReports, Report, Verdict, join_planes};
+use super::{counters, query};
 use crate::args::Task;
+use crate::base::built;
 use crate::base::facts::Facts;
-use crate::base::failure::{Failure, Kind, Outcome};
-use crate::fabric::Fabric;
+use crate::base::failure::{Failure, Kind, Outcome, failure};
+use crate::fabric::{Fabric, Progress};
 
 /// Why a port fails a check.
 pub(crate) enum Fault {
@@ -18,14 +20,25 @@ pub(crate) enum Fault {
     BelowRate(u32),
     /// It runs below what it supports, or at 1X, and its peer could not be read.
     PeerUnknown,
+    /// It is no longer Active at the end of the interval.
+    Fell,
+    /// A physical count rose by this much during the interval; by 0 if it is saturated.
+    Errors {
+        counter: Counter,
+        rise: u64,
+        is_at_peer: bool,
+    },
 }
 
 pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<Report> {
-    let mut reports = query::read(fabric, task)?;
+    let mut reports = query::read(fabric, task, Scope::LINK)?;
     for report in &mut reports {
         report.advise();
         let fault = link_fault(report, task.least_megabits.is_none());
         report.fail(fault);
+    }
+    if let Some(millis) = task.interval_ms {
+        watch(fabric, &mut reports, millis)?;
     }
     let mut reports = join_planes(reports);
     for report in reports.iter_mut().filter(|report| report.is_good()) {
@@ -34,6 +47,77 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<Report> {
         report.fail(is_slow.then_some(Fault::BelowRate(megabits)));
     }
     Ok(Report::new(reports, task, Kind::Unhealthy))
+}
+
+/// Fails each good port whose link falls, or counts physical errors, during an interval.
+fn watch(fabric: &mut Fabric<'_>, reports: &mut PortReports, millis: u32) -> Outcome {
+    let mut earlier = Vec::new();
+    if built::COUNTERS {
+        counters::measure(fabric, reports, Some(millis))?;
+    } else {
+        // In reverse, to be popped.
+        for report in reports.iter().rev().filter(|report| report.is_good()) {
+            built::require(report.spot.is_local(), "the counts of remote ports")?;
+            earlier.push(
+                fabric
+                    .host
+                    .counts(report.spot.carrier.port, Counter::PHYSICAL),
+            );
+        }
+        if !earlier.is_empty() {
+            fabric.pause(millis, Progress::Interval)?;
+        }
+    }
+    for report in reports.iter_mut().filter(|report| report.is_good()) {
+        let port = report.spot.carrier.port;
+        let fault = match (&report.counts, earlier.pop()) {
+            _ if report.spot.is_local()
+                && !report.spot.end().is_some_and(End::is_external)
+                && !fabric.host.facts(port).is_active() =>
+            {
+                Some(Fault::Fell)
+            }
+            (Some(link), _) if built::COUNTERS => match &link.near.failure {
+                Some(why) => Some(Fault::Unread(failure!(
+                    Unhealthy,
+                    "Its error counts are unknown: {}.",
+                    &why.message
+                ))),
+                None => count_fault(&link.near.counts, false)
+                    .or_else(|| count_fault(&link.far.as_ref()?.counts, true)),
+            },
+            (_, Some(earlier)) => {
+                let later = fabric.host.counts(port, Counter::PHYSICAL);
+                count_fault(&later.since(&earlier), false)
+            }
+            (_, None) => count_fault(&Counts::UNKNOWN, false),
+        };
+        report.fail(fault);
+    }
+    Ok(())
+}
+
+/// A rise comes before a saturated count. A port's own count that is unknown is no pass, but a
+/// peer's cannot be read without privilege, and is let be.
+fn count_fault(rises: &Counts, is_at_peer: bool) -> Option<Fault> {
+    let mut fault = None;
+    for &counter in Counter::PHYSICAL {
+        let errors = |rise| Fault::Errors {
+            counter,
+            rise,
+            is_at_peer,
+        };
+        match rises.get(counter) {
+            Some(rise @ 1..) => return Some(errors(rise)),
+            Some(_) if rises.is_saturated(counter) => fault = Some(errors(0)),
+            None if !is_at_peer => {
+                let failure = failure!(Unhealthy, "sysfs does not give its {}.", counter.name());
+                fault = Some(Fault::Unread(failure));
+            }
+            _ => {}
+        }
+    }
+    fault
 }
 
 impl PortReport {

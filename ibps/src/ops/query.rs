@@ -1,19 +1,37 @@
 //! Reading ports, and waiting for their links.
 
 use mad_core::exchange::Instant;
-use mad_core::port::{Change, Options, Outcome as Ending, Until};
+use mad_core::port::{Change, Options, Outcome as Ending, Scope, Until};
 
 use super::hardware::{self, POLL_MS};
 use super::report::{PortReport, PortReports, Report, Verdict, join_planes};
-use super::together;
+use super::{counters, together};
 use crate::args::{Task, Verb};
+use crate::base::built;
 use crate::base::failure::{Kind, Outcome};
 use crate::base::text::text;
 use crate::fabric::{Fabric, Job, Progress};
+use crate::locate::Locator;
 
 pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<Report> {
     let spent_ms = hardware::wait_for(fabric, task, !task.address.is_local())?;
-    let mut reports = read(fabric, task)?;
+    let has_counts = built::COUNTERS && task.wait.is_none() && task.address.is_single();
+    let mut scope = Scope::LINK;
+    // The peer is then read later, beside the counts.
+    scope.peer = !has_counts;
+    let mut reports = read(fabric, task, scope)?;
+    if has_counts && let [first, other_planes @ ..] = &mut reports[..] {
+        for plane in other_planes
+            .iter_mut()
+            .filter(|plane| plane.spot.end().is_some())
+        {
+            plane.spot.survey.include_peer();
+            fabric.drive(plane.spot.carrier.via, &mut plane.spot.survey)?;
+        }
+        if first.is_good() {
+            counters::glance(fabric, first)?;
+        }
+    }
     if let Some(wait) = task.wait.filter(|_| !task.dry_run) {
         let wait_ms = hardware::time_left(task, None, spent_ms);
         let deadline = fabric.now().after(wait_ms);
@@ -27,8 +45,10 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<Report> {
 }
 
 /// Reads each port. sysfs stands in for a local one that cannot be sent SMPs.
-pub(super) fn read(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<PortReports> {
-    let mut reports = PortReport::of_each(super::find(fabric, task)?);
+pub(super) fn read(fabric: &mut Fabric<'_>, task: &Task, scope: Scope) -> Outcome<PortReports> {
+    let via = &fabric.settings.via;
+    let spots = Locator::new(fabric, via, scope, false).find(&task.address)?;
+    let mut reports = PortReport::of_each(spots);
     // A plain query of one port is better served by the command that makes its device node.
     let is_plain = task.verb == Verb::Query && task.wait.is_none() && task.address.is_single();
     for report in reports.iter_mut().filter(|_| task.address.is_local()) {

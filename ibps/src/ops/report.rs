@@ -4,6 +4,7 @@ use mad_core::port::{Control, End, Outcome as Ending, Refusal};
 
 use super::advice::Advice;
 use super::check::Fault;
+use super::counters::LinkCounts;
 use crate::args::Task;
 use crate::base::facts::Facts;
 use crate::base::failure::{Failure, Kind};
@@ -39,6 +40,8 @@ pub(crate) struct PortReport {
     /// What sysfs shows, where a local port could not be asked.
     pub(crate) sysfs: Option<Facts>,
     pub(crate) advice: Option<Advice>,
+    /// The error counts, if they were asked for.
+    pub(crate) counts: Option<Box<LinkCounts>>,
     /// Every plane, if the port has several. The rest of the report is about the worst of them.
     pub(crate) planes: Vec<Plane>,
 }
@@ -58,6 +61,7 @@ impl PortReport {
             control: None,
             sysfs: None,
             advice: None,
+            counts: None,
             planes: Vec::new(),
         })
     }
@@ -160,6 +164,7 @@ pub(super) fn join_planes(reports: PortReports) -> PortReports {
                 std::mem::swap(&mut other, &mut report);
             } else {
                 std::mem::swap(&mut other.planes, &mut report.planes);
+                report.counts = report.counts.take().or(other.counts.take());
             }
         }
         if let Some(plane) = plane {

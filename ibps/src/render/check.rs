@@ -1,8 +1,11 @@
 //! A check: a line for each port that fails, with the reason and the next command.
 
+use mad_core::perf::Counter;
+
 use super::outcome::for_each_port;
 use super::page::{Page, say};
 use super::{advice, query};
+use crate::base::built;
 use crate::base::failure::Outcome;
 use crate::base::names::rate_name;
 use crate::base::text::{Gigabits, Text, text};
@@ -31,6 +34,12 @@ pub(crate) fn print(page: &mut Page<'_>, report: &Report) -> Outcome {
 pub(super) fn reason(report: &PortReport, fault: &Fault) -> Text {
     match fault {
         Fault::Unread(failure) => failure.message.clone(),
+        Fault::Fell => text!("The link fell during the interval."),
+        &Fault::Errors {
+            counter,
+            rise,
+            is_at_peer,
+        } => errors(report, counter, rise, is_at_peer),
         Fault::Link => advice::sentence(report),
         Fault::BelowRate(megabits) => {
             text!(
@@ -48,6 +57,29 @@ pub(super) fn reason(report: &PortReport, fault: &Fault) -> Text {
                 .unwrap_or_default()
         ),
     }
+}
+
+fn errors(report: &PortReport, counter: Counter, rise: u64, is_at_peer: bool) -> Text {
+    let (spot, name) = (&report.spot, counter.name());
+    let whose = if is_at_peer { "The peer's " } else { "" };
+    let mut reason = match rise {
+        0 => text!("{}{} is saturated, and could hide a rise.", whose, name),
+        _ if counter == Counter::LinkDowned => text!("The link fell: {} rose by {}.", name, rise),
+        _ => text!("{}{} rose by {}.", whose, name, rise),
+    };
+    if built::COUNTERS {
+        let own = spot.lasting_address();
+        let (verb, words) = match (rise, spot.survey.far()) {
+            (0, Ok(far)) if is_at_peer => (
+                "Clear it",
+                text!("{}{} counters clear", spot.lasting_node(far), far.port),
+            ),
+            (0, _) => ("Clear it", text!("{} counters clear", own)),
+            _ => ("See both ends", text!("{} counters --interval 10", own)),
+        };
+        advice::suggest(&mut reason, verb, &words);
+    }
+    reason
 }
 
 /// A message that was broken for a console, joined again for scripts that read a line at a time.

@@ -6,7 +6,8 @@ use mad_core::types::Guid;
 use super::outcome::for_each_port;
 use super::page::{Page, say};
 use super::table::{STATES, add_cell, fit, short_states};
-use super::{advice, link, port};
+use super::{advice, counters, link, port};
+use crate::base::built;
 use crate::base::facts::Facts;
 use crate::base::failure::Outcome;
 use crate::base::names::{rate_name, states};
@@ -41,6 +42,9 @@ fn note_gaps(page: &mut Page<'_>, report: &PortReport) {
 
 pub(super) fn write_json(page: &mut Page<'_>, report: &PortReport) {
     port::write_link(page, report, report.spot.end());
+    if built::COUNTERS && report.counts.is_some() {
+        counters::write_glance(page, report);
+    }
     let json = page.json();
     json.string("diagnosis", advice::name(report.advice));
     json.string("summary", &advice::sentence(report));
@@ -52,6 +56,9 @@ fn print_link(page: &mut Page<'_>, report: &PortReport) {
         (Some(near), _) => link::print_table(page, near, report.spot.survey.far().ok()),
         (None, Some(facts)) => print_from_sysfs(page, report, facts),
         (None, None) => {}
+    }
+    if built::COUNTERS {
+        counters::print_glance(page, report);
     }
     page.note(advice::sentence(report));
 }

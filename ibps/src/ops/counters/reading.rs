@@ -1,0 +1,197 @@
+//! One end's counts: from its performance agent or, for a local port, from sysfs.
+
+use mad_core::perf::{self, Counter, Counts, Depth, Reader, Unread};
+use mad_core::port::End;
+use mad_core::types::{Key, PortState};
+
+use crate::base::failure::{Cause, Failure, Kind, Outcome, failure};
+use crate::base::names::status_words;
+use crate::base::text::{Text, text};
+use crate::fabric::{Fabric, Job, Task};
+use crate::host::Port;
+use crate::locate::Spot;
+
+impl Task for Reader {}
+
+pub(crate) struct Reading {
+    /// Why the counts are unknown. Until [`fall_back`](Self::fall_back), it is about the agent alone.
+    pub(crate) failure: Option<Failure>,
+    pub(crate) is_from_sysfs: bool,
+    /// The local port that the requests leave by.
+    pub(super) via: Port,
+    /// `None` if the agent is not to be asked.
+    pub(super) agent: Option<perf::Port>,
+    local: Option<Port>,
+    /// The counts that are read from sysfs.
+    files: &'static [Counter],
+    reader: Option<Box<Reader>>,
+    pub(crate) counts: Counts,
+    /// Always read too, so that a rise is known even if the link falls between two readings.
+    sysfs: Counts,
+}
+
+pub(crate) fn unread_words(reason: Unread) -> Text {
+    match reason {
+        Unread::NoLid => text!("it has no LID, which only a subnet manager gives"),
+        Unread::NotActive => text!("the port, or the way to it, is not Active"),
+        Unread::Silent => text!("nothing answers at its LID"),
+        Unread::Refused(status) => text!("it refuses: {}", status_words(status)),
+        Unread::Redirected => text!("it redirects twice, or to no LID"),
+        Unread::WrongPort => text!("its LID leads to another port"),
+        _ => text!("the reason is unknown"),
+    }
+}
+
+pub(super) fn unread_failure(reason: Unread) -> Failure {
+    let kind = match reason {
+        Unread::NoLid | Unread::NotActive => Kind::NoLink,
+        Unread::Refused(_) => Kind::Rejected,
+        Unread::WrongPort => Kind::OtherNode,
+        _ => Kind::NoAnswer,
+    };
+    Cause::new(kind, unread_words(reason))
+}
+
+impl Reading {
+    pub(crate) const UNKNOWN: &'static Counts = &Counts::UNKNOWN;
+
+    /// A reading that is yet to be taken, of one end of a spot's link. `is_own` means that the end
+    /// is the spot's local port, which needs no `end`.
+    pub(super) fn new(
+        fabric: &mut Fabric<'_>,
+        spot: &Spot,
+        end: Option<&End>,
+        is_own: bool,
+    ) -> Box<Self> {
+        // A plane carries only SMPs.
+        let via = spot.parent.unwrap_or(spot.carrier.via);
+        let local = match end {
+            Some(end) if end.is_external() => None,
+            _ if is_own => Some(spot.parent.unwrap_or(spot.carrier.port)),
+            Some(end) if !end.is_switch() && spot.parent.is_none() => {
+                let is_ours = fabric.host.node_guid(via.device) == Some(end.node.node_guid());
+                is_ours.then_some(Port {
+                    number: end.port,
+                    ..via
+                })
+            }
+            _ => None,
+        };
+        let key = fabric.settings.key.unwrap_or(Key(0));
+        let mut agent = end.map_or(Err(Unread::NotActive), |end| perf::Port::of(end, key));
+        if let Ok(port) = &mut agent
+            && spot.parent.is_some()
+        {
+            // A multi-plane fabric need not route the SMP that checks a LID.
+            port.node = None;
+            port.number = local.map_or(port.number, |local| local.number);
+        }
+        Box::new(Self {
+            failure: match end {
+                Some(_) => agent.err().map(unread_failure),
+                None => Some(failure!(Unusable, "the port cannot be sent MADs")),
+            },
+            is_from_sysfs: false,
+            via: local.filter(|_| is_own).unwrap_or(via),
+            agent: agent.ok(),
+            local,
+            files: Counter::ALL,
+            reader: None,
+            counts: Counts::UNKNOWN,
+            sysfs: Counts::UNKNOWN,
+        })
+    }
+
+    pub(super) fn is_local(&self) -> bool {
+        self.local.is_some()
+    }
+
+    /// Makes it cost as little as it can: a local port is sent nothing.
+    pub(super) fn make_brief(&mut self, doubts_lid: bool) {
+        self.files = Counter::PHYSICAL;
+        if self.is_local() {
+            self.give_up(failure!(NotFound, "its agent was not asked"));
+        } else if let Some(port) = self.agent.as_mut().filter(|_| !doubts_lid) {
+            port.node = None;
+        }
+    }
+
+    fn give_up(&mut self, failure: Failure) {
+        (self.agent, self.failure) = (None, Some(failure));
+        self.counts = Counts::UNKNOWN;
+    }
+
+    /// The agent's address, unless it is already certain that asking would be in vain.
+    pub(super) fn reachable_agent(&mut self, fabric: &mut Fabric<'_>) -> Option<perf::Port> {
+        if self.agent?.lid.is_unicast()
+            && let Err(failure) = open(fabric, self.via)
+        {
+            self.give_up(failure);
+        }
+        self.agent
+    }
+
+    /// Takes sysfs's counts if the agent gave none.
+    pub(super) fn fall_back(&mut self) {
+        if let Some(failure) = self.failure.as_mut().filter(|_| self.local.is_some()) {
+            if (self.files.iter()).any(|&counter| self.sysfs.get(counter).is_some()) {
+                std::mem::swap(&mut self.counts, &mut self.sysfs);
+                (self.failure, self.is_from_sysfs) = (None, true);
+            } else {
+                failure.message.add(", and sysfs has no counts");
+            }
+        }
+    }
+}
+
+/// Fails unless a local port can send to performance agents.
+pub(super) fn open(fabric: &mut Fabric<'_>, via: Port) -> Outcome {
+    match fabric.host.state(via) {
+        Some(PortState::ACTIVE) | None => fabric.open_for_counters(via),
+        Some(_) => Err(unread_failure(Unread::NotActive)),
+    }
+}
+
+/// Takes the readings all at once, and runs `beside` meanwhile.
+pub(super) fn take(
+    fabric: &mut Fabric<'_>,
+    readings: &mut [&mut Reading],
+    depth: Depth,
+    is_second: bool,
+    beside: Option<Job<'_>>,
+) -> Outcome {
+    let mut jobs = Vec::new();
+    for reading in readings.iter_mut() {
+        if let Some(port) = reading.reachable_agent(fabric) {
+            let reader = reading.reader.insert(Box::new(Reader::new(port, depth)));
+            jobs.push(Job::new(reading.via, &mut **reader));
+        }
+    }
+    let count = jobs.len();
+    if let Some(job) = beside {
+        jobs.push(Job::new(job.port, job.task));
+    }
+    fabric.drive_all(&mut jobs)?;
+    jobs.truncate(count);
+    let mut failures = Job::failures(jobs);
+    let keep = |kept: &mut Counts, counts: &Counts| match is_second {
+        true => *kept = counts.since(kept),
+        false => kept.clone_from(counts),
+    };
+    for reading in readings {
+        if let Some(reader) = reading.reader.take() {
+            match (failures.pop().flatten(), reader.result()) {
+                (Some(failure), _) => reading.give_up(failure),
+                (None, Err(reason)) => reading.give_up(unread_failure(reason)),
+                (None, Ok(counts)) => keep(&mut reading.counts, counts),
+            }
+            if reading.failure.is_none() && reading.counts.get(Counter::SymbolErrors).is_none() {
+                reading.give_up(failure!(NoAnswer, "it gave 64-bit counts only once"));
+            }
+        }
+        if let Some(port) = reading.local {
+            keep(&mut reading.sysfs, &fabric.host.counts(port, reading.files));
+        }
+    }
+    Ok(())
+}
