@@ -2,7 +2,7 @@
 
 use mad_core::exchange::{Exchange, Instant, Slot};
 use mad_core::smp::NodeInfo;
-use mad_core::types::NodeType;
+use mad_core::types::{Key, NodeType};
 use umad_sys::{Errno, Queue};
 
 use super::Fabric;
@@ -21,6 +21,8 @@ pub(super) struct Channel {
     pub(super) fatal: Option<Errno>,
     /// When the jobs leave behind the replies that they no longer need.
     pub(super) leave_at: Option<Instant>,
+    /// The M_Key with which the driver has failed a Get. To try it again would be another violation.
+    pub(super) wrong_key: Option<Key>,
     pub(super) exchange: Exchange<Vec<Slot>>,
 }
 
@@ -92,6 +94,7 @@ impl Fabric<'_> {
             handle,
             agents: Vec::new(),
             fatal: None,
+            wrong_key: None,
             leave_at: None,
             exchange,
         });

@@ -1,7 +1,7 @@
 //! The I/O loop: runs state machines through local ports, many at once.
 
 use mad_core::exchange::{Instant, Request};
-use mad_core::mad::{MAD_SIZE, MgmtClass};
+use mad_core::mad::{MAD_SIZE, Method, MgmtClass};
 use mad_core::smp::SmpDirectedRoute;
 use umad_sys::{Errno, Queue};
 
@@ -220,11 +220,19 @@ impl Fabric<'_> {
                 .next_packet(*now, group)
                 .cloned()
         {
-            match self.send(lane, &request) {
+            let smp = SmpDirectedRoute::view(request.mad());
+            let local_key = has_no_hops(&request).then(|| smp.m_key());
+            let sent =
+                match local_key.is_some() && local_key == self.channels[lane.channel].wrong_key {
+                    true => Err(Errno::EINVAL),
+                    false => self.send(lane, &request),
+                };
+            match sent {
                 // The driver failed this one request, as it does for a wrong M_Key.
-                Err(Errno::EINVAL)
-                    if has_no_hops(&request) && !self.may_not_send_smps(lane.port) =>
-                {
+                Err(Errno::EINVAL) if local_key.is_some() && !self.may_not_send_smps(lane.port) => {
+                    if smp.method() == Method::GET {
+                        self.channels[lane.channel].wrong_key = local_key;
+                    }
                     self.give_up(lane, group, request.mad(), *now)
                 }
                 sent => error = sent.err(),

@@ -86,10 +86,13 @@ impl Host<'_> {
         ))
     }
 
-    /// Whether the link is up, or may be. A switch's port 0 needs none.
+    /// Whether the link is up, or may be. A switch's port 0 needs none, and a plane's files show
+    /// only the state of its whole port.
     pub(crate) fn has_link(&mut self, port: Port) -> bool {
         let state = self.physical_state(port);
-        port.number == 0 || state.is_none_or(|state| state == PhysicalState::LINK_UP)
+        port.number == 0
+            || state.is_none_or(|state| state == PhysicalState::LINK_UP)
+            || self.parent(port).is_some()
     }
 
     pub(crate) fn facts(&mut self, port: Port) -> Facts {

@@ -77,8 +77,12 @@ impl Locator<'_, '_> {
                 && !matches!(failure.kind, Kind::Unusable | Kind::NotFound)
                 && (spot.parent.is_none() || spot.parent != chosen.parent)
             {
-                self.fabric
-                    .remark(text!("Passed over: {}", &failure.message));
+                let reason = match failure.kind {
+                    // Its own message may say how to enable it, which is not for this command to advise.
+                    Kind::NoLink => text!("{} cannot reach the fabric", spot.via_name()),
+                    _ => failure.message.clone(),
+                };
+                self.fabric.remark(text!("Passed over: {}", reason));
             }
         }
         if !chosen.is_plane_of_target() && chosen.carrier.port != chosen.carrier.via {

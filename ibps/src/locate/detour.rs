@@ -103,7 +103,7 @@ impl Locator<'_, '_> {
         };
         let mut second = self.spot(carrier, &Route::Directed(path), end.port);
         second.expected = Some(end.node.node_guid());
-        second.needs_selection |= self.fabric.host.device_count() > 1;
+
         Ok(Some(second))
     }
 

@@ -83,7 +83,9 @@ impl<'f, 'a> Locator<'f, 'a> {
             via_device: host.shown_name(carrier.via.device),
             key_option,
             lasting_options,
-            needs_selection: self.via.device.is_some() || self.via.port.is_some(),
+            needs_selection: self.via.device.is_some()
+                || self.via.port.is_some()
+                || host.device_count() > 1,
             expected: None,
             is_cut_off: false,
             fate: Fate::Unasked,

@@ -168,7 +168,7 @@ impl Locator<'_, '_> {
                     None => self.spot(found.carrier, &Route::Directed(path), number),
                 };
                 spot.expected = Some(guid);
-                spot.needs_selection |= self.fabric.host.device_count() > 1;
+
                 let is_same = |other: &&Box<super::Spot>| {
                     other.expected == spot.expected && other.number() == spot.number()
                 };

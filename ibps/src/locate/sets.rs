@@ -99,12 +99,16 @@ impl Locator<'_, '_> {
 
     /// Finds the node once, and its other ports by the same route.
     fn ports_of_node(&mut self, node: &Node, ports: &Ports) -> Outcome<Spots> {
+        let many = built::LISTS && !matches!(ports, Ports::One(_));
+        // Many ports are all read afterwards, so for now only their node is wanted.
+        let wants_peer = self.scope.peer;
+        self.scope.peer &= !many;
         let found = self.find_one(node, ports.highest())?;
+        self.scope.peer = wants_peer;
         if let Err(ReadError::NoSuchPort(_)) = found.survey.near() {
             return Err(found.read_failure());
         }
         let mut spots = Spots::new();
-        let many = built::LISTS && !matches!(ports, Ports::One(_));
         let Some(info) = found.survey.node().filter(|_| many) else {
             spots.push(found);
             return Ok(spots);

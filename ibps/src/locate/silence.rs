@@ -61,7 +61,10 @@ impl Locator<'_, '_> {
     pub(super) fn hindrance(&mut self, spot: &Spot) -> Outcome {
         match spot.route() {
             route if route.is_local() => Ok(()),
-            route => self.link_hindrance(spot.carrier.via, matches!(route, Route::Lid(_))),
+            route => self.link_hindrance(
+                spot.carrier.via,
+                matches!(route, Route::Lid(_)) && spot.parent.is_none(),
+            ),
         }
     }
 

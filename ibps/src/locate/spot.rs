@@ -155,10 +155,21 @@ impl Spot {
     fn node_by(&self, route: &Route) -> Text {
         let mut words = self.key_option.clone();
         if route.is_local() {
-            return text!("{}{}/", words, &self.device);
+            // The far end of a remote port's cable is one plane.
+            let device = if self.is_local() {
+                &self.device
+            } else {
+                &self.via_device
+            };
+            return text!("{}{}/", words, device);
         }
         if self.needs_selection {
-            words = text!("{}{} ", words, self.selection());
+            words = text!(
+                "{}-C {} -P {} ",
+                words,
+                &self.via_device,
+                self.carrier.via.number
+            );
         }
         match (route, self.survey.node()) {
             (Route::Directed(path), _) => text!("{}-D {} ", words, path),
@@ -176,7 +187,9 @@ impl Spot {
     /// or a LID can mean another node tomorrow, so they give its GUID wherever that can be found.
     pub(crate) fn lasting_node(&self, end: &End) -> Text {
         // A walk cannot begin at a local port that has another key.
-        let is_keyed = self.survey.target().key.is_some() && self.survey.origin().is_none();
+        let is_keyed = self.survey.target().key.is_some()
+            && !self.is_local()
+            && self.survey.origin().is_none();
         let can_walk = built::WALK && !is_keyed;
         let guid = end.node.node_guid();
         match end.route {
@@ -193,6 +206,11 @@ impl Spot {
             Some(end) => text!("{}{}", self.lasting_node(end), self.number()),
             None => self.address(),
         }
+    }
+
+    /// The words that address this one plane of a local port.
+    pub(crate) fn plane_address(&self) -> Text {
+        text!("{}{}", &self.key_option, self.via_name())
     }
 
     /// The options of a later command that is about this spot's whole fabric.

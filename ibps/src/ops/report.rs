@@ -1,6 +1,6 @@
 //! What a query, a change or a check found at each port, and the verdict on them all.
 
-use mad_core::port::{Control, End, Outcome as Ending, Refusal};
+use mad_core::port::{Action, Control, End, Outcome as Ending, Refusal};
 
 use super::advice::Advice;
 use super::check::Fault;
@@ -30,6 +30,10 @@ pub(crate) enum Verdict {
 pub(crate) struct Plane {
     pub(crate) name: Text,
     pub(crate) facts: Option<Facts>,
+    /// The words that address it alone, if this command disabled it, or may have.
+    pub(crate) disabled: Option<Text>,
+    /// Whether the placeholder was written to its LID, and to its SM LID.
+    pub(crate) placeholders: (bool, bool),
 }
 
 pub(crate) struct PortReport {
@@ -82,6 +86,28 @@ impl PortReport {
         self.control
             .as_ref()
             .is_some_and(|control| control.has_written())
+    }
+
+    /// Whether this command disabled the port, or may have.
+    pub(crate) fn has_disabled(&self) -> bool {
+        let disables = |control: &Control| {
+            control.has_written() && control.plan().action() == Some(Action::Disable)
+        };
+        matches!(
+            self.verdict,
+            Verdict::Good | Verdict::Ended(Ending::Unknown)
+        ) && self.control.as_deref().is_some_and(disables)
+    }
+
+    /// Whether the placeholder was written to the LID, and to the SM LID, of the port or any plane.
+    pub(crate) fn placeholders(&self) -> (bool, bool) {
+        let own = self
+            .control
+            .as_ref()
+            .map_or((false, false), |control| control.placeholder_fields());
+        self.planes.iter().fold(own, |(lid, sm_lid), plane| {
+            (lid | plane.placeholders.0, sm_lid | plane.placeholders.1)
+        })
     }
 
     /// The port as it was last read. After a Set, only a reading since then counts.
@@ -157,6 +183,8 @@ pub(super) fn join_planes(reports: PortReports) -> PortReports {
         let plane = report.spot.is_plane_of_target().then(|| Plane {
             name: report.spot.via_name(),
             facts: report.facts(),
+            disabled: report.has_disabled().then(|| report.spot.plane_address()),
+            placeholders: report.placeholders(),
         });
         if let Some(last) = joined.pop_if(|last| is_further_plane(&last.spot, &report.spot)) {
             let mut other = last;

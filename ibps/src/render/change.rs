@@ -53,7 +53,7 @@ fn note_course(page: &mut Page<'_>, report: &PortReport, control: &Control, is_s
     }
     spot.end()
         .inspect(|end| link::note_missing_vendor_info(page, end));
-    let fields = match control.placeholder_fields() {
+    let fields = match report.placeholders() {
         (true, true) => "LID and SM LID",
         (true, false) => "LID",
         (false, true) => "SM LID",
@@ -98,40 +98,39 @@ fn note_course(page: &mut Page<'_>, report: &PortReport, control: &Control, is_s
 
 /// The commands that enable what this one disabled, or may have: one for each node.
 fn note_how_to_enable(page: &mut Page<'_>, report: &Report) {
-    let mut commands = Text::new();
-    let mut last_node = Text::new();
-    let mut count = 0;
+    const BETWEEN: &str = " enable\n  ibps ";
+    let (mut commands, mut last_node) = (Text::new(), Text::new());
     for port in &report.ports {
-        let is_disabled = port
-            .control
-            .as_ref()
-            .is_some_and(|control| control.plan().action() == Some(Action::Disable))
-            && port.has_written()
-            && matches!(
-                port.verdict,
-                Verdict::Good | Verdict::Ended(Ending::Unknown)
-            );
+        // A plane that was disabled before stays so.
+        if port.planes.iter().any(|plane| plane.disabled.is_none()) {
+            for address in port
+                .planes
+                .iter()
+                .filter_map(|plane| plane.disabled.as_ref())
+            {
+                put!(commands, "{}{}", BETWEEN, address);
+            }
+            last_node.clear();
         // Nothing reaches a port that has taken its own route away.
-        let Some(end) = port
-            .spot
-            .end()
-            .filter(|_| is_disabled && !port.spot.needs_port())
-        else {
-            continue;
-        };
-        let node = port.spot.lasting_node(end);
-        if built::LISTS && node == last_node {
-            put!(commands, ",{}", port.spot.number());
-        } else {
-            let separator = if count == 0 { "" } else { " enable\n  ibps " };
-            put!(commands, "{}{}{}", separator, &node, port.spot.number());
-            (last_node, count) = (node, count + 1);
+        } else if let Some(end) = port.spot.end()
+            && port.has_disabled()
+            && !port.spot.needs_port()
+        {
+            let node = port.spot.lasting_node(end);
+            match built::LISTS && node == last_node {
+                true => commands.push(','),
+                false => put!(commands, "{}{}", BETWEEN, &node),
+            }
+            commands.add(port.spot.number());
+            last_node = node;
         }
     }
-    match count {
-        0 => {}
-        _ if report.is_single => note!(page, "Enable it with: ibps {} enable", commands),
-        _ => note!(page, "Enable them with:\n  ibps {} enable", commands),
+    match commands.get(BETWEEN.len()..) {
+        None => {}
+        Some(command) if report.is_single && report.ports[0].planes.is_empty() => {
+            note!(page, "Enable it with: ibps {} enable", command)
+        }
+        Some(commands) => note!(page, "Enable them with:\n  ibps {} enable", commands),
     }
 }
 
@@ -237,7 +236,7 @@ fn write_json(
     let json = page.json();
     json.flag("dry_run", dry_run);
     json.flag("set_sent", control.has_written());
-    json.flag("placeholder_lid", control.used_placeholder());
+    json.flag("placeholder_lid", report.placeholders() != (false, false));
     json.string_or_null("action", plan.action().map(action_word));
     json.open("changes", '[');
     for (setting, value) in plan.values().iter() {

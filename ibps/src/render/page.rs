@@ -60,7 +60,7 @@ impl<'a> Page<'a> {
         self.json().unwritten.add(text);
     }
 
-    /// Adds each line as a remark, unless it has been made already.
+    /// Adds a remark, unless each line of it has been made already.
     pub(crate) fn note(&mut self, text: Text) {
         let lines = |text| <[u8]>::split(text, |&byte: &u8| byte == b'\n');
         let is_made = |line: &[u8]| lines(self.notes.as_bytes()).any(|note| note == line);
