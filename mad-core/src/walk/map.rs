@@ -405,8 +405,9 @@ impl<'m> Map<'m> {
         loop {
             let (node, port) = self.end(id)?;
             if node.hops == 0 && port.number == node.entry {
-                hops_back.reverse();
-                return Path::new(&hops_back);
+                let mut path = Path::LOCAL;
+                hops_back.iter().rev().try_for_each(|&hop| path.push(hop))?;
+                return Some(path);
             }
             let (parent, exit) = self.end(port.peer)?;
             hops_back.push(exit.number).ok()?;

@@ -13,6 +13,9 @@ use ibps_tests::topology::{IBSIM_LIMITS, Topology, records};
 /// the machine only ever adds to a time.
 const RUNS: usize = 5;
 
+/// The file in which a command finds the fabric as ibnetdiscover saved it.
+const SAVED: &str = "saved";
+
 #[derive(Clone, Copy)]
 struct Cost {
     seconds: f64,
@@ -34,6 +37,10 @@ impl Bench {
     ) -> [Cost; N] {
         let fabric = Simulator::start_with(&topology.to_ibsim(), &IBSIM_LIMITS);
         let nodes = topology.devices.len();
+        if commands.iter().any(|command| command.contains(&SAVED)) {
+            let saved = fabric.run("n0", "ibnetdiscover", &[]).stdout;
+            fs::write(fabric.directory().join(SAVED), saved).expect("save the topology");
+        }
         let runs = [(); RUNS]
             .map(|()| commands.map(|command| self.run(&fabric, nodes, delay_us, command)));
         println!("\n{nodes} nodes, {delay_us} us a reply");
@@ -72,7 +79,7 @@ impl Bench {
         let seconds = start.elapsed().as_secs_f64();
         assert_eq!(
             (output.code, records(&output.stdout).len()),
-            (Some(0), nodes),
+            (Some(0), if words.contains(&"--diff") { 0 } else { nodes }),
             "{words:?}: {}",
             output.stderr
         );
@@ -103,11 +110,13 @@ fn main() -> ExitCode {
         meter: meter.clone(),
         is_met: true,
     };
+    let diff = [ibps.as_str(), "discover", "--diff", SAVED];
     let (ours, theirs) = ([ibps.as_str(), "discover"], ["ibnetdiscover"]);
 
     let commands = [
         &ours[..],
         &theirs,
+        &[ibps, "discover", "-o", "8"],
         &["ibnetdiscover", "-o", "8"],
         &[ibps, "discover", "-o", "2"],
     ];
@@ -115,11 +124,12 @@ fn main() -> ExitCode {
         Topology::two_levels(9, 18, 18),
         Topology::random(1, 100, 150),
     ] {
-        let [ours_8, theirs_2, theirs_8, ours_2] = bench.compare(&topology, 2000, commands);
+        let [ours_default, theirs_2, ours_8, theirs_8, ours_2] =
+            bench.compare(&topology, 2000, commands);
         bench.judge(
             "time, of ibnetdiscover's, at the defaults",
-            ours_8.seconds / theirs_2.seconds,
-            0.5,
+            ours_default.seconds / theirs_2.seconds,
+            0.333,
         );
         bench.judge(
             "time, of ibnetdiscover's, with 8 in flight",
@@ -133,7 +143,7 @@ fn main() -> ExitCode {
         );
         bench.judge(
             "MADs, of ibnetdiscover's",
-            ours_8.mads / theirs_2.mads,
+            ours_default.mads / theirs_2.mads,
             1.05,
         );
     }
@@ -141,13 +151,18 @@ fn main() -> ExitCode {
     let fabrics = [Topology::fat_tree(3), Topology::fat_tree(30)];
     let [small, large] = fabrics
         .each_ref()
-        .map(|topology| bench.compare(topology, 0, [&ours, &theirs]));
+        .map(|topology| bench.compare(topology, 0, [&ours, &theirs, &diff]));
     let added = (fabrics[1].devices.len() - fabrics[0].devices.len()) as f64;
     let bytes_a_node = |tool: usize| (large[tool].peak_kib - small[tool].peak_kib) * 1024.0 / added;
     bench.judge(
         "MADs, of ibnetdiscover's",
         large[0].mads / large[1].mads,
         1.05,
+    );
+    bench.judge(
+        "time of --diff, of the walk's",
+        large[2].seconds / large[0].seconds,
+        1.5,
     );
     bench.judge("growth of time", large[0].seconds / small[0].seconds, 13.0);
     bench.judge("growth of memory, in bytes a node", bytes_a_node(0), 350.0);

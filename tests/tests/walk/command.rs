@@ -7,15 +7,15 @@ use ibps_tests::model::{Fault, Host, Loss, NodeId};
 use ibps_tests::topology::{Topology, records};
 use serde_json::{Value, json};
 
-const MANUAL: &str = include_str!("../../../docs/discovery.md");
+pub(crate) const MANUAL: &str = include_str!("../../../docs/discovery.md");
 
-fn host_of(topology: &Topology) -> Host {
+pub(crate) fn host_of(topology: &Topology) -> Host {
     let mut host = Host::new(topology.to_model());
     host.attach("mlx5_0", NodeId(0));
     host
 }
 
-fn json_of(host: &mut Host, command: &str) -> Value {
+pub(crate) fn json_of(host: &mut Host, command: &str) -> Value {
     let outcome = host.run(command);
     let document: Value = serde_json::from_str(&outcome.stdout)
         .unwrap_or_else(|error| panic!("{error}: {outcome:?}"));
@@ -23,7 +23,25 @@ fn json_of(host: &mut Host, command: &str) -> Value {
     document
 }
 
-fn field(text: &str, column: usize) -> Vec<&str> {
+/// The manual names every key of a document, at any depth.
+pub(crate) fn assert_documented(value: &Value) {
+    value
+        .as_array()
+        .into_iter()
+        .flatten()
+        .for_each(assert_documented);
+    for (key, inner) in value.as_object().into_iter().flatten() {
+        if !["notes", "error", "exit_code"].contains(&key.as_str()) {
+            assert!(
+                MANUAL.contains(&format!("`{key}`")),
+                "{key} is not documented"
+            );
+            assert_documented(inner);
+        }
+    }
+}
+
+pub(crate) fn field(text: &str, column: usize) -> Vec<&str> {
     text.lines()
         .map(|line| line.split('\t').nth(column).unwrap())
         .collect()

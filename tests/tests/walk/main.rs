@@ -2,11 +2,16 @@
 
 mod by_guid;
 mod command;
+mod diff;
 mod drive;
+mod drop_in;
 mod duplicates;
 mod find;
 mod gaps;
 mod load;
+mod managers;
 mod moves;
+mod names;
 mod shapes;
 mod simulated;
+mod views;

@@ -72,10 +72,7 @@ fn lids_and_a_start_on_a_switch_agree_too() {
 #[test]
 #[ignore = "reads the ibnetdiscover files that IBPS_TOPOLOGIES lists, between colons"]
 fn saved_topologies_are_found_exactly() {
-    for path in
-        std::env::split_paths(&std::env::var_os("IBPS_TOPOLOGIES").expect("IBPS_TOPOLOGIES is set"))
-    {
-        let saved = fs::read_to_string(&path).expect("a topology file");
+    for saved in saved_topologies() {
         let ends = cable_ends(&saved);
         let [(adapter, _), _] = ends
             .iter()
@@ -83,13 +80,74 @@ fn saved_topologies_are_found_exactly() {
             .expect("an adapter");
         let ours = assert_agrees(&Simulator::start_with(&saved, &IBSIM_LIMITS), adapter);
         assert_eq!(cable_ends(&ours), ends);
-        println!(
-            "{}: {} nodes, {} cables",
-            path.display(),
-            records(&ours).len(),
-            ends.len() / 2
-        );
+        println!("{} nodes, {} cables", records(&ours).len(), ends.len() / 2);
     }
+}
+
+/// Saves the fabric with each program, and pulls each cable in turn: `--diff` names it alone.
+fn assert_pulls_are_named(fabric: &mut Simulator, node: &str, cables: &[[(&str, u8); 2]]) {
+    for [(near, port), (far, far_port)] in cables {
+        let saved = [
+            discover(fabric, node),
+            fabric.run(node, "ibnetdiscover", &[]).stdout,
+        ];
+        for (name, text) in ["ours", "theirs"].into_iter().zip(saved) {
+            fs::write(fabric.directory().join(name), text).unwrap();
+            let same = fabric.ibps(node, &["discover", "--diff", name]);
+            assert_eq!((same.code, same.stdout.as_str()), (Some(0), ""), "{same:?}");
+        }
+        fabric.console(&format!(r#"Unlink "{near}"[{port}]"#));
+        for name in ["ours", "theirs"] {
+            let output = fabric.ibps(node, &["discover", "--diff", name]);
+            let line = &output.stdout;
+            assert_eq!(
+                (output.code, line.lines().count()),
+                (Some(6), 1),
+                "{output:?}"
+            );
+            assert!(
+                line.starts_with("gone\t")
+                    && line.contains(&format!("\t{near}[{port}] "))
+                    && line.contains(&format!("\t{far}[{far_port}] ")),
+                "{line}"
+            );
+            print!("{line}");
+        }
+    }
+}
+
+/// As above for a host's cable and for one between switches, on the fabric that `saved` describes.
+fn assert_two_pulls_are_named(saved: &str) {
+    let ends = cable_ends(saved);
+    let mut hosts = ends
+        .iter()
+        .filter(|[(name, port), _]| name.starts_with('H') && *port == 1);
+    let (local, last) = (hosts.next().unwrap()[0].0, *hosts.next_back().unwrap());
+    let trunk = ends
+        .iter()
+        .find(|ends| ends.iter().all(|(name, _)| name.starts_with('S')));
+    let mut fabric = Simulator::start_with(saved, &IBSIM_LIMITS);
+    assert_pulls_are_named(&mut fabric, local, &[last, *trunk.unwrap()]);
+}
+
+#[test]
+fn a_pulled_cable_is_named_from_either_programs_file() {
+    let fabric = Simulator::start(&Topology::two_levels(2, 3, 4).to_ibsim());
+    assert_two_pulls_are_named(&discover(&fabric, "n0"));
+}
+
+#[test]
+#[ignore = "reads the ibnetdiscover files that IBPS_TOPOLOGIES lists, between colons"]
+fn on_saved_topologies_a_pulled_cable_is_named_and_nothing_else() {
+    for saved in saved_topologies() {
+        assert_two_pulls_are_named(&saved);
+    }
+}
+
+fn saved_topologies() -> Vec<String> {
+    let paths = std::env::var_os("IBPS_TOPOLOGIES").expect("IBPS_TOPOLOGIES is set");
+    let read = |path| fs::read_to_string(path).expect("a topology file");
+    std::env::split_paths(&paths).map(read).collect()
 }
 
 fn with_console(commands: &[&str]) -> Output {

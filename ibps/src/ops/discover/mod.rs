@@ -24,6 +24,8 @@ pub(crate) struct Walked {
     pub(crate) start: Text,
     /// Such as " -C mlx5_0", if an address on this fabric needs it.
     pub(crate) device_option: Text,
+    /// Whether a later command would need `-y` too.
+    pub(crate) needs_key: bool,
 }
 
 pub(crate) struct Report {
@@ -175,6 +177,7 @@ impl Walked {
         Ok(Self {
             chart: chart?,
             start: host.name(carrier.via),
+            needs_key: fabric.settings.key_is_typed,
             device_option: match host.device_count() {
                 1 => Text::new(),
                 _ => text!(" -C {}", host.shown_name(carrier.via.device)),

@@ -57,7 +57,12 @@ pub(super) fn print_table(page: &mut Page<'_>, report: &Report, view: View, by_g
         if by_guid || end.problem().is_some() {
             let mut advice =
                 shortfall(end).map_or_else(|| text!(" "), |reason| text!("  {}.", reason));
-            suggest(&mut advice, "Look", &address(walked, end, true));
+            let key = if walked.needs_key { "-y KEY " } else { "" };
+            suggest(
+                &mut advice,
+                "Look",
+                &text!("{}{}", key, address(walked, end, true)),
+            );
             say!(page, "{}\n", advice);
         }
     });

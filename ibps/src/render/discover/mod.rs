@@ -28,7 +28,9 @@ pub(crate) fn print(page: &mut Page<'_>, report: &Report, discovery: &Discovery)
         match discovery.view {
             View::Topology => topology::print(page, report, Dialect::Ibps),
             View::Diff => diff::print(page, report, is_terminal),
-            view if is_terminal => links::print_table(page, report, view, discovery.by_guid),
+            view @ (View::Problems | View::Down) if is_terminal => {
+                links::print_table(page, report, view, discovery.by_guid)
+            }
             view => links::print_fields(page, report, view, discovery.by_guid),
         }
     }
