@@ -16,7 +16,7 @@ fn a_map_renames_nodes_in_every_output_and_for_n() {
         ("discover --links", "\"head\""),
         ("sm", " head "),
         ("-D 0,1,3 2", "leaf #2 port 2"),
-        ("-N HEAD", "head port 1"),
+        ("-N HEAD", "head, 0x0002c90300004000"),
     ] {
         let outcome = host.run(&format!("{command} --node-name-map /names"));
         assert!(
