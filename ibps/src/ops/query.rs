@@ -59,7 +59,8 @@ pub(super) fn read(fabric: &mut Fabric<'_>, task: &Task, scope: Scope) -> Outcom
         let cannot_send = match failure.kind {
             Kind::Unusable | Kind::NoPermission | Kind::NoUmad => true,
             Kind::NoDeviceNode => !is_plain,
-            _ => false,
+            // Such as a port that wants its M_Key: sysfs has its counts all the same.
+            _ => task.verb == Verb::Counters && report.spot.number() == port.number,
         };
         let facts = fabric.host.facts(port);
         if cannot_send && facts.state.is_some() && fabric.host.foreign_kind(port).is_none() {

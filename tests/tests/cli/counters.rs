@@ -130,6 +130,9 @@ fn a_local_port_needs_no_link_manager_or_privilege() {
         assert_eq!(port["source"], "sysfs");
         assert_eq!(port["counts"]["SymbolErrorCounter"], 77);
     }
+    host.device("mlx5_0").ports[0].open_error = None;
+    host.fabric.protect(H1.port(1), 0xabc, 2);
+    (host.run("mlx5_0/1 counters").exits(0)).prints(&["SymbolErrorCounter 77"]);
     host.device("mlx5_0").ports[0].has_counters = false;
     (host.run("mlx5_0/1 counters").exits(1)).complains(&["sysfs has no counts"]);
 }
