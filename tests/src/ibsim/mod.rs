@@ -11,6 +11,7 @@
 //!
 //! A missing tool, a program that overruns its time limit and a dead simulator all panic.
 
+pub mod bench;
 mod process;
 
 use std::ffi::OsStr;
@@ -213,8 +214,13 @@ impl Simulator {
 
     /// Lets OpenSM configure the fabric from `node` and exit: LIDs work, but no SA answers.
     pub fn run_opensm_once(&mut self, node: &str) {
+        self.run_opensm_within(node, TIME_LIMIT);
+    }
+
+    /// Like [`run_opensm_once`](Self::run_opensm_once), for a fabric that takes longer to route.
+    pub fn run_opensm_within(&mut self, node: &str, limit: Duration) {
         self.stop_opensm();
-        let output = output_within(self.opensm_command(node).arg("--once"), TIME_LIMIT);
+        let output = output_within(self.opensm_command(node).arg("--once"), limit);
         let log = self.log("opensm.log");
         assert!(log.contains("SUBNET UP"), "{output:?}\n{log}");
     }
