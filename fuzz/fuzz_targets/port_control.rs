@@ -109,7 +109,7 @@ fn change(script: &mut Script) -> (Change, Vec<Field>) {
 fn converse(control: &mut Control, fabric: &mut Fabric, script: &mut Script) -> Vec<[u8; 256]> {
     let mut exchange = Exchange::new(vec![Slot::EMPTY; script.pick(&[8, 1, 2])], 1000);
     let (mut in_flight, mut accepted) = (Vec::new(), Vec::new());
-    for _ in 0..5000 {
+    for _ in 0..20_000 {
         let now = Instant(fabric.now_ms());
         while let Some(request) = exchange.next_packet(now, control) {
             let reply = fabric.transmit(
@@ -226,7 +226,13 @@ fuzz_target!(|input: &[u8]| {
     }
     let may_roll_back = options.until.is_some() && control.plan().values().has_rates();
     if control.plan().retrains() && !may_roll_back {
-        let allowed = 1 + usize::from(control.used_placeholder());
+        let is_busy = |reply: &&[u8; 256]| {
+            let transaction = header::TID_LOW.get(*reply);
+            header::STATUS.get(*reply) & 1 != 0
+                && port_sets().any(|set| header::TID_LOW.get(&set.mad) == transaction)
+        };
+        let refused = replies.iter().filter(is_busy).count();
+        let allowed = 1 + refused + usize::from(control.used_placeholder());
         assert!(port_sets().count() <= allowed, "a retrain was sent again");
     }
 });

@@ -3,7 +3,7 @@
 use super::change::{Action, Ceiling, Change};
 use super::end::End;
 use super::plan::Plan;
-use super::rate::{EXT_DISABLED, Speed, Width};
+use super::rate::{EXT_DISABLED, Rates, Speed, Width};
 use super::setting::Setting;
 use super::survey::Survey;
 use crate::types::Key;
@@ -151,12 +151,17 @@ fn check_key(end: &End, known: Option<Key>) -> Result<(), Refusal> {
 /// A retrain is judged even if it writes no value, since the ends may have nothing in common already.
 fn check_peer(end: &End, peer: &End, plan: &Plan) -> Result<(), Refusal> {
     let (old, new, far) = (end.rates(), plan.preview(end).rates(), peer.rates());
+    // An agent that names no speed or width at all tells nothing of how it will train.
+    let names_rates = |rates: &Rates| {
+        rates.speeds_supported.highest().is_some() && rates.widths_supported.highest().is_some()
+    };
+    let retrains = plan.retrains() && names_rates(&old) && names_rates(&far);
     let speed = new.speeds_enabled.common(far.speeds_enabled).highest();
-    if speed.is_none() && (plan.retrains() || new.speeds_enabled != old.speeds_enabled) {
+    if speed.is_none() && (retrains || new.speeds_enabled != old.speeds_enabled) {
         return Err(Refusal::NoCommonSpeed);
     }
     let width = new.widths_enabled.common(far.widths_enabled).highest();
-    if width.is_none() && (plan.retrains() || new.widths_enabled != old.widths_enabled) {
+    if width.is_none() && (retrains || new.widths_enabled != old.widths_enabled) {
         return Err(Refusal::NoCommonWidth);
     }
     Ok(())
@@ -211,6 +216,13 @@ mod tests {
         rig.cable.ends[ADAPTER].set_link_width_enabled(LinkWidths::from_bits(2));
         let narrow = change(None, &[(Setting::Width, 1)]);
         assert_eq!(judge(rig, narrow), Err(Refusal::NoCommonWidth));
+    }
+
+    #[test]
+    fn an_agent_that_names_no_speed_can_be_reset() {
+        let mut rig = Rig::switch();
+        rig.cable.ends[ADAPTER].set_link_speed_supported(LinkSpeeds::from_bits(0));
+        assert_eq!(judge(rig, reset()), Ok(()));
     }
 
     #[test]

@@ -142,6 +142,7 @@ impl Watch {
         }
     }
 
+    #[inline(never)] // Keeps its request off the stack while a Set is made.
     pub(super) fn next_request(
         &mut self,
         now: Instant,

@@ -63,11 +63,8 @@ fn a_printed_mknod_can_be_copied_whole() {
         command.lines().next().unwrap().ends_with(" c 231 0"),
         "{outcome:?}"
     );
-    // As a remark on a port that was passed over, it once got the sentence's full stop.
-    host.attach("mlx5_1", ADAPTER);
-    for command in ["2 2", "discover", "list"] {
-        let outcome = host.run(command);
-        let text = format!("{}{}", outcome.stdout, outcome.stderr);
-        assert!(!text.contains("231 0."), "{outcome:?}");
-    }
+    // Here it is one of two ports, so the command is a part of a longer message.
+    let mut host = managed();
+    host.break_path("/dev/infiniband/umad0", libc::ENOENT);
+    host.run("3 2 disable").mentions(&["mknod"]).omits("231 0.");
 }
