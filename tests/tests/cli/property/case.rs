@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::command::{Action, Command, suggestions};
 use super::step::{Broken, Step, Verdict, require};
-use super::target::{Kind as Address, ignores};
+use super::target::{Exit, Kind as Address, ignores};
 use super::trouble::Trouble;
 use super::world::{self, KEY};
 use super::{Theme, counts, evidence, invent, one_in, writes};
@@ -157,8 +157,9 @@ impl Case {
             let offered = suggestions(&step.outcome);
             for words in &offered {
                 let command = self.as_typed(&step, words)?;
-                let is_remote_and_relative =
-                    command.target.is_relative() && command.target.destination != "0";
+                // A GUID is found by a walk, which cannot begin at a port that has another key.
+let is_keyed = |exit: &Exit| ignores(&self.host.fabric, exit.port, step.command.target.key);
+let is_remote_and_relative = command.target.is_relative() && command.target.destination != "0" && !step.exits.iter().any(is_keyed);
                 if is_remote_and_relative {
                     let rule = "a suggestion has an address that does not last";
                     self.blemish.get_or_insert((rule, words.clone()));

@@ -37,8 +37,9 @@ pub(super) fn aim(random: &mut Rng, host: &Host, theme: Theme) -> Aim {
 
     let (device, number) = &exit.names[random.usize(..exit.names.len())];
     let via = match random.u8(..4) {
-        0 => format!("-C {device} -P {number}"),
-        1 => format!("-C {device}"),
+        // A path's first hop must agree with -P.
+        0 if *number == exit.port.number => format!("-C {device} -P {number}"),
+        0 | 1 => format!("-C {device}"),
         _ => String::new(),
     };
     let lid = fabric.lid(at);
@@ -47,8 +48,9 @@ pub(super) fn aim(random: &mut Rng, host: &Host, theme: Theme) -> Aim {
     let destination = match random.u8(..10) {
         0..3 if is_set => by_name(random, node),
         0..4 if has_lid => format!("{lid}"),
-        4 => format!("-G {:#x}", fabric[port].guid),
-        5 => format!("-G {:#x}", node.guid),
+        // A port GUID goes with that port's number alone.
+        4 if !is_set && node.planes.is_none() => format!("-G {:#x}", fabric[port].guid),
+        4 | 5 => format!("-G {:#x}", node.guid),
         // Now and then, the port of an adapter that the path does not come in by.
         6 if path != "0" => {
             port = any_port;

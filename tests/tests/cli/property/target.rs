@@ -75,7 +75,10 @@ impl Target {
     pub(super) fn take_operands(&mut self, operands: &[&str]) -> Option<()> {
         let (destination, ports) = match *operands {
             [] => ("all", None),
-            [destination] => (destination, None),
+            [word] => match word.split_once('/') {
+                Some((device, ports)) => (device, Some(ports)),
+                None => (word, None),
+            },
             [destination, ports] => (destination, Some(ports)),
             _ => return None,
         };
@@ -89,7 +92,7 @@ impl Target {
             let (first, last) = range.split_once('-').unwrap_or((range, range));
             numbers.extend(first.parse::<u8>().ok()?..=last.parse().ok()?);
         }
-        (self.kind != Kind::Local).then_some(())
+        Some(())
     }
 
     /// Whether it is a LID or a path, which can mean another node on each fabric, or tomorrow.
@@ -133,8 +136,8 @@ impl Target {
     fn local_ports(&self, exits: &[&Exit]) -> Vec<PortId> {
         let word = self.destination.as_str();
         let is_meant = |exit: &&&Exit| {
-            let names =
-                |(device, n): &(String, u8)| word == device || word == format!("{device}/{n}");
+            let has = |n| self.numbers.as_ref().is_none_or(|all| all.is_empty() || all.contains(&n));
+let names = |(device, n): &(String, u8)| word == device && has(*n);
             word == "all" || exit.interface.as_deref() == Some(word) || exit.names.iter().any(names)
         };
         exits
@@ -218,7 +221,9 @@ impl Target {
                 .filter(is_heard),
         };
         let is_mute = arrival.is_none() && ignores(fabric, from, self.key);
-        if fabric[from].is_up() && (!exit.opens || is_mute) {
+        // Without a LID of its own, a port cannot use one, and sysfs says so.
+        let can_send = self.kind == Kind::Path || fabric[from].lid() != 0;
+        if fabric[from].is_up() && can_send && (!exit.opens || is_mute) {
             meaning.unasked = Some(from);
         }
         (meaning.readings).extend(arrival.map(|arrival| self.ports_at(fabric, arrival)));

@@ -210,13 +210,14 @@ fn is_needed(step: &Step, fabric: &Fabric, port: PortId, effect: &Effect) -> Ver
 fn spares_other_keys(step: &Step, fabric: &Fabric) -> Verdict {
     let is_first_contact = |mad: &&Record| {
         let ignored = |arrival| ignores(fabric, arrival, step.command.target.key);
-        mad.fate == Fate::WrongKey && !mad.is_local() && mad.arrival.is_some_and(ignored)
+        mad.fate == Fate::WrongKey && mad.arrival.is_some_and(ignored)
     };
     // A walk, for a GUID, a name or a second route, makes its own three tries.
     let may_walk = step.command.is_change()
         || step.command.action == Action::Look
         || !step.command.target.is_relative();
-    let limit = if may_walk { 6 } else { 3 };
+    // So does the reading that follows a wait.
+    let limit = 3 * (1 + u32::from(may_walk) + u32::from(step.command.until.is_some()));
     let mut tries = BTreeMap::<_, u32>::new();
     for mad in step.outcome.mads.iter().filter(is_first_contact) {
         // After its own Set, or somebody's, an address may lead to a node that it did not before.
