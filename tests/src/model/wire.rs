@@ -39,9 +39,12 @@ impl Field {
 }
 
 fn load(bytes: &[u8]) -> u64 {
-    bytes
-        .iter()
-        .fold(0, |word, &byte| word << 8 | u64::from(byte))
+    // A plain loop, since the property test spends much of a debug build's time here.
+    let (mut word, mut rest) = (0, bytes);
+    while let [byte, tail @ ..] = rest {
+        (word, rest) = (word << 8 | *byte as u64, tail);
+    }
+    word
 }
 
 macro_rules! fields {

@@ -91,6 +91,7 @@ impl Case {
             .map(|(_, port, _)| fabric[port.node].quirks.lag_ms);
         let caught_up_ms = fabric.now_ms() + lags.max().unwrap_or(0);
         writes::judge(&step, fabric)?;
+        evidence::judge_waiting(&step)?;
         counts::judge_clearing(&step, fabric)?;
         counts::judge_reading(&step, fabric, &mut self.events)?;
         // Where the Set took the route away, its reply is all that there is to go by.
@@ -158,8 +159,11 @@ impl Case {
             for words in &offered {
                 let command = self.as_typed(&step, words)?;
                 // A GUID is found by a walk, which cannot begin at a port that has another key.
-let is_keyed = |exit: &Exit| ignores(&self.host.fabric, exit.port, step.command.target.key);
-let is_remote_and_relative = command.target.is_relative() && command.target.destination != "0" && !step.exits.iter().any(is_keyed);
+                let is_keyed =
+                    |exit: &Exit| ignores(&self.host.fabric, exit.port, step.command.target.key);
+                let is_remote_and_relative = command.target.is_relative()
+                    && command.target.destination != "0"
+                    && !step.exits.iter().any(is_keyed);
                 if is_remote_and_relative {
                     let rule = "a suggestion has an address that does not last";
                     self.blemish.get_or_insert((rule, words.clone()));

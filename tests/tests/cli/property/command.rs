@@ -193,7 +193,7 @@ pub(super) fn suggestions(outcome: &Outcome) -> Vec<String> {
     let commands = lines.filter_map(|line| {
         let (lead_in, command) = line.rsplit_once("ibps ")?;
         let is_offered = lead_in.trim().is_empty() || lead_in.ends_with(": ");
-        is_offered.then(|| command.trim_end_matches(')').to_owned())
+        is_offered.then(|| command.trim_end_matches([')', '.']).to_owned())
     });
     commands.collect()
 }

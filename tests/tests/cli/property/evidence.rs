@@ -121,6 +121,22 @@ pub(super) fn judge_success(step: &Step, fabric: &Fabric) -> Verdict {
     Ok(())
 }
 
+/// Rule 3: a wait ends on a reading that was begun after its deadline.
+pub(super) fn judge_waiting(step: &Step) -> Verdict {
+    let (Some(first), Some(last)) = (step.outcome.mads.first(), step.outcome.mads.last()) else {
+        return Ok(());
+    };
+    let has_run_out = step.command.line.contains("--wait=6") && step.says("the wait ran out");
+    require!(
+        !has_run_out || last.at_ms >= step.start_ms + 6000,
+        "rule 3: a wait runs out without a last look",
+        "the requests went from {} to {} ms",
+        first.at_ms,
+        last.at_ms
+    );
+    Ok(())
+}
+
 /// A port that is down, gives a good reply and does nothing looks just like one that retrains.
 fn pretends_to_retrain(step: &Step, port: PortId) -> bool {
     step.outcome.mads.iter().any(|mad| {

@@ -186,6 +186,9 @@ pub(super) fn line(random: &mut Rng, fabric: &Fabric, theme: Theme, aim: &Aim) -
             &[" --wait=6", " --wait=6", " --wait=6 --until active"],
         );
     }
+    if aim.is_set && line.contains("--wait") && one_in(random, 4) {
+        line += " --at-least 1";
+    }
     for (odds, flag) in [(10, " --force"), (20, " --dry-run"), (8, " -o 1")] {
         let is_chosen = one_in(random, odds) && (flag == " -o 1" || action != "query");
         line.extend(is_chosen.then_some(flag));

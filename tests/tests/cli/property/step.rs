@@ -28,6 +28,7 @@ pub(super) use require;
 pub(super) struct Step {
     pub(super) command: Command,
     pub(super) outcome: Outcome,
+    pub(super) start_ms: u64,
     pub(super) trouble: Trouble,
     pub(super) deeds: Vec<Deed>,
     pub(super) exits: Vec<Exit>,
@@ -63,6 +64,7 @@ impl Step {
         let deeds = trouble.end(host);
         Self {
             was_in_flux: is_settling || !deeds.is_empty(),
+            start_ms: host.fabric.now_ms() - outcome.elapsed_ms,
             later_meaning: later.take(),
             cleared: std::mem::take(&mut host.fabric.cleared),
             command,

@@ -136,8 +136,12 @@ impl Target {
     fn local_ports(&self, exits: &[&Exit]) -> Vec<PortId> {
         let word = self.destination.as_str();
         let is_meant = |exit: &&&Exit| {
-            let has = |n| self.numbers.as_ref().is_none_or(|all| all.is_empty() || all.contains(&n));
-let names = |(device, n): &(String, u8)| word == device && has(*n);
+            let has = |n| {
+                self.numbers
+                    .as_ref()
+                    .is_none_or(|all| all.is_empty() || all.contains(&n))
+            };
+            let names = |(device, n): &(String, u8)| word == device && has(*n);
             word == "all" || exit.interface.as_deref() == Some(word) || exit.names.iter().any(names)
         };
         exits
@@ -205,7 +209,8 @@ let names = |(device, n): &(String, u8)| word == device && has(*n);
         let is_heard = |&arrival: &PortId| !ignores(fabric, arrival, self.key);
         let arrival = match (self.kind, hops.first()) {
             (Kind::Path, None) => {
-                let has = |numbers: &Vec<u8>| numbers.is_empty() || numbers.contains(&from.number);
+                // Only a device that has all the ports can be meant.
+let has = |numbers: &Vec<u8>| numbers.iter().max().is_none_or(|&last| last == from.number);
                 if !self.numbers.as_ref().is_none_or(has) {
                     return;
                 }

@@ -9,7 +9,7 @@ use super::{Theme, one_in, pick};
 use crate::support::*;
 
 /// The M_Key that nodes have in common, where they have one.
-pub(super) const KEY: u64 = 0x5eed;
+pub(super) const KEY: u64 = 0x5eed_5eed_5eed;
 
 /// One or two subnets, whose LIDs overlap, and a host with a few adapters on them.
 pub(super) fn generate(random: &mut Rng, theme: Theme) -> Host {

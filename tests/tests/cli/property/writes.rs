@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::command::Action;
 use super::step::{Step, Verdict, is_port_info, require};
 use super::target::{Kind as Address, ignores};
+use super::world::KEY;
 use crate::support::*;
 
 /// A reading may be written back for this long after its request left.
@@ -13,7 +14,13 @@ const FRESH_MS: u64 = 500;
 pub(super) fn judge(step: &Step, fabric: &Fabric) -> Verdict {
     let (command, outcome) = (&step.command, &step.outcome);
     require!(outcome.code != 2, "a good command is taken as malformed");
-    let may_set = command.is_change() && !command.is_dry_run && outcome.code != 3;
+    for secret in [KEY, fabric.managers.first().map_or(KEY, |sm| sm.key)] {
+        let is_shown = step.says(&format!("{secret}")) || step.says(&format!("{secret:x}"));
+        require!(!is_shown, "a key is shown");
+    }
+    // The exit code of several ports is that of the worst, which need not be the refusal.
+    let is_refused = outcome.code == 3 || step.says("refused: ");
+    let may_set = command.is_change() && !command.is_dry_run && !is_refused;
     for (at, mad) in outcome.mads.iter().enumerate() {
         if mad.is_set() {
             require!(may_set, "a refusal, a dry run or a query sends a Set");
@@ -188,9 +195,14 @@ fn respects_others(
 /// Asking twice changes nothing: `enable` leaves alone a link that runs as its values allow.
 fn is_needed(step: &Step, fabric: &Fabric, port: PortId, effect: &Effect) -> Verdict {
     let is_content = |port: &Port| {
-        port.is_up()
-            && Some(port.speed()) == Speed::best(port.enabled_speeds())
-            && port.width() == Width::best(port.enabled_widths())
+        let peer = port.peer().and_then(|peer| step.before.get(&peer));
+        peer.is_some_and(|peer| {
+            port.is_up()
+                && Some(port.speed()) == Speed::best(port.enabled_speeds())
+                && port.width() == Width::best(port.enabled_widths())
+                && peer.enabled_speeds() & port.speed().bit() != 0
+                && port.width().is_some_and(|width| peer.enabled_widths() & width.bit() != 0)
+        })
     };
     let quirks = &fabric[port.node].quirks;
     let had_it_all = (fabric.coupled_with(port).iter()).all(|plane| {

@@ -1,5 +1,8 @@
 //! The model is the judge of other tests, so its own strictness is tested here.
 
+mod counters;
+mod hosts;
+
 use super::scenes::incumbent::{self, H1, H2, H3, S1, S2};
 use super::wire::{self, Field, header, node_info, port_info::*};
 use super::*;
@@ -259,4 +262,30 @@ fn sysfs_has_the_kernels_formats() {
         }
         0
     });
+}
+
+#[test]
+fn a_busy_or_rejecting_node_does_nothing() {
+    let fabric = &mut incumbent::managed().fabric;
+    let (before, disable) = (fabric.snapshot(), [(PORT_PHYSICAL_STATE, 3)]);
+    fabric.before(Record::is_set, |fabric| fabric.busy_for(S1, 50));
+    assert_eq!(set(fabric, 3, &[1], &disable), Fate::Answered(wire::BUSY));
+    fabric.advance_to(50);
+    fabric[S1].quirks.set_rule = SetRule::RejectsWhileDown;
+    assert_eq!(set(fabric, 7, &[1], &disable), Fate::Answered(wire::BAD_VALUE));
+    assert_eq!(before.changes(fabric), []);
+    assert_eq!(set(fabric, 3, &[1], &disable), Fate::Answered(0));
+}
+
+#[test]
+fn an_effect_shows_a_retrain_that_lags_and_a_link_can_stick() {
+    let fabric = &mut incumbent::managed().fabric;
+    fabric[S1].quirks.lag_ms = 500;
+    set(fabric, 3, &[1], &[(PORT_PHYSICAL_STATE, 2), (NEIGHBOR_MTU, 1)]);
+    let effect = fabric.log.last().unwrap().effect.clone().unwrap();
+    assert_eq!(effect.changes(), ["NEIGHBOR_MTU", "RETRAINED"]);
+    assert!(fabric[S1.port(3)].is_up());
+    fabric.stick_in_training(S1.port(3));
+    fabric.settle();
+    assert_eq!(fabric[S2.port(1)].phys(), Phys::Training);
 }
