@@ -3,7 +3,13 @@
 use super::*;
 
 /// A request about one port, and the status and data of its reply.
-fn ask(fabric: &mut Fabric, lid: u16, method: u8, attribute: u16, data: &[u8]) -> Option<(u16, Vec<u8>)> {
+fn ask(
+    fabric: &mut Fabric,
+    lid: u16,
+    method: u8,
+    attribute: u16,
+    data: &[u8],
+) -> Option<(u16, Vec<u8>)> {
     let mut request = wire::request(wire::CLASS_PERFORMANCE, method, attribute, 0);
     request[64..][..data.len()].copy_from_slice(data);
     let reply = fabric.transmit(OWN, lid, &request)?.mad;
@@ -19,12 +25,25 @@ fn words(data: &[u8]) -> Vec<u32> {
 fn narrow_counts_saturate_and_wide_ones_do_not() {
     use Counter::*;
     let fabric = &mut incumbent::managed().fabric;
-    let counters = [SymbolErrors, Recoveries, LinkDowned, RcvErrors, XmitDiscards, IntegrityErrors, Overruns, Qp1Dropped, Vl15Dropped];
+    let counters = [
+        SymbolErrors,
+        Recoveries,
+        LinkDowned,
+        RcvErrors,
+        XmitDiscards,
+        IntegrityErrors,
+        Overruns,
+        Qp1Dropped,
+        Vl15Dropped,
+    ];
     for (counter, value) in counters.into_iter().zip([70_000, 2, 3, 7, 4, 2, 1, 9, 5]) {
         fabric.set_count(S1.port(3), counter, value);
     }
     let (_, narrow) = ask(fabric, 2, wire::GET, wire::PORT_COUNTERS, &[0, 3]).unwrap();
-    assert_eq!(words(&narrow[..24]), [0x0003_0000, 0xffff_0203, 0x0007_0000, 4, 0x21, 0x0009_0005]);
+    assert_eq!(
+        words(&narrow[..24]),
+        [0x0003_0000, 0xffff_0203, 0x0007_0000, 4, 0x21, 0x0009_0005]
+    );
     let (_, wide) = ask(fabric, 2, wire::GET, wire::PORT_COUNTERS_EXTENDED, &[0, 3]).unwrap();
     assert_eq!(words(&wide[72..88]), [0, 70_000, 0, 2]);
     let (_, class) = ask(fabric, 2, wire::GET, wire::CLASS_PORT_INFO, &[]).unwrap();
@@ -37,9 +56,20 @@ fn a_set_clears_only_the_form_and_the_counts_that_it_selects() {
     for &counter in Counter::ALL {
         fabric.set_count(port, counter, 5);
     }
-    ask(fabric, 2, wire::SET, wire::PORT_COUNTERS, &[0, 3, 0x0f, 0xff]).unwrap();
+    ask(
+        fabric,
+        2,
+        wire::SET,
+        wire::PORT_COUNTERS,
+        &[0, 3, 0x0f, 0xff],
+    )
+    .unwrap();
     for &counter in Counter::ALL {
-        let expected = if Counter::ERRORS.contains(&counter) { 0 } else { 5 };
+        let expected = if Counter::ERRORS.contains(&counter) {
+            0
+        } else {
+            5
+        };
         assert_eq!(fabric.narrow_count(port, counter), expected, "{counter:?}");
         assert_eq!(fabric.count(port, counter), 5, "{counter:?}");
     }
@@ -49,7 +79,9 @@ fn a_set_clears_only_the_form_and_the_counts_that_it_selects() {
 #[test]
 fn an_agent_needs_its_own_port_and_an_active_route() {
     let fabric = &mut incumbent::managed().fabric;
-    let status = |fabric: &mut Fabric, port| Some(ask(fabric, 7, wire::GET, wire::PORT_COUNTERS, &[0, port])?.0);
+    let status = |fabric: &mut Fabric, port| {
+        Some(ask(fabric, 7, wire::GET, wire::PORT_COUNTERS, &[0, port])?.0)
+    };
     assert_eq!(status(fabric, 1), Some(0));
     assert_eq!(status(fabric, 2), Some(wire::BAD_VALUE));
     fabric.set_managers(Health::Dead);
@@ -65,7 +97,12 @@ fn a_redirect_names_a_lid_that_answers() {
     fabric[S2].performance.redirect = Some(900);
     let (status, data) = ask(fabric, 3, wire::GET, wire::PORT_COUNTERS, &[0, 1]).unwrap();
     assert_eq!((status, &data[28..30]), (2, &900_u16.to_be_bytes()[..]));
-    assert_eq!(ask(fabric, 900, wire::GET, wire::PORT_COUNTERS, &[0, 1]).unwrap().0, 0);
+    assert_eq!(
+        ask(fabric, 900, wire::GET, wire::PORT_COUNTERS, &[0, 1])
+            .unwrap()
+            .0,
+        0
+    );
 }
 
 #[test]
@@ -77,7 +114,10 @@ fn a_bad_cable_errs_until_it_is_capped_and_each_end_counts_the_fall() {
     fabric.advance_to(60_000);
     assert!(fabric[OWN].is_up());
     assert_eq!(fabric.count(OWN, Counter::SymbolErrors), 100);
-    assert_eq!([OWN, S1.port(1)].map(|end| fabric.count(end, Counter::LinkDowned)), [1, 1]);
+    assert_eq!(
+        [OWN, S1.port(1)].map(|end| fabric.count(end, Counter::LinkDowned)),
+        [1, 1]
+    );
 }
 
 #[test]

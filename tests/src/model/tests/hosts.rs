@@ -22,7 +22,10 @@ fn an_smi_device_comes_on_request_and_its_node_later() {
     assert_eq!(host.add_smi("mlx5_0", "smi1"), Err(Errno(libc::EEXIST)));
     assert_eq!(host.open(c"/dev/infiniband/umad5"), Err(Errno::ENOENT));
     host.fabric.advance_to(host.fabric.now_ms() + host.udev_ms);
-    assert_eq!(file(host, "/sys/class/infiniband_mad/umad5/port").unwrap(), "4");
+    assert_eq!(
+        file(host, "/sys/class/infiniband_mad/umad5/port").unwrap(),
+        "4"
+    );
     assert!(host.open(c"/dev/infiniband/umad5").is_ok());
 }
 
@@ -33,7 +36,10 @@ fn only_coupled_planes_follow_one_set_and_sysfs_shows_the_worst() {
         let fabric = &mut host.fabric;
         set(fabric, 1, &[], &[(PORT_PHYSICAL_STATE, 3)]);
         let is_disabled = |plane: &&PortId| fabric[**plane].phys() == Phys::Disabled;
-        assert_eq!(fabric.planes_of(OWN).iter().filter(is_disabled).count(), expected);
+        assert_eq!(
+            fabric.planes_of(OWN).iter().filter(is_disabled).count(),
+            expected
+        );
         let state = file(host, "/sys/class/infiniband/smi0/ports/2/phys_state");
         assert_eq!(state.unwrap(), "3: Disabled");
     }
@@ -78,14 +84,23 @@ fn a_pause_makes_the_clock_jump_once() {
 fn late_and_doubled_replies_reach_the_program() {
     let replies = |fault: Option<Fault>| {
         let host = &mut incumbent::managed();
-        host.fabric.add_fault(move |mad| fault.filter(|_| mad.attribute() == wire::NODE_DESCRIPTION));
+        host.fabric
+            .add_fault(move |mad| fault.filter(|_| mad.attribute() == wire::NODE_DESCRIPTION));
         // A port that is down keeps the program listening.
         let outcome = host.run("-C mlx5_0 -P 1 -D 0,1 7 --wait=9");
-        let sent = outcome.mads.iter().filter(|mad| mad.attribute() == wire::NODE_DESCRIPTION);
-        (sent.filter(|mad| mad.answer.is_some()).count(), outcome.calls)
+        let sent = outcome
+            .mads
+            .iter()
+            .filter(|mad| mad.attribute() == wire::NODE_DESCRIPTION);
+        (
+            sent.filter(|mad| mad.answer.is_some()).count(),
+            outcome.calls,
+        )
     };
     let (plain, doubled) = (replies(None), replies(Some(Fault::Double(5))));
     assert!(plain.0 == doubled.0 && plain.1 < doubled.1);
-    let [dropped, late] = [Fault::Delay(1500), Fault::Late(1500)].map(Some).map(replies);
+    let [dropped, late] = [Fault::Delay(1500), Fault::Late(1500)]
+        .map(Some)
+        .map(replies);
     assert!(dropped.0 == 0 && late.0 == 0 && dropped.1 != late.1);
 }

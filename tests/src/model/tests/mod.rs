@@ -272,7 +272,10 @@ fn a_busy_or_rejecting_node_does_nothing() {
     assert_eq!(set(fabric, 3, &[1], &disable), Fate::Answered(wire::BUSY));
     fabric.advance_to(50);
     fabric[S1].quirks.set_rule = SetRule::RejectsWhileDown;
-    assert_eq!(set(fabric, 7, &[1], &disable), Fate::Answered(wire::BAD_VALUE));
+    assert_eq!(
+        set(fabric, 7, &[1], &disable),
+        Fate::Answered(wire::BAD_VALUE)
+    );
     assert_eq!(before.changes(fabric), []);
     assert_eq!(set(fabric, 3, &[1], &disable), Fate::Answered(0));
 }
@@ -281,7 +284,12 @@ fn a_busy_or_rejecting_node_does_nothing() {
 fn an_effect_shows_a_retrain_that_lags_and_a_link_can_stick() {
     let fabric = &mut incumbent::managed().fabric;
     fabric[S1].quirks.lag_ms = 500;
-    set(fabric, 3, &[1], &[(PORT_PHYSICAL_STATE, 2), (NEIGHBOR_MTU, 1)]);
+    set(
+        fabric,
+        3,
+        &[1],
+        &[(PORT_PHYSICAL_STATE, 2), (NEIGHBOR_MTU, 1)],
+    );
     let effect = fabric.log.last().unwrap().effect.clone().unwrap();
     assert_eq!(effect.changes(), ["NEIGHBOR_MTU", "RETRAINED"]);
     assert!(fabric[S1.port(3)].is_up());

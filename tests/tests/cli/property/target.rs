@@ -210,7 +210,9 @@ impl Target {
         let arrival = match (self.kind, hops.first()) {
             (Kind::Path, None) => {
                 // Only a device that has all the ports can be meant.
-let has = |numbers: &Vec<u8>| numbers.iter().max().is_none_or(|&last| last == from.number);
+                let has = |numbers: &Vec<u8>| {
+                    numbers.iter().max().is_none_or(|&last| last == from.number)
+                };
                 if !self.numbers.as_ref().is_none_or(has) {
                     return;
                 }

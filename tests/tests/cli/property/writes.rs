@@ -201,7 +201,9 @@ fn is_needed(step: &Step, fabric: &Fabric, port: PortId, effect: &Effect) -> Ver
                 && Some(port.speed()) == Speed::best(port.enabled_speeds())
                 && port.width() == Width::best(port.enabled_widths())
                 && peer.enabled_speeds() & port.speed().bit() != 0
-                && port.width().is_some_and(|width| peer.enabled_widths() & width.bit() != 0)
+                && port
+                    .width()
+                    .is_some_and(|width| peer.enabled_widths() & width.bit() != 0)
         })
     };
     let quirks = &fabric[port.node].quirks;
