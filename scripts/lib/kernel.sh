@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Debian's kernels and QEMU, unpacked into the cache. Source common.sh first.
-# ARCH is the guest's, amd64 or arm64. The host is amd64.
+# KERNEL is the end of a linux-image package's name: amd64, arm64 or 6.12-amd64. The host is amd64.
 
 # shellcheck source=scripts/lib/debian.sh
 . scripts/lib/debian.sh
@@ -10,9 +10,19 @@ dependency_of() {
     apt-cache show --no-all-versions "$1" | grep '^Depends:' | grep -oE "$2" | sed -n 1p
 }
 
-# unpack_kernel ARCH FOLDER
+# payload_of IMAGE: prints the compressed kernel in a bzImage, as the x86 boot protocol locates it.
+payload_of() {
+    local setup_sectors offset length
+    setup_sectors=$(od -An -tu1 -j $((0x1f1)) -N1 "$1")
+    read -r offset length < <(od -An -tu4 -j $((0x248)) -N8 "$1")
+    # Its last four bytes give the size of the result, and are no part of the stream.
+    dd if="$1" bs=1M iflag=skip_bytes,count_bytes status=none \
+        skip=$(((setup_sectors + 1) * 512 + offset)) count=$((length - 4))
+}
+
+# unpack_kernel KERNEL FOLDER
 unpack_kernel() {
-    local image release headers start
+    local image release headers
     image=$(dependency_of "linux-image-$1" 'linux-image-[^ ,]+')
     release=${image#linux-image-}
     headers=linux-headers-$release
@@ -25,20 +35,21 @@ unpack_kernel() {
     /sbin/depmod -b "$2" "$release"
 
     image=$2/boot/vmlinuz-$release
-    if [[ $1 == amd64 ]]; then
+    if [[ $1 == *amd64 ]]; then
         # QEMU can boot the ELF inside the image, which saves emulating its decompression.
-        start=$(LC_ALL=C grep -obUaP '\xfd7zXZ\x00' "$image" | cut -d: -f1 | sed -n 1p)
-        xz -dc --single-stream <(tail -c "+$((start + 1))" "$image") >"$2/kernel"
+        local decompress=(xz -dc)
+        grep -q '^CONFIG_KERNEL_XZ=y' "$2/boot/config-$release" || decompress=(zstd -dc)
+        payload_of "$image" | "${decompress[@]}" >"$2/kernel"
     else
         ln "$image" "$2/kernel"
     fi
 }
 
-# use_kernel ARCH: sets $kernel to the unpacked folder and $release to its version, and keeps other
-# scripts out of target/guest/ until this one ends.
+# use_kernel KERNEL: sets $kernel to the unpacked folder and $release to its version, and keeps
+# other scripts out of target/guest/ until this one ends.
 use_kernel() {
-    guest_arch=$1
-    kernel=$(cached "kernel-$1" with_package_lists "$1" unpack_kernel "$1")
+    guest_arch=${1##*-}
+    kernel=$(cached "kernel-$1" with_package_lists "$guest_arch" unpack_kernel "$1")
     release=$(<"$kernel/release")
     mkdir -p target/guest
     exec 8>target/guest/lock
@@ -47,10 +58,10 @@ use_kernel() {
 
 # Builds the test-only adapter driver for the kernel in use, and prints its path.
 test_driver() {
-    local folder=$PWD/target/guest/driver-$guest_arch prefix=
+    local folder=$PWD/target/guest/driver-$release prefix=
     [[ $guest_arch == amd64 ]] || prefix=aarch64-linux-gnu-
     mkdir -p "$folder"
-    cp -p tests/guest/{Kbuild,ibmodel.h,relay.c,verbs.c} "$folder"
+    cp -p tests/guest/{Kbuild,ibmodel.h,adapter.c,relay.c,verbs.c} "$folder"
     make --silent -C "$kernel/usr/src/linux-headers-$release" M="$folder" \
         CROSS_COMPILE="$prefix" CONFIG_DEBUG_INFO_BTF_MODULES= modules >&2
     echo "$folder/ibmodel.ko"

@@ -65,6 +65,13 @@ struct port_state relay_port(u8 adapter, u8 port)
 	return state;
 }
 
+void relay_set_smi(struct adapter *adapter, struct adapter *smi)
+{
+	mutex_lock(&table_lock);
+	adapter->smi = smi;
+	mutex_unlock(&table_lock);
+}
+
 static struct adapter *swap_adapter(u8 index, struct adapter *adapter)
 {
 	mutex_lock(&table_lock);
@@ -86,8 +93,7 @@ static void hotplug(struct work_struct *work)
 	} else if (frame->kind == FRAME_ADD) {
 		swap_adapter(frame->adapter, adapter_add(frame->adapter, &frame->identity));
 	} else if ((old = swap_adapter(frame->adapter, NULL))) {
-		ib_unregister_device(&old->ib);
-		ib_dealloc_device(&old->ib);
+		adapter_remove(old);
 	}
 	kfree(job);
 }
@@ -99,6 +105,9 @@ static void update_port(struct adapter *adapter, const struct frame *frame)
 	ports[frame->adapter][frame->port] = frame->state;
 	if (!adapter)
 		return;
+	/* The rescue images' test reads the order of events from the kernel's log. */
+	if (frame->state.state == IB_PORT_ACTIVE)
+		pr_info("ibmodel: a port is Active\n");
 	/* Between them, these two refresh all that the kernel caches. */
 	event.device = &adapter->ib;
 	event.event = frame->state.state == IB_PORT_ACTIVE ? IB_EVENT_PORT_ACTIVE : IB_EVENT_PORT_ERR;
@@ -109,18 +118,22 @@ static void update_port(struct adapter *adapter, const struct frame *frame)
 
 static void obey(const struct frame *frame)
 {
+	struct adapter *adapter;
 	struct hotplug *job;
 
 	if (WARN_ON(frame->port > MAX_PORTS))
 		return;
 	mutex_lock(&table_lock);
+	adapter = adapters[frame->adapter];
 	switch (frame->kind) {
 	case FRAME_PORT:
-		update_port(adapters[frame->adapter], frame);
+		update_port(adapter, frame);
 		break;
 	case FRAME_WIRE:
-		if (adapters[frame->adapter])
-			adapter_receive(adapters[frame->adapter], frame);
+		if (adapter && frame->is_plane)
+			adapter = adapter->smi;
+		if (adapter)
+			adapter_receive(adapter, frame);
 		break;
 	case FRAME_LOCAL:
 		local_answer = *frame;

@@ -3,6 +3,7 @@
 
 #include <linux/kfifo.h>
 #include <linux/module.h>
+#include <linux/version.h>
 #include <rdma/ib_mad.h>
 
 #include "ibmodel.h"
@@ -35,14 +36,28 @@ struct model_qp {
 	DECLARE_KFIFO_PTR(buffers, struct receive_buffer);
 };
 
-#define to_adapter(pointer) container_of(pointer, struct adapter, ib)
 #define to_ah(pointer) container_of(pointer, struct model_ah, ib)
 #define to_cq(pointer) container_of(pointer, struct model_cq, ib)
 #define to_qp(pointer) container_of(pointer, struct model_qp, ib)
 
 static struct port_state port_of(struct ib_device *device, u32 port)
 {
-	return relay_port(to_adapter(device)->index, port);
+	struct adapter *adapter = to_adapter(device);
+	/* As with mlx5, each plane shows the whole port's attributes. Only an SMP tells them apart. */
+	struct port_state state = relay_port(adapter->index, adapter->is_smi ? 1 : port);
+
+	if (adapter->is_smi)
+		state.capabilities &= ~(IB_PORT_SM_DISABLED | IB_PORT_CM_SUP);
+	return state;
+}
+
+static struct frame frame_from(u8 kind, struct ib_device *device, u32 port)
+{
+	struct adapter *adapter = to_adapter(device);
+
+	return (struct frame){
+		.kind = kind, .adapter = adapter->index, .port = port, .is_plane = adapter->is_smi
+	};
 }
 
 static int query_device(struct ib_device *device, struct ib_device_attr *attr, struct ib_udata *u)
@@ -82,7 +97,9 @@ static int get_port_immutable(struct ib_device *device, u32 port, struct ib_port
 	fixed->pkey_tbl_len = 1;
 	fixed->max_mad_size = MAD_SIZE;
 	fixed->core_cap_flags = RDMA_CORE_PORT_IBA_IB;
-	if (!port_of(device, port).has_smi)
+	if (to_adapter(device)->is_smi)
+		fixed->core_cap_flags = RDMA_CORE_CAP_IB_MAD | RDMA_CORE_CAP_IB_SMI;
+	else if (!port_of(device, port).has_smi)
 		fixed->core_cap_flags &= ~RDMA_CORE_CAP_IB_SMI;
 	return 0;
 }
@@ -110,14 +127,13 @@ static int process_mad(struct ib_device *device, int flags, u32 port, const stru
 		       const struct ib_grh *grh, const struct ib_mad *in, struct ib_mad *out,
 		       size_t *out_size, u16 *out_pkey_index)
 {
-	struct frame frame = {
-		.kind = FRAME_LOCAL, .adapter = to_adapter(device)->index, .port = port
-	};
+	struct frame frame = frame_from(FRAME_LOCAL, device, port);
+	bool is_directed = in->mad_hdr.mgmt_class == IB_MGMT_CLASS_SUBN_DIRECTED_ROUTE;
+	bool is_for_sysfs = in->mad_hdr.mgmt_class == IB_MGMT_CLASS_PERF_MGMT && !wc;
 	int result;
 
-	/* The kernel also shows us every packet that arrives, and asks for counters. */
-	if (in->mad_hdr.mgmt_class != IB_MGMT_CLASS_SUBN_DIRECTED_ROUTE ||
-	    in->mad_hdr.method & IB_MGMT_METHOD_RESP)
+	/* The kernel also shows us every packet that arrives. */
+	if (!(is_directed || is_for_sysfs) || in->mad_hdr.method & IB_MGMT_METHOD_RESP)
 		return IB_MAD_RESULT_SUCCESS;
 	memcpy(frame.mad, in, MAD_SIZE);
 	result = relay_local(&frame);
@@ -147,7 +163,12 @@ static int destroy_ah(struct ib_ah *ah, u32 flags)
 	return 0;
 }
 
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 11, 0)
+static int create_cq(struct ib_cq *cq, const struct ib_cq_init_attr *attr,
+		     struct uverbs_attr_bundle *u)
+#else
 static int create_cq(struct ib_cq *cq, const struct ib_cq_init_attr *attr, struct ib_udata *u)
+#endif
 {
 	spin_lock_init(&to_cq(cq)->lock);
 	return kfifo_alloc(&to_cq(cq)->entries, attr->cqe, GFP_KERNEL);
@@ -204,16 +225,12 @@ static int post_send(struct ib_qp *qp, const struct ib_send_wr *wr, const struct
 {
 	for (; wr; wr = wr->next) {
 		struct ib_wc done = { .wr_cqe = wr->wr_cqe, .opcode = IB_WC_SEND, .qp = qp };
-		struct frame frame = {
-			.kind = FRAME_WIRE,
-			.adapter = to_adapter(qp->device)->index,
-			.port = to_qp(qp)->port,
-			.detail = ud_wr(wr)->remote_qpn,
-			.lid = rdma_ah_get_dlid(&to_ah(ud_wr(wr)->ah)->attr),
-		};
+		struct frame frame = frame_from(FRAME_WIRE, qp->device, to_qp(qp)->port);
 		u32 filled = 0;
 		int i;
 
+		frame.detail = ud_wr(wr)->remote_qpn;
+		frame.lid = rdma_ah_get_dlid(&to_ah(ud_wr(wr)->ah)->attr);
 		for (i = 0; i < wr->num_sge; i++) {
 			u32 length = min(wr->sg_list[i].length, MAD_SIZE - filled);
 
@@ -274,24 +291,8 @@ static int dereg_mr(struct ib_mr *mr, struct ib_udata *u)
 	return -EOPNOTSUPP;
 }
 
-static ssize_t hca_type_show(struct device *device, struct device_attribute *attr, char *text)
-{
-	return sysfs_emit(text, "MT%d\n", rdma_device_to_drv_device(device, struct adapter, ib)->device_id);
-}
-static DEVICE_ATTR_RO(hca_type);
-
-static ssize_t hw_rev_show(struct device *device, struct device_attribute *attr, char *text)
-{
-	return sysfs_emit(text, "0\n");
-}
-static DEVICE_ATTR_RO(hw_rev);
-
-static struct attribute *attributes[] = { &dev_attr_hca_type.attr, &dev_attr_hw_rev.attr, NULL };
-static const struct attribute_group attribute_group = { .attrs = attributes };
-
-static const struct ib_device_ops operations = {
+const struct ib_device_ops verbs_operations = {
 	.owner = THIS_MODULE,
-	.device_group = &attribute_group,
 	.query_device = query_device,
 	.query_port = query_port,
 	.get_port_immutable = get_port_immutable,
@@ -321,24 +322,3 @@ static const struct ib_device_ops operations = {
 	INIT_RDMA_OBJ_SIZE(ib_pd, model_pd, ib),
 	INIT_RDMA_OBJ_SIZE(ib_qp, model_qp, ib),
 };
-
-struct adapter *adapter_add(u8 index, const struct identity *identity)
-{
-	struct adapter *adapter = ib_alloc_device(adapter, ib);
-
-	if (WARN_ON(!adapter))
-		return NULL;
-	adapter->index = index;
-	adapter->device_id = identity->device_id;
-	adapter->ib.node_type = RDMA_NODE_IB_CA;
-	adapter->ib.node_guid = identity->guid;
-	adapter->ib.phys_port_cnt = identity->ports;
-	adapter->ib.num_comp_vectors = 1;
-	memcpy(adapter->ib.node_desc, identity->description, IB_DEVICE_NODE_DESC_MAX);
-	ib_set_device_ops(&adapter->ib, &operations);
-	if (WARN_ON(ib_register_device(&adapter->ib, identity->name, NULL))) {
-		ib_dealloc_device(&adapter->ib);
-		return NULL;
-	}
-	return adapter;
-}

@@ -22,9 +22,11 @@ pub(super) struct Frame {
     pub(super) kind: u8,
     pub(super) adapter: u8,
     pub(super) port: u8,
-    /// The queue pair of a packet, or the result for a local SMP.
+    /// The queue pair of a packet, or the result for a local MAD.
     pub(super) detail: u8,
     pub(super) lid: u16,
+    /// Whether the port is one of the adapter's SMI device.
+    pub(super) is_plane: bool,
     pub(super) body: [u8; 256],
 }
 
@@ -40,6 +42,7 @@ impl Frame {
             port: 0,
             detail: 0,
             lid: 0,
+            is_plane: false,
             body: padded(body),
         }
     }
@@ -47,19 +50,20 @@ impl Frame {
     pub(super) fn add(adapter: usize, device: &Device, fabric: &Fabric) -> Self {
         let node = &fabric[device.node];
         assert!(!node.is_switch(), "the guest's driver has no switches");
+        let planes = u8::from(device.is_multi_plane) * node.port_count();
         let identity = [
             &padded::<64>(device.name.as_bytes())[..],
             &padded::<64>(&node.description),
             &node.guid.to_be_bytes(),
             &node.device_id.to_le_bytes(),
-            &[device.ports.len() as u8],
+            &[device.ports.len() as u8, planes, device.is_virtual.into()],
         ];
         Self::new(ADD, adapter, &identity.concat())
     }
 
     pub(super) fn port(adapter: usize, local: &DevicePort, fabric: &Fabric) -> Self {
         assert!(!local.ethernet, "use the guest's own rdma_rxe for RoCE");
-        let port = &fabric[local.port];
+        let port = &fabric[fabric.worst_plane(local.port)];
         let capabilities = fabric.capability_mask(local.port) as u32 | local.extra_capabilities;
         let word = |field| (port.get(field) as u16).to_le_bytes();
         let state = [
@@ -69,7 +73,7 @@ impl Frame {
             &word(port_info::LID),
             &word(port_info::MASTER_SM_LID),
             &word(port_info::CAPABILITY_MASK2),
-            // The kernel numbers speeds as the model does, but has no XDR.
+            // The kernel numbers speeds as the model does, but 6.1 has no XDR.
             &port.speed().min(Speed::Ndr).bit().to_le_bytes(),
             &[
                 port.state() as u8,
@@ -91,12 +95,14 @@ impl Frame {
             port: bytes[2],
             detail: bytes[3],
             lid: u16::from_le_bytes([bytes[4], bytes[5]]),
+            is_plane: bytes[6] != 0,
             ..Self::new(bytes[0], bytes[1].into(), &bytes[8..])
         }
     }
 
     pub(super) fn encode(&self) -> Vec<u8> {
         let head = [self.kind, self.adapter, self.port, self.detail];
-        [&head[..], &self.lid.to_le_bytes(), &[0; 2], &self.body].concat()
+        let tail = [self.is_plane.into(), 0];
+        [&head[..], &self.lid.to_le_bytes(), &tail, &self.body].concat()
     }
 }

@@ -1,5 +1,6 @@
 //! QEMU, and the byte streams that lead into it.
 
+use std::collections::BTreeMap;
 use std::io::{ErrorKind, Read, Write};
 use std::os::fd::AsRawFd;
 use std::os::linux::net::SocketAddrExt;
@@ -7,7 +8,7 @@ use std::os::unix::net::{SocketAddr, UnixListener, UnixStream};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::mpsc;
+use std::sync::{Mutex, PoisonError, mpsc};
 use std::thread;
 use std::time::Duration;
 
@@ -23,11 +24,19 @@ pub(super) enum Channel {
 }
 
 /// A kernel and an initramfs, as the start of the command that boots them.
+#[derive(Clone)]
 pub(super) struct Image(Vec<String>);
 
 impl Image {
-    /// Runs a script of `tests/guest/`, which prints the command.
+    /// Runs a script of `tests/guest/`, which prints the command, unless this process already has.
     pub(super) fn build(script: &str, variant: &str) -> Self {
+        static BUILT: Mutex<BTreeMap<[String; 2], Image>> = Mutex::new(BTreeMap::new());
+        let mut built = BUILT.lock().unwrap_or_else(PoisonError::into_inner);
+        let image = built.entry([script.into(), variant.into()]);
+        image.or_insert_with(|| Self::run(script, variant)).clone()
+    }
+
+    fn run(script: &str, variant: &str) -> Self {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("guest");
         let build = Command::new(folder.join(script))
             .arg(variant)

@@ -1,8 +1,8 @@
-//! Debian's kernel under QEMU, with its own `ib_core` and `ib_umad`, cabled to the model fabric.
+//! Debian's kernels under QEMU, with their own `ib_core` and `ib_umad`, cabled to the model fabric.
 //!
 //! The model stays in the test's process. A test-only driver in the guest (`tests/guest/`) shows
-//! the model host's devices as adapters, and relays their packets. One boot serves every test of a
-//! process, one at a time.
+//! the model host's devices as adapters, and relays their packets. One boot of a kernel serves every
+//! test of a process, one at a time.
 //!
 //! ```no_run
 //! use ibps_tests::kernel::Guest;
@@ -16,22 +16,26 @@
 //!
 //! | In the guest | Is |
 //! |---|---|
-//! | `ibps` | The static binary |
-//! | `/opt/ibps/ibportstate`, `/opt/ibps/ibstat` | Links to it |
-//! | `ibportstate`, `ibstat`, `smpquery`, `strace`, `rdma` | Debian's |
+//! | `ibps`, `ibps-core` | The two static builds |
+//! | `/opt/ibps/ibportstate`, `/opt/ibps/ibstat` | Links to the first |
+//! | `ibps-wait`, `hardware-check` | Our scripts |
+//! | `ibnetdiscover`, `ibportstate`, `ibstat`, `perfquery`, `smpquery`, `strace`, `rdma` | Debian's |
 //! | `peak-memory COMMAND...` | Prints the command's peak KiB on stderr |
 //! | `send-table RETRIES` | Sends its input to LID 1 through the kernel's RMPP |
+//! | `umad-probe WORDS` | Makes a call of umad-sys, and exits with its errno |
 //! | The rest | busybox |
 //!
 //! Of the [`Host`], the guest follows the fabric, the devices and their [`Smi`](crate::model::Smi)
-//! behaviour. Files, modules and signals are the real kernel's: use the shell. The model's clock
-//! keeps real time during a command, and stands still between two.
+//! behaviour. Files, modules, signals and the SMI device of a multi-plane adapter are the real
+//! kernel's: use the shell. The model's clock keeps real time during a command, and stands still
+//! between two.
 
 mod frame;
 mod machine;
 mod relay;
 
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use frame::Frame;
@@ -42,15 +46,18 @@ use relay::Relay;
 use crate::model::{Host, Outcome};
 
 /// Generous, since it is there to end hangs and not to judge speed.
-const TIME_LIMIT: Duration = Duration::from_secs(240);
+const TIME_LIMIT: Duration = Duration::from_secs(480);
 
 /// Undoes what a test may have done, while the guest has no adapters.
 const TIDY: &str = "rm -rf /tmp/* /dev/infiniband /etc/infiniband-diags
     ! test -d /sys/module/rdma_rxe || rmmod rdma_rxe dummy
     test -d /sys/module/ib_umad || modprobe ib_umad";
 
-/// The machine between two tests. Its lock also keeps guests from competing for processors.
-static IDLE: Mutex<Option<Machine>> = Mutex::new(None);
+/// The machines between two tests, by kernel.
+type Idle = BTreeMap<&'static str, Machine>;
+
+/// Its lock also keeps guests from competing for processors.
+static IDLE: Mutex<Idle> = Mutex::new(BTreeMap::new());
 
 /// A running kernel whose adapters are a model host's.
 pub struct Guest {
@@ -59,23 +66,32 @@ pub struct Guest {
     relay: Relay,
     /// Present until the guest is dropped.
     machine: Option<Machine>,
-    idle: MutexGuard<'static, Option<Machine>>,
-    is_shared: bool,
+    idle: MutexGuard<'static, Idle>,
+    /// Its kernel, if the machine is to serve other tests.
+    shared_as: Option<&'static str>,
     synced: bool,
     /// The model's time when the running command began.
     started_ms: Option<u64>,
 }
 
 impl Guest {
-    /// Waits for the shared guest, booting it if need be, and plugs in the host's devices.
+    /// Waits for the shared guest on Linux 6.1, booting it if need be, and plugs in the host's devices.
     ///
     /// A thread must drop one guest before it asks for another.
     pub fn new(host: Host) -> Self {
-        static IMAGE: OnceLock<Image> = OnceLock::new();
-        let mut guest = Self::with_machine(host, true, |idle| {
-            idle.take().unwrap_or_else(|| {
-                let image = IMAGE.get_or_init(|| Image::build("build", "amd64"));
-                Machine::boot(image, "console=ttyS0 panic=-1 panic_on_warn=1")
+        Self::shared("amd64", host)
+    }
+
+    /// The same on Linux 6.12, where a multi-plane adapter can be given its SMI device.
+    pub fn on_6_12(host: Host) -> Self {
+        Self::shared("6.12-amd64", host)
+    }
+
+    fn shared(kernel: &'static str, host: Host) -> Self {
+        let mut guest = Self::with_machine(host, Some(kernel), |idle| {
+            idle.remove(kernel).unwrap_or_else(|| {
+                let image = Image::build("build", kernel);
+                Machine::boot(&image, "console=ttyS0 panic=-1 panic_on_warn=1")
             })
         });
         let tidied = guest.run_aside(TIDY);
@@ -83,9 +99,9 @@ impl Guest {
         guest
     }
 
-    /// Boots an image made by `dracut` or `initramfs-tools`, to be driven by its console alone.
+    /// Boots an image of `tests/guest/build-rescue`, to be driven by its console alone.
     pub fn rescue(tool: &str, kernel_arguments: &str, host: Host) -> Self {
-        Self::with_machine(host, false, |_| {
+        Self::with_machine(host, None, |_| {
             let image = Image::build("build-rescue", tool);
             Machine::boot(&image, &format!("console=ttyS0 {kernel_arguments}"))
         })
@@ -93,15 +109,15 @@ impl Guest {
 
     /// Boots Debian's arm64 kernel, with busybox, the aarch64 `ibps` and `ibps-armv7`.
     pub fn on_arm(host: Host) -> Self {
-        Self::with_machine(host, false, |_| {
+        Self::with_machine(host, None, |_| {
             Machine::boot(&Image::build("build", "arm64"), "console=ttyAMA0 panic=-1")
         })
     }
 
     fn with_machine(
         host: Host,
-        is_shared: bool,
-        machine: impl FnOnce(&mut Option<Machine>) -> Machine,
+        shared_as: Option<&'static str>,
+        machine: impl FnOnce(&mut Idle) -> Machine,
     ) -> Self {
         let mut idle = IDLE.lock().unwrap_or_else(PoisonError::into_inner);
         let mut relay = Relay::default();
@@ -111,7 +127,7 @@ impl Guest {
             relay,
             machine: Some(machine(&mut idle)),
             idle,
-            is_shared,
+            shared_as,
             synced: false,
             started_ms: None,
         }
@@ -158,6 +174,16 @@ impl Guest {
     pub fn run_aside(&mut self, script: &str) -> Outcome {
         self.send_script(Channel::SideShell, script);
         self.serve(|guest| guest.take_outcome(Channel::SideShell))
+    }
+
+    /// Hands the first adapter's port 1 an SMP that it did not ask for.
+    pub fn receive_smp(&mut self, source_lid: u16, mad: &[u8; 256]) {
+        let frame = Frame {
+            port: 1,
+            lid: source_lid,
+            ..Frame::new(frame::WIRE, 0, mad)
+        };
+        self.machine().send(Channel::Relay, &frame.encode());
     }
 
     /// Replaces the model's SA.
@@ -239,7 +265,7 @@ impl Guest {
             let wait_ms = self.relay.next_reply_ms().map_or(20, |due| due - now_ms);
             self.machine()
                 .listen(Duration::from_millis(wait_ms.min(20)));
-            if self.started_ms.is_some() || !self.is_shared {
+            if self.started_ms.is_some() || self.shared_as.is_none() {
                 let elapsed_ms = began.elapsed().as_millis() as u64;
                 self.host.fabric.advance_to(began_ms + elapsed_ms);
             }
@@ -260,10 +286,12 @@ impl Guest {
 impl Drop for Guest {
     /// Leaves the machine for the next test, unless it may be in the middle of something.
     fn drop(&mut self) {
-        if self.is_shared && self.started_ms.is_none() && !std::thread::panicking() {
+        let is_at_rest = self.started_ms.is_none() && !std::thread::panicking();
+        if let Some(kernel) = self.shared_as.filter(|_| is_at_rest) {
             self.relay.unplugged = true;
             self.sync();
-            *self.idle = self.machine.take();
+            let machine = self.machine.take().expect("the guest is alive");
+            self.idle.insert(kernel, machine);
         }
     }
 }

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::frame::{self, Frame};
-use crate::model::{Host, Smi};
+use crate::model::wire::{self, header};
+use crate::model::{Fate, Host, Smi};
 
 /// Answers a packet for QP1 with any number of packets, in place of the model's SA.
 pub type Administrator = Box<dyn FnMut(&[u8; 256]) -> Vec<[u8; 256]>>;
@@ -22,9 +23,13 @@ pub(super) struct Relay {
 impl Relay {
     /// Acts on a packet that the guest has sent.
     pub(super) fn transmit(&mut self, host: &mut Host, request: Frame) {
-        let local =
-            &host.devices[usize::from(request.adapter)].ports[usize::from(request.port) - 1];
-        let (from, smi) = (local.port, local.smi);
+        let device = &host.devices[usize::from(request.adapter)];
+        let from = device.node.port(request.port);
+        let smi = if request.is_plane {
+            Smi::Works
+        } else {
+            device.ports[usize::from(request.port) - 1].smi
+        };
         let now_ms = host.fabric.now_ms();
         let mut answer = |delay_ms, detail, lid, body| {
             let reply = Frame {
@@ -37,13 +42,26 @@ impl Relay {
         };
         let queue = request.detail;
         match (request.kind, smi, &mut self.administrator) {
+            // The kernel is reading a counter for sysfs.
+            (frame::LOCAL, ..) if request.body[1] == wire::CLASS_PERFORMANCE => {
+                let mut mad = request.body;
+                match host.fabric.serve_counters(from, wire::PERMISSIVE, &mut mad) {
+                    Ok(status) => {
+                        header::STATUS.set(&mut mad, status.into());
+                        answer(0, frame::REPLIED, 0, mad);
+                    }
+                    Err(_) => answer(0, frame::FAILED, 0, mad),
+                }
+            }
             (frame::LOCAL, Smi::Refused, _) => answer(0, frame::FAILED, 0, request.body),
             (frame::LOCAL, Smi::NeverAnswers, _) => answer(0, frame::CONSUMED, 0, request.body),
             (frame::LOCAL, ..) => {
                 let delay_ms = if let Smi::Slow(ms) = smi { ms } else { 0 };
-                match host.fabric.transmit(from, 0xffff, &request.body) {
-                    Some(reply) => answer(delay_ms, frame::REPLIED, 0, reply.mad),
-                    None => answer(delay_ms, frame::CONSUMED, 0, request.body),
+                match host.fabric.exchange(from, wire::PERMISSIVE, &request.body) {
+                    Ok(reply) => answer(delay_ms, frame::REPLIED, 0, reply.mad),
+                    // As qib does.
+                    Err(Fate::WrongKey) => answer(delay_ms, frame::FAILED, 0, request.body),
+                    Err(_) => answer(delay_ms, frame::CONSUMED, 0, request.body),
                 }
             }
             (_, Smi::Refused, _) if queue == 0 => {}
@@ -65,7 +83,7 @@ impl Relay {
         let (fabric, now_ms) = (&host.fabric, host.fabric.now_ms());
         let mut news = Vec::new();
         for (index, device) in host.devices.iter().enumerate() {
-            if self.unplugged || device.removed_at_ms.is_some_and(|time| time <= now_ms) {
+            if self.unplugged || !host.is_present(device) {
                 if self.known.remove(&index).is_some() {
                     news.push(Frame::new(frame::REMOVE, index, &[]));
                 }

@@ -81,23 +81,37 @@ fn a_local_port_by_name() {
     five_operations("mlx5_0/1", H1.port(1));
 }
 
+/// Runs them by each kind of address, on a switch's port and on a local one.
+fn five_operations_everywhere(guest: &mut Guest, program: &str) {
+    for (address, port) in [
+        ("3 2", S2.port(2)),
+        ("-D 0,1,3 2", S2.port(2)),
+        ("-G 0x0002c9030000b000 2", S2.port(2)),
+        ("mlx5_0/2", H1.port(2)),
+    ] {
+        five_operations_in(guest, &format!("{program} {address}"), port);
+        change(guest, port, &format!("{program} {address} speed max reset"));
+    }
+}
+
+#[test]
+fn the_core_build() {
+    let mut guest = Guest::new(incumbent::managed());
+    let walk = guest.run("ibps-core discover");
+    assert!(walk.code != 0 && walk.mads.is_empty(), "{walk:?}");
+    five_operations_everywhere(&mut guest, "ibps-core");
+}
+
+#[test]
+fn on_linux_6_12() {
+    five_operations_everywhere(&mut Guest::on_6_12(incumbent::managed()), "ibps");
+}
+
 #[test]
 fn both_arm_builds_on_an_arm_kernel() {
     let mut guest = Guest::on_arm(incumbent::managed());
     for program in ["ibps", "ibps-armv7"] {
-        for (address, port) in [
-            ("3 2", S2.port(2)),
-            ("-D 0,1,3 2", S2.port(2)),
-            ("-G 0x0002c9030000b000 2", S2.port(2)),
-            ("mlx5_0/2", H1.port(2)),
-        ] {
-            five_operations_in(&mut guest, &format!("{program} {address}"), port);
-            change(
-                &mut guest,
-                port,
-                &format!("{program} {address} speed max reset"),
-            );
-        }
+        five_operations_everywhere(&mut guest, program);
     }
 }
 

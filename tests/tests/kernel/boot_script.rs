@@ -1,0 +1,111 @@
+//! `ibps-wait`, which the images run at boot, under command lines too many to boot with.
+
+use ibps_tests::kernel::Guest;
+use ibps_tests::model::scenes::{connectx8, eight_rails, pr847};
+use ibps_tests::model::{Cable, Outcome, Planes, State};
+
+use crate::expect;
+
+/// Runs the script, with the core build, as if the kernel had been given these parameters.
+fn boot(guest: &mut Guest, parameters: &str) -> Outcome {
+    guest.run(&format!(
+        "ln -sf /bin/ibps-core /tmp/ibps; echo '{parameters}' >/tmp/cmdline
+        mount --bind /tmp/cmdline /proc/cmdline
+        PATH=/tmp:$PATH ibps-wait; status=$?; umount /proc/cmdline; exit $status"
+    ))
+}
+
+#[test]
+fn both_tools_install_the_same_script() {
+    let hook = include_str!("../../../ibps/packaging/initramfs-tools/ibps");
+    let script = include_str!("../../../ibps/packaging/dracut/90ibps/ibps-wait");
+    assert!(hook.contains(&format!("<<'END'\n{script}END\n")));
+}
+
+#[test]
+fn a_bad_parameter_is_named_and_sends_nothing() {
+    let mut guest = Guest::new(pr847::stranded());
+    for word in [
+        "ibps.wait",
+        "ibps.wait=",
+        "ibps.wait=30s",
+        "ibps.wait=-1",
+        "ibps.wait=08",
+        "ibps.wait=86401",
+        "ibps.wait=99999999999999999999",
+        "ibps.wait=/*",
+        "ibps.wait=$((1))",
+        "ibps.wiat=30",
+        "ibps.at_least=0",
+        "ibps.at_least=2",
+    ] {
+        let outcome = boot(&mut guest, &format!("ro {word} quiet"));
+        expect(&outcome, 0, &format!("ibps: ignoring {word}: "));
+        let is_alone = outcome.stdout.lines().count() == 1 && outcome.stderr.is_empty();
+        assert!(is_alone && outcome.mads.is_empty(), "{outcome:?}");
+    }
+    for line in [
+        "",
+        "xibps.wait=5",
+        "-- ibps.wait=5",
+        "ibps.wait=5 ibps.wait=0",
+    ] {
+        let outcome = boot(&mut guest, line);
+        let is_silent = outcome.stdout.is_empty() && outcome.mads.is_empty();
+        assert!(outcome.code == 0 && is_silent, "{line}: {outcome:?}");
+    }
+}
+
+#[test]
+fn a_link_that_trains_for_longer_than_a_round_is_left_to_train() {
+    let mut host = pr847::stranded();
+    let port = pr847::LOCAL.port(1);
+    let cable = Cable {
+        training_ms: 13_000,
+        ..Cable::default()
+    };
+    host.fabric.set_cable(port, cable);
+    let outcome = boot(&mut Guest::new(host), "ibps.wait=\"200\"");
+    expect(&outcome, 0, "InfiniBand is Active");
+    assert_eq!(outcome.sets().len(), 1, "{outcome:?}");
+}
+
+#[test]
+fn adapters_may_come_one_by_one_and_some_never() {
+    let mut host = eight_rails::stranded();
+    let late = host
+        .fabric
+        .add_multi_plane("late", 0x77_0000, 4, Planes::Independent);
+    for plane in 1..=4 {
+        host.fabric
+            .connect(late.port(plane), eight_rails::SPINE.port(10 + plane));
+    }
+    host.fabric.disable(late.port(3));
+    host.devices.truncate(3);
+    host.fabric.pull(eight_rails::local(1).port(1));
+    host.attach_without_smi("mlx5_3", late).added_at_ms = host.fabric.now_ms() + 4000;
+
+    let mut guest = Guest::on_6_12(host);
+    let outcome = boot(&mut guest, "ibps.at-least=3 ibps.wait=200");
+    expect(&outcome, 0, "InfiniBand is Active");
+    for port in [0, 2].map(|rail| eight_rails::local(rail).port(1)) {
+        assert_eq!(guest.host.fabric[port].state(), State::Active);
+    }
+    assert_eq!(guest.host.fabric[late.port(3)].state(), State::Active);
+}
+
+#[test]
+fn too_few_ports_are_still_enabled() {
+    let mut guest = Guest::new(pr847::stranded());
+    let outcome = boot(&mut guest, "ibps.wait=3 ibps.at_least=3");
+    expect(&outcome, 0, "not Active after 3 s");
+    assert_eq!(outcome.sets().len(), 1, "{outcome:?}");
+}
+
+#[test]
+fn an_old_kernel_with_a_multi_plane_adapter_is_named() {
+    let mut guest = Guest::new(connectx8::stranded(Planes::Coupled));
+    let outcome = boot(&mut guest, "ibps.wait=1");
+    expect(&outcome, 0, "6.11");
+    expect(&outcome, 0, "the boot goes on");
+}
