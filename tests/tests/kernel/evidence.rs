@@ -29,7 +29,7 @@ fn two_fabrics() -> Host {
 #[test]
 fn a_rejected_or_lost_reset_of_a_polling_port_is_no_success() {
     for (fault, code, words) in [
-        (Fault::Refuse(wire::BAD_VALUE), 1, "0x1c"),
+        (Fault::Refuse(wire::BAD_VALUE), 1, "status 0x001c"),
         (Fault::LoseRequest, 4, "unknown"),
     ] {
         let mut host = incumbent::managed();

@@ -58,7 +58,7 @@ fn a_port_that_cannot_send_smps_is_explained_and_passed_over() {
         let mut host = incumbent::managed();
         host.device("mlx5_0").ports[0].smi = smi;
         let mut guest = Guest::new(host);
-        expect(&guest.run("ibps mlx5_0/1"), 1, cause);
+        expect(&guest.run("ibps mlx5_0/1 reset"), 1, cause);
         expect(&guest.run("ibps 3 2"), 0, "0x0002c9030000b000");
     }
 }
