@@ -160,18 +160,18 @@ fn each_reason_why_add_smi_fails_has_its_message() {
 /// mlx5 lets a virtual function register on QP0, and then fails its SMPs.
 #[test]
 fn a_virtual_function_is_read_from_sysfs_and_never_changed() {
-    for smi in [Smi::Refused, Smi::Absent] {
+    for (smi, cause) in [(Smi::Refused, "virtual function"), (Smi::Absent, "no QP0")] {
         let mut host = incumbent::managed();
         host.attach_virtual_function("mlx5_1", 0x77_0000).ports[0].smi = smi;
         host.attach_virtual_function("mlx5_2", 0).ports[0].smi = smi;
         let mut guest = Guest::on_6_12(host);
-        for words in ["Active", "virtual function"] {
+        for words in ["Active", "sysfs", cause] {
             expect(&guest.run("ibps mlx5_1/1"), 0, words);
         }
         expect(&guest.run("ibps mlx5_1/1 --until active"), 0, "Active");
         expect(&guest.run("ibps mlx5_2/1"), 0, "GUID");
         let disable = guest.run("ibps mlx5_1/1 disable");
-        expect(&disable, 1, "virtual function");
+        expect(&disable, 1, cause);
         assert!(disable.sets().is_empty(), "{disable:?}");
         expect(&guest.run("ibps mlx5_1 add-smi"), 1, "");
         expect(&guest.run("ibps all add-smi"), 0, "");
