@@ -446,3 +446,11 @@ fn discover_names_a_node_that_it_could_not_read() {
         .complains(&["no LID"])
         .omits("No link has errors");
 }
+
+#[test]
+fn the_manuals_transcript_is_what_ibps_prints() {
+    let manual = include_str!("../../../docs/counters.md");
+    let (_, rest) = manual.split_once("```console\n$ ibps ").unwrap();
+    let (command, shown) = rest.split_once("```").unwrap().0.split_once('\n').unwrap();
+    assert_eq!(demo::with_bad_cable().run(command).stdout, shown);
+}
