@@ -10,8 +10,11 @@ use crate::types::Status;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Cleared {
-    /// Each error count that was above 0 has fallen, or else every Set got a good reply.
+    /// Each error count that was above 0 has fallen, as far as reading shows, and each Set got a
+    /// good reply or is proved by such a fall.
     Done,
+    /// The counts were read, and no more was asked.
+    DryRun,
     /// The counts could not be read, so nothing was sent.
     NotSent(Unread),
     /// The agent refused a Set with this status. It may have taken the others.
@@ -46,6 +49,7 @@ const ATTRIBUTES: [(AttributeId, Counter); 4] = [
 #[repr(C)] // Small fields first, for shorter instructions.
 pub struct Clear {
     phase: Phase,
+    is_dry_run: bool,
     refusal: Option<Status>,
     /// Bit n: the Set of attribute n got no reply.
     unanswered: u8,
@@ -60,11 +64,17 @@ impl Clear {
         reader.wants_all_details = true;
         Self {
             phase: Phase::Reading,
+            is_dry_run: false,
             refusal: None,
             unanswered: 0,
             before: Counts::UNKNOWN,
             reader,
         }
+    }
+
+    /// Whether to stop once the counts are read, and send no Set.
+    pub fn set_dry_run(&mut self, is_dry_run: bool) {
+        self.is_dry_run = is_dry_run;
     }
 
     /// The counts as they were just before the first Set.
@@ -84,6 +94,7 @@ impl Clear {
         }
         let after = match (self.phase, self.refusal, self.reader.result()) {
             (Phase::Reading, _, Err(reason)) => return Some(Cleared::NotSent(reason)),
+            (Phase::Reading, ..) => return Some(Cleared::DryRun),
             (_, Some(status), _) => return Some(Cleared::Refused(status)),
             (.., after) => after.unwrap_or(&Counts::UNKNOWN),
         };
@@ -161,7 +172,9 @@ impl Machine for Clear {
         self.reader.on_answer(now, tag, answer);
         if let (Phase::Reading, Ok(counts)) = (self.phase, self.reader.result()) {
             self.before.clone_from(counts);
-            self.advance(0);
+            if !self.is_dry_run {
+                self.advance(0);
+            }
         }
     }
 

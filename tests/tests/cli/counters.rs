@@ -454,3 +454,17 @@ fn the_manuals_transcript_is_what_ibps_prints() {
     let (command, shown) = rest.split_once("```").unwrap().0.split_once('\n').unwrap();
     assert_eq!(demo::with_bad_cable().run(command).stdout, shown);
 }
+
+#[test]
+fn clearing_many_ports_stops_at_a_signal_and_waits_once_for_a_silent_switch() {
+    let mut host = bad_cable();
+    host.fabric[S2].performance.silent = true;
+    (host.run("3 all counters clear").exits(1).sends_sets(0))
+        .that("three tries", |outcome| outcome.elapsed_ms < 3500);
+
+    let mut host = bad_cable();
+    host.fabric.fail(1, Fault::Delay(900), Record::is_set);
+    host.interrupt_after(500);
+    (host.run("3 1-2 counters clear").exits(4).sends_sets(1))
+        .complains(&["the outcome is unknown", "nothing was cleared"]);
+}

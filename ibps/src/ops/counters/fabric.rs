@@ -1,6 +1,6 @@
 //! The error counts of a whole fabric.
 
-use mad_core::perf::{self, Cause as Fault, Counter, Counts, Depth, Job, Jobs, Judgement};
+use mad_core::perf::{self, Counter, Counts, Depth, Job, Jobs, Judgement};
 use mad_core::perf::{Lane, Sweep, Unread};
 use mad_core::types::{Key, PortState};
 use mad_core::walk::{self, Map, Node};
@@ -26,18 +26,20 @@ impl Findings {
         let at = self.0.binary_search_by_key(&place, |entry| entry.0).ok()?;
         Some(&self.0[at].1)
     }
+}
 
-    /// The counts at a place, if they hold errors.
-    fn errors(&self, place: Option<Place>) -> Option<&Counts> {
-        self.get(place?)?.as_deref().ok()
-    }
+/// One end of a link that has errors.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Rank {
+    order: [u64; 3],
+    pub(crate) place: Place,
 }
 
 pub(crate) struct Report {
     pub(crate) walk: discover::Report,
     pub(crate) findings: Findings,
-    /// One end of each link that has errors, the worst link first.
-    pub(crate) links: Vec<Place>,
+    /// The worst first.
+    pub(crate) links: Vec<Rank>,
 }
 
 pub(crate) fn end_at<'m>(map: &'m Map<'m>, place: Place) -> Option<MapEnd<'m>> {
@@ -190,42 +192,37 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, discovery: &Discovery) -> Outcome<Rep
 }
 
 /// Orders links by the gravest cause that they point to, and then by the errors behind it.
-fn worst_first(map: &Map<'_>, findings: &Findings) -> Vec<Place> {
-    let mut ranked = Vec::new();
+fn worst_first(map: &Map<'_>, findings: &Findings) -> Vec<Rank> {
+    // Nodes are numbered as they answered, so only a GUID gives the same order each time.
+    let name = |end: &MapEnd<'_>| (end.node.info().node_guid().0, place_of(end));
+    let mut links = Vec::new();
     for (place, result) in &findings.0 {
         let (Ok(near), Some(end)) = (result, end_at(map, *place)) else {
             continue;
         };
-        let peer = end.peer().as_ref().map(place_of);
-        let far = findings.errors(peer);
-        // Nodes are numbered as they answered, so only a GUID gives the same order each time.
-        let name = |end: &MapEnd<'_>| (end.node.info().node_guid().0, end.port.number());
-        if far.is_some()
-            && end
-                .peer()
-                .is_some_and(|far| (name(&far), peer) < (name(&end), Some(*place)))
+        let (own, mut far) = (name(&end), Reading::UNKNOWN);
+        if let Some(peer) = end.peer().as_ref().map(name)
+            && let Some(Ok(counts)) = findings.get(peer.1)
         {
-            continue;
+            if peer < own {
+                continue;
+            }
+            far = counts;
         }
-        let far = far.unwrap_or(Reading::UNKNOWN);
         let cause = Judgement::of(near, far).gravest();
         let mut errors = 0_u64;
         for &counter in Counter::ALL {
             if Some(counter.cause()) == cause && counter.is_error() && counter.detail_of().is_none()
             {
-                for counts in [near, far] {
-                    errors = errors.saturating_add(counts.get(counter).unwrap_or(0));
-                }
+                errors = (errors.saturating_add(near.get(counter).unwrap_or(0)))
+                    .saturating_add(far.get(counter).unwrap_or(0));
             }
         }
-        let gravity = cause.map_or(Fault::ALL.len(), |cause| cause as usize);
-        let (guid, number) = name(&end);
-        ranked.push(([gravity as u64, !errors, guid, number.into()], *place));
+        links.push(Rank {
+            order: [cause.map_or(u64::MAX, |cause| cause as u64), !errors, own.0],
+            place: *place,
+        });
     }
-    sort(&mut ranked, |a, b| a.0 < b.0);
-    let mut links = Vec::new();
-    for (_, place) in ranked {
-        links.push(place);
-    }
+    sort(&mut links, |a, b| a < b);
     links
 }

@@ -28,6 +28,16 @@ pub(crate) struct LinkCounts {
     pub(crate) lower_speed: Option<Speed>,
 }
 
+impl LinkCounts {
+    fn new(near: Box<Reading>, far: Option<Box<Reading>>) -> Box<Self> {
+        Box::new(Self {
+            near,
+            far,
+            lower_speed: None,
+        })
+    }
+}
+
 /// Each plane of a multi-plane port has its own peer, and so its own report.
 pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<Report> {
     if task.verb == Verb::ClearCounters {
@@ -64,14 +74,19 @@ pub(super) fn measure(
     reports: &mut PortReports,
     interval_ms: Option<u32>,
 ) -> Outcome {
-    let mut interval = None;
+    let mut readings = Vec::new();
     for report in reports.iter_mut().filter(|report| report.is_good()) {
-        prepare(fabric, report, true);
-        interval = interval_ms;
+        let spot = &report.spot;
+        let near = Reading::new(fabric, spot, spot.end(), spot.is_local());
+        let far = (spot.survey.far().ok()).map(|far| Reading::new(fabric, spot, Some(far), false));
+        let link = report.counts.insert(LinkCounts::new(near, far));
+        readings.push(&mut *link.near);
+        if let Some(far) = &mut link.far {
+            readings.push(far);
+        }
     }
-    let mut readings = readings(reports);
     reading::take(fabric, &mut readings, Depth::Full, false, None)?;
-    if let Some(millis) = interval {
+    if let Some(millis) = interval_ms.filter(|_| !readings.is_empty()) {
         fabric.pause(millis, Progress::Interval)?;
         reading::take(fabric, &mut readings, Depth::Full, true, None)?;
     }
@@ -79,28 +94,6 @@ pub(super) fn measure(
         reading.fall_back();
     }
     Ok(())
-}
-
-/// Works out how each end is to be read.
-fn prepare(fabric: &mut Fabric<'_>, report: &mut PortReport, with_peer: bool) {
-    let spot = &report.spot;
-    let far = spot.survey.far().ok().filter(|_| with_peer);
-    report.counts = Some(Box::new(LinkCounts {
-        near: Reading::new(fabric, spot, spot.end(), spot.is_local()),
-        far: far.map(|far| Reading::new(fabric, spot, Some(far), false)),
-        lower_speed: None,
-    }));
-}
-
-fn readings(reports: &mut PortReports) -> Vec<&mut Reading> {
-    let mut readings = Vec::new();
-    for link in reports.iter_mut().filter_map(|port| port.counts.as_mut()) {
-        readings.push(&mut *link.near);
-        if let Some(far) = &mut link.far {
-            readings.push(far);
-        }
-    }
-    readings
 }
 
 /// Completes a plain query, whose survey may have left out the peer, with a glance at the counts.
@@ -126,11 +119,7 @@ pub(super) fn glance(fabric: &mut Fabric<'_>, report: &mut PortReport) -> Outcom
         reading::take(fabric, &mut [far], depth, false, None)?;
         far.fall_back();
     }
-    report.counts = Some(Box::new(LinkCounts {
-        near,
-        far,
-        lower_speed: None,
-    }));
+    report.counts = Some(LinkCounts::new(near, far));
     Ok(())
 }
 

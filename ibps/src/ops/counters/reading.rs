@@ -20,7 +20,7 @@ pub(crate) struct Reading {
     /// The local port that the requests leave by.
     pub(super) via: Port,
     /// `None` if the agent is not to be asked.
-    pub(super) agent: Option<perf::Port>,
+    agent: Option<perf::Port>,
     local: Option<Port>,
     /// The counts that are read from sysfs.
     files: &'static [Counter],

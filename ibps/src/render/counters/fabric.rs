@@ -27,8 +27,8 @@ pub(crate) fn print(page: &mut Page<'_>, report: &Report, discovery: &Discovery)
             .number_or_null("interval_ms", discovery.interval_ms);
         page.json().open("links", '[');
     }
-    for (index, &place) in report.links.iter().enumerate() {
-        let Some(end) = end_at(map, place) else {
+    for (index, rank) in report.links.iter().enumerate() {
+        let Some(end) = end_at(map, rank.place) else {
             continue;
         };
         let side = |end: &MapEnd<'_>| {
@@ -121,20 +121,16 @@ fn print_gaps(page: &mut Page<'_>, report: &Report) {
             json.number("last_port", last);
             json.string("reason", &reason);
             json.close('}');
-        } else {
-            let ports = match run.len() {
-                1 => text!("port {}", first),
-                _ => text!("ports {}-{}", first, last),
-            };
-            let (name, guid) = (name(page, &end), end.node.info().node_guid());
-            page.warn(text!(
-                "ibps: gap: {} {} ({}): {}\n",
-                name,
-                ports,
-                guid,
-                reason
-            ));
         }
+        let (name, guid) = (name(page, &end), end.node.info().node_guid());
+        page.warn(text!(
+            "ibps: gap: {} ports {}-{} ({}): {}\n",
+            name,
+            first,
+            last,
+            guid,
+            reason
+        ));
     }
     if is_json {
         page.json().close(']');

@@ -110,21 +110,8 @@ fn print_findings(page: &mut Page<'_>, report: &PortReport, link: &Link<'_>) {
             let words = text!("{} speed {} reset --wait", address, speed.name());
             suggest(&mut lines, "Meanwhile, try a lower speed", &words);
         }
-    } else if hides_a_rise(link.near.counts) {
+    } else if let Some(address) = saturated_end(report, link) {
         let words = text!("{} counters clear", address);
-        suggest(
-            &mut lines,
-            "A saturated count cannot rise. Clear it",
-            &words,
-        );
-    } else if let (Some(side), Ok(far)) = (&link.far, report.spot.survey.far())
-        && hides_a_rise(side.counts)
-    {
-        let words = text!(
-            "{}{} counters clear",
-            report.spot.lasting_node(far),
-            far.port
-        );
         suggest(
             &mut lines,
             "A saturated count cannot rise. Clear it",
@@ -136,8 +123,17 @@ fn print_findings(page: &mut Page<'_>, report: &PortReport, link: &Link<'_>) {
     say!(page, "{}\n", lines.trim_ascii_end());
 }
 
-fn hides_a_rise(counts: &Counts) -> bool {
-    (Counter::ALL.iter()).any(|&counter| counter.is_error() && counts.is_saturated(counter))
+/// The address of an end at which a saturated count could hide a rise.
+fn saturated_end(report: &PortReport, link: &Link<'_>) -> Option<Text> {
+    let hides_a_rise = |side: &Side<'_>| {
+        let mut counters = Counter::ALL.iter();
+        counters.any(|&counter| counter.is_error() && side.counts.is_saturated(counter))
+    };
+    if hides_a_rise(&link.near) {
+        return Some(report.spot.lasting_address());
+    }
+    let far = report.spot.survey.far().ok()?;
+    hides_a_rise(link.far.as_ref()?).then(|| text!("{}{}", report.spot.lasting_node(far), far.port))
 }
 
 /// The JSON key of a query or a check.
