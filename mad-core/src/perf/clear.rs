@@ -6,6 +6,12 @@ use crate::mad::AttributeId;
 use crate::sa::ClassPortInfo;
 use crate::types::Status;
 
+/// A Set leaves only while the check of its LID is no older than this.
+const FRESH_MS: u64 = 500;
+
+/// How often that check is repeated for one Set.
+const RECHECKS: u8 = 3;
+
 /// What became of clearing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -21,7 +27,8 @@ pub enum Cleared {
     Refused(Status),
     /// This count is no lower: the Set was lost or ignored, or the count has risen again already.
     NoLower(Counter),
-    /// A Set got no reply, and reading cannot show whether it arrived.
+    /// A Set got no reply, and reading cannot show whether it arrived; or the node was lost between
+    /// two Sets.
     Unconfirmed,
 }
 
@@ -32,6 +39,8 @@ enum Phase {
     ToSend(u8),
     Sent(u8),
     ReadingBack,
+    /// The LID could not be confirmed for the next Set.
+    Stopped(Cleared),
 }
 
 /// Each attribute that holds error counts, and one of them.
@@ -50,6 +59,8 @@ const ATTRIBUTES: [(AttributeId, Counter); 4] = [
 pub struct Clear {
     phase: Phase,
     is_dry_run: bool,
+    has_written: bool,
+    rechecks: u8,
     refusal: Option<Status>,
     /// Bit n: the Set of attribute n got no reply.
     unanswered: u8,
@@ -65,6 +76,8 @@ impl Clear {
         Self {
             phase: Phase::Reading,
             is_dry_run: false,
+            has_written: false,
+            rechecks: 0,
             refusal: None,
             unanswered: 0,
             before: Counts::UNKNOWN,
@@ -84,7 +97,7 @@ impl Clear {
 
     /// Whether a Set has been handed out.
     pub fn has_written(&self) -> bool {
-        !matches!(self.phase, Phase::Reading | Phase::ToSend(0))
+        self.has_written
     }
 
     /// What became of it, once the machine is done.
@@ -93,6 +106,7 @@ impl Clear {
             return None;
         }
         let after = match (self.phase, self.refusal, self.reader.result()) {
+            (Phase::Stopped(outcome), ..) => return Some(outcome),
             (Phase::Reading, _, Err(reason)) => return Some(Cleared::NotSent(reason)),
             (Phase::Reading, ..) => return Some(Cleared::DryRun),
             (_, Some(status), _) => return Some(Cleared::Refused(status)),
@@ -123,6 +137,14 @@ impl Clear {
         })
     }
 
+    fn stop(&mut self, reason: Unread) -> Option<Request> {
+        self.phase = Phase::Stopped(match self.has_written {
+            true => Cleared::Unconfirmed,
+            false => Cleared::NotSent(reason),
+        });
+        None
+    }
+
     /// Goes on to the first attribute from `index` that the port has shown itself to have.
     fn advance(&mut self, mut index: u8) {
         while let Some(&(attribute, counter)) = ATTRIBUTES.get(usize::from(index)) {
@@ -146,10 +168,24 @@ impl Machine for Clear {
         let Phase::ToSend(index) = self.phase else {
             return self.reader.next_request(now);
         };
+        if !self.reader.is_done() {
+            return None;
+        }
+        let is_stale = (self.reader.checked_at).is_some_and(|at| now.since(at) > FRESH_MS);
+        match self.reader.result() {
+            Err(reason) => return self.stop(reason),
+            Ok(_) if !is_stale => {}
+            Ok(_) if self.rechecks == RECHECKS => return self.stop(Unread::TooSlow),
+            Ok(_) => {
+                self.rechecks = self.rechecks.wrapping_add(1);
+                self.reader.check_lid();
+                return self.reader.next_request(now);
+            }
+        }
         let (attribute, _) = *ATTRIBUTES.get(usize::from(index))?;
         let mut set = PmHeader::request(0, attribute, self.reader.port().number);
         set.select_errors(self.reader.offered());
-        self.phase = Phase::Sent(index);
+        (self.phase, self.has_written, self.rechecks) = (Phase::Sent(index), true, 0);
         Some(self.reader.request(0, &set))
     }
 
@@ -179,6 +215,6 @@ impl Machine for Clear {
     }
 
     fn is_done(&self) -> bool {
-        matches!(self.phase, Phase::Reading | Phase::ReadingBack) && self.reader.is_done()
+        !matches!(self.phase, Phase::ToSend(_) | Phase::Sent(_)) && self.reader.is_done()
     }
 }

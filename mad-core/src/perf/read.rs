@@ -86,6 +86,8 @@ pub enum Unread {
     Redirected,
     /// The LID leads to another node, or the answer was about another port.
     WrongPort,
+    /// The node answers too slowly for the check of its LID to be fresh when a Set leaves.
+    TooSlow,
 }
 
 impl core::fmt::Display for Unread {
@@ -97,6 +99,7 @@ impl core::fmt::Display for Unread {
             Self::Refused(_) => "the agent refused",
             Self::Redirected => "the agent's redirection cannot be followed",
             Self::WrongPort => "another port answered",
+            Self::TooSlow => "the node answers too slowly",
         })
     }
 }
@@ -134,6 +137,8 @@ pub struct Reader {
     pub(super) wants_all_details: bool,
     offered: Option<Capabilities>,
     redirection: Option<Redirection>,
+    /// When the check of the LID was last asked for.
+    pub(super) checked_at: Option<Instant>,
     depth: Depth,
     port: Port,
     counts: Counts,
@@ -155,6 +160,7 @@ impl Reader {
             wants_all_details: false,
             offered: None,
             redirection: None,
+            checked_at: None,
             depth,
             port,
             counts: Counts::UNKNOWN,
@@ -197,10 +203,14 @@ impl Reader {
     /// Something answers at the LID, so it is now worth asking who it is.
     fn on_offer(&mut self, offered: Capabilities) -> Step {
         self.offered = Some(offered);
+        self.check_lid();
+        self.totals()
+    }
+
+    pub(super) fn check_lid(&mut self) {
         if self.port.node.is_some() {
             self.identity = Step::Send(NODE_INFO);
         }
-        self.totals()
     }
 
     fn totals(&mut self) -> Step {
@@ -252,7 +262,7 @@ impl Reader {
                 (self.request(base | COUNTS, &get), is_detail(attribute))
             }
             (_, Step::Send(attribute)) => {
-                self.identity = Step::Await(attribute);
+                (self.identity, self.checked_at) = (Step::Await(attribute), Some(now));
                 let route = Route::Lid(self.port.lid);
                 let get = Request::get(base | IDENTITY, &route, attribute, 0, self.port.key);
                 (get, false)

@@ -468,3 +468,20 @@ fn clearing_many_ports_stops_at_a_signal_and_waits_once_for_a_silent_switch() {
     (host.run("3 1-2 counters clear").exits(4).sends_sets(1))
         .complains(&["the outcome is unknown", "nothing was cleared"]);
 }
+
+#[test]
+fn clearing_checks_the_lid_again_after_a_pause() {
+    for moves in [false, true] {
+        let mut host = bad_cable();
+        let is_last_reading = |mad: &Record| mad.is_performance() && mad.attribute() == 0x16;
+        host.pause_after(is_last_reading, 900);
+        host.fabric.after(400, move |fabric| {
+            if moves {
+                fabric.renumber(S2.port(0), 30);
+                fabric.renumber(S1.port(0), 3);
+            }
+        });
+        let outcome = host.run("-D 0,1,3 2 counters clear").exits(moves.into());
+        assert_eq!(outcome.sets().is_empty(), moves, "{outcome:?}");
+    }
+}

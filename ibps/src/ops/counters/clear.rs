@@ -84,6 +84,6 @@ fn verdict(clear: &Clear, stop: Option<Failure>) -> Verdict {
             "{} is no lower: it was not cleared, or has risen again already",
             counter.name()
         ),
-        _ => failure!(Unknown, "a Set got no reply"),
+        _ => failure!(Unknown, "the port stopped answering"),
     })
 }

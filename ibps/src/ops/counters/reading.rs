@@ -38,6 +38,7 @@ pub(crate) fn unread_words(reason: Unread) -> Text {
         Unread::Refused(status) => text!("it refuses: {}", status_words(status)),
         Unread::Redirected => text!("it redirects twice, or to no LID"),
         Unread::WrongPort => text!("its LID leads to another port"),
+        Unread::TooSlow => text!("it answers too slowly"),
         _ => text!("the reason is unknown"),
     }
 }
