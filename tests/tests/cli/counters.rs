@@ -316,6 +316,9 @@ fn a_query_gains_a_row_within_four_round_trips_and_keeps_its_diagnosis() {
         let query = document(&host.run(&format!("{target} --json")));
         assert_eq!(query["diagnosis"], "healthy");
     }
+    let query = host.run("3 2").stdout;
+    host.run(suggestion(&query))
+        .prints(&["LinkDownedCounter 0 3"]);
     host.run("3 3").exits(0).omits("Errors");
 }
 

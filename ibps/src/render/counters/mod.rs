@@ -21,6 +21,8 @@ fn link_of<'a>(page: &Page<'_>, report: &'a PortReport, is_rise: bool) -> Option
     let (counts, spot) = (report.counts.as_ref()?, &report.spot);
     let title = match spot.end() {
         Some(end) if !spot.is_local() => page.names.title(end),
+        // Where the planes have been joined, the report is about the whole port.
+        _ if spot.is_plane_of_target() && report.planes.is_empty() => spot.via_name(),
         _ => spot.label(),
     };
     let far = counts.far.as_ref().zip(spot.survey.far().ok());
@@ -164,6 +166,15 @@ pub(super) fn print_glance(page: &mut Page<'_>, report: &PortReport) {
             let far = report.spot.survey.far().ok().map(|_| cell(far));
             link::print_row(page, std::mem::take(&mut label), cell(near), far);
         }
+    }
+    if label.is_empty() {
+        let (mut note, address) = (Text::new(), report.spot.lasting_address());
+        suggest(
+            &mut note,
+            "See the errors at both ends",
+            &text!("{} counters", address),
+        );
+        page.note(note);
     }
 }
 
