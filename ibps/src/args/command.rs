@@ -3,7 +3,6 @@
 use mad_core::port::{Action, Change, Until};
 
 use super::address::{self, Address, Node};
-use super::inventory::Inventory;
 use super::line::Line;
 use super::operands::Operands;
 use super::scan::{Fault, Opt};
@@ -13,6 +12,7 @@ use super::words::{bad, is};
 use super::{name_map, operations, topology};
 use crate::base::built;
 use crate::base::failure::{Outcome, fail};
+use crate::base::inventory::Inventory;
 use crate::base::system::System;
 use crate::base::text::split_once;
 

@@ -6,7 +6,6 @@ mod address;
 mod command;
 mod config;
 pub(crate) mod ibportstate;
-pub(crate) mod inventory;
 mod line;
 mod name_map;
 mod operands;

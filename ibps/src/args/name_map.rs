@@ -1,16 +1,18 @@
 //! Reading infiniband-diags' node name map: lines of a node GUID and a name in quotes.
 
+use mad_core::types::{Guid, NodeType};
+
 use super::text_file;
 use super::words::{self, bad};
 use crate::base::failure::{Outcome, fail};
-use crate::base::name_map::{Entry, NameMap};
+use crate::base::name_map::NameMap;
 use crate::base::system::System;
 use crate::base::text::{split_once, text};
 
 const DEFAULT_PATH: &[u8] = b"/etc/rdma/ib-node-name-map";
 
-/// Over 300 bytes for each LID of a subnet.
-const LIMIT_MIB: usize = 16;
+/// Enough for a GUID and a 64-byte name for each LID of a subnet.
+const LIMIT_MIB: usize = 4;
 
 /// Reads the file at `path`, or else the default one if there is one.
 ///
@@ -20,10 +22,11 @@ pub(super) fn read(
     path: Option<&[u8]>,
     needs_names: bool,
 ) -> Outcome<NameMap> {
-    let mut entries = Vec::new();
+    let mut names = NameMap::default();
     let mut add = |number, line: &[u8]| {
         if !matches!(line, [] | [b'#', ..]) {
-            entries.push(entry(number, line)?);
+            let (guid, name) = entry(line)?;
+            names.nodes.add_node(guid, NodeType::CA, name, number);
         }
         Ok(())
     };
@@ -32,17 +35,17 @@ pub(super) fn read(
         None => text_file::read_default(system, DEFAULT_PATH, LIMIT_MIB, &mut add),
     };
     match outcome {
-        Ok(()) => Ok(NameMap::new(entries)),
-        Err(failure) if path.is_some() || needs_names => Err(failure),
+        Ok(()) => names.nodes.sort(),
+        Err(failure) if path.is_some() || needs_names => return Err(failure),
         Err(failure) => {
-            let mut names = NameMap::default();
+            names.nodes = Default::default();
             names.fault = Some(text!("ignoring {}", &failure.message));
-            Ok(names)
         }
     }
+    Ok(names)
 }
 
-fn entry(number: usize, line: &[u8]) -> Outcome<Entry> {
+fn entry(line: &[u8]) -> Outcome<(Guid, &[u8])> {
     let end = line.iter().position(u8::is_ascii_whitespace);
     let (word, rest) = end
         .and_then(|end| line.split_at_checked(end))
@@ -72,9 +75,5 @@ fn entry(number: usize, line: &[u8]) -> Outcome<Entry> {
             "one name must follow the GUID, in straight double quotes"
         );
     }
-    Ok(Entry {
-        guid,
-        line: number,
-        name: name.to_vec(),
-    })
+    Ok((guid, name))
 }

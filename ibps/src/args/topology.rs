@@ -8,10 +8,10 @@
 use mad_core::port::{Speed, Width};
 use mad_core::types::NodeType;
 
-use super::inventory::{Inventory, Item, Socket};
 use super::text_file;
 use super::words::{self, bad, digits, is};
 use crate::base::failure::{Outcome, fail};
+use crate::base::inventory::{Inventory, Socket};
 use crate::base::system::System;
 use crate::base::text::{Escaped, split_once};
 
@@ -26,29 +26,20 @@ const IGNORED: &str =
     "vendid devid sysimgguid switchguid caguid rtguid Chassis Non-Chassis Hostname:";
 
 pub(super) fn read(system: &mut dyn System, path: &[u8]) -> Outcome<Inventory> {
-    let mut items = Vec::new();
+    let mut inventory = Inventory::default();
     text_file::read(system, path, LIMIT_MIB, &mut |number, line| {
-        if let Some(item) = read_line(line, items.last())? {
-            if items.len() == MAX_ITEMS {
-                fail!(Usage, "the limit is {} nodes and ports", MAX_ITEMS);
-            }
-            items.push(Item {
-                line: number,
-                ..item
-            });
-        }
-        Ok(())
+        read_line(&mut inventory, number, line)
     })?;
-    if items.is_empty() {
+    if inventory.items().is_empty() {
         fail!(
             Usage,
             "{} is not a topology: it has no nodes",
             Escaped(path)
         );
     }
-    let inventory = Inventory::new(items);
+    inventory.sort();
     for item in inventory.items() {
-        if item.is_cable() && inventory.at(item.far.whole_node()).is_none() {
+        if item.far != Socket::NOWHERE && inventory.node(item.far).is_none() {
             fail!(
                 Usage,
                 "{} line {}: the far node has no record; is the file cut short?",
@@ -60,54 +51,57 @@ pub(super) fn read(system: &mut dyn System, path: &[u8]) -> Outcome<Inventory> {
     Ok(inventory)
 }
 
-/// A port's line belongs to the node of the `previous` item.
-fn read_line(line: &[u8], previous: Option<&Item>) -> Outcome<Option<Item>> {
+fn read_line(inventory: &mut Inventory, number: usize, line: &[u8]) -> Outcome {
     let (fields, comment) = split_once(line, b'#').unwrap_or((line, b""));
     let mut words = fields.split(|&byte| byte == b'=' || byte.is_ascii_whitespace());
     let first = words.next().unwrap_or_default();
     let mut ignored = IGNORED.as_bytes().split(|&byte| byte == b' ');
     if fields.is_empty() || ignored.any(|word| word.eq_ignore_ascii_case(first)) {
-        return Ok(None);
+        return Ok(());
     }
-    let item = match first {
-        [b'[', ..] => previous.and_then(|previous| port(fields, comment, previous)),
-        _ => node(first, fields, comment),
+    if inventory.items().len() == MAX_ITEMS {
+        fail!(Usage, "the limit is {} nodes and ports", MAX_ITEMS);
+    }
+    let added = match first {
+        [b'[', ..] => add_port(inventory, number, fields, comment),
+        _ => add_node(inventory, number, first, fields, comment),
     };
-    match item {
-        Some(item) => Ok(Some(item)),
-        None => Err(bad(
-            "line",
-            line.get(..40).unwrap_or(line),
-            "it is not from a topology that ibps discover or ibnetdiscover wrote",
-        )),
-    }
+    let start = line.get(..40).unwrap_or(line);
+    added.ok_or_else(|| bad("line", start, "no topology has such a line"))
 }
 
-fn node(record: &[u8], fields: &[u8], comment: &[u8]) -> Option<Item> {
+fn add_node(
+    inventory: &mut Inventory,
+    number: usize,
+    record: &[u8],
+    fields: &[u8],
+    comment: &[u8],
+) -> Option<()> {
     let kind = match record {
         _ if is(record, "Switch") => NodeType::SWITCH,
         _ if is(record, "Ca") || is(record, "Hca") => NodeType::CA,
         _ if is(record, "Rt") => NodeType::ROUTER,
         _ => return None,
     };
-    let mut item = Item::new(Socket::new(words::guid(quoted(fields)?.0)?, 0), kind);
-    item.description = unescape(quoted(comment).map_or(b"", |(description, _)| description));
-    Some(item)
+    let description = unescape(quoted(comment).unwrap_or_default().0);
+    inventory.add_node(words::guid(quoted(fields)?.0)?, kind, &description, number);
+    Some(())
 }
 
-fn port(fields: &[u8], comment: &[u8], previous: &Item) -> Option<Item> {
-    let (far_node, after) = quoted(fields)?;
+/// A port belongs to the node whose record it is in.
+fn add_port(inventory: &mut Inventory, number: usize, fields: &[u8], comment: &[u8]) -> Option<()> {
     let at = Socket {
+        node: inventory.items().last()?.at.node,
         port: bracketed(fields)?,
-        ..previous.at
     };
-    let mut item = Item::new(at, previous.kind);
-    item.far = Socket::new(words::guid(far_node)?, bracketed(after)?);
+    let (far_node, after) = quoted(fields)?;
+    let far = Socket::new(words::guid(far_node)?, bracketed(after)?);
     let after_description = quoted(comment).map_or(comment, |(_, after)| after);
-    item.rate = after_description
+    let rate = after_description
         .split(u8::is_ascii_whitespace)
         .find_map(rate);
-    Some(item)
+    inventory.add_port(at, far, rate, number);
+    Some(())
 }
 
 /// What is between the first quote and the last, and what follows. ibnetdiscover does not escape

@@ -3,6 +3,7 @@
 pub(crate) mod console;
 pub(crate) mod facts;
 pub(crate) mod failure;
+pub(crate) mod inventory;
 pub(crate) mod json;
 pub(crate) mod linux;
 pub(crate) mod name_map;

@@ -2,50 +2,28 @@
 
 use mad_core::port::End;
 use mad_core::smp::{NodeDescription, NodeInfo};
-use mad_core::types::{Guid, NodeType};
+use mad_core::types::NodeType;
 
 use super::built;
+use super::inventory::Inventory;
 use super::names::node_kind;
-use super::sort::sort;
 use super::text::{Escaped, Text, put};
-
-pub(crate) struct Entry {
-    pub(crate) guid: Guid,
-    /// Where the file has it.
-    pub(crate) line: usize,
-    pub(crate) name: Vec<u8>,
-}
 
 #[derive(Default)]
 pub(crate) struct NameMap {
-    /// In order of node GUID, and then of line.
-    entries: Vec<Entry>,
+    pub(crate) nodes: Inventory,
     /// Why the default file, which nobody asked for, was left out.
     pub(crate) fault: Option<Text>,
 }
 
 impl NameMap {
-    pub(crate) fn new(mut entries: Vec<Entry>) -> Self {
-        sort(&mut entries, |one, other| {
-            (one.guid.0, one.line) < (other.guid.0, other.line)
-        });
-        Self {
-            entries,
-            fault: None,
-        }
-    }
-
     /// The name for a node GUID. Of several the first counts, as in infiniband-diags.
     pub(crate) fn get(&self, guid: u64) -> Option<&[u8]> {
-        if !built::WALK {
-            return None;
+        if built::WALK {
+            self.nodes.name(guid)
+        } else {
+            None
         }
-        let index = self.entries.partition_point(|entry| entry.guid.0 < guid);
-        let entry = self
-            .entries
-            .get(index)
-            .filter(|entry| entry.guid.0 == guid)?;
-        Some(&entry.name)
     }
 
     /// A node's name: the map's, or else its own description.

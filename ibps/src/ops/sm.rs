@@ -2,13 +2,11 @@
 
 use mad_core::find::{ManagerProbe, Vitals};
 use mad_core::route::{Path, Route};
-use mad_core::smp::{NodeDescription, NodeInfo};
-use mad_core::types::{Guid, Key, Lid, SmState};
+use mad_core::types::{Key, Lid, SmState};
 use mad_core::walk::{Detail, Map};
 
-use super::discover::{MapEnd, Walked, keep_worst, sorted_nodes};
+use super::discover::{MapEnd, Walked, sorted_nodes};
 use crate::base::failure::{Kind, Outcome, fail, failure};
-use crate::base::text::Text;
 use crate::fabric::{Fabric, Task};
 
 /// How many stale LIDs are named. More would only hide the first.
@@ -18,11 +16,9 @@ impl Task for ManagerProbe {}
 
 /// A port that claims to have an SM.
 pub(crate) struct Manager {
-    pub(crate) node: NodeInfo,
-    pub(crate) description: NodeDescription,
-    pub(crate) port: u8,
-    pub(crate) guid: Guid,
-    pub(crate) lid: Lid,
+    /// Its node's position in the map, and its own among that node's ports.
+    place: (usize, usize),
+    lid: Lid,
     pub(crate) vitals: Vitals,
 }
 
@@ -33,23 +29,22 @@ pub(crate) struct Stale {
 }
 
 pub(crate) struct Subnet {
-    pub(crate) walked: Walked,
+    pub(crate) walked: Box<Walked>,
     pub(crate) managers: Vec<Manager>,
     pub(crate) stale: Vec<Stale>,
 }
 
 pub(crate) struct Report {
-    pub(crate) subnets: Vec<Subnet>,
+    pub(crate) subnets: Vec<Box<Subnet>>,
     pub(crate) verdict: Outcome,
 }
 
 pub(crate) fn run(fabric: &mut Fabric<'_>) -> Outcome<Report> {
     fabric.host.find_devices()?;
     let via = &fabric.settings.via;
-    let (mut subnets, mut verdict) = (Vec::<Subnet>::new(), Ok(()));
+    let mut subnets = Vec::<Box<Subnet>>::new();
+    let mut verdict: Outcome = Ok(());
     let mut no_fabric = failure!(NoLink, "no local port has a link");
-    // Each local port's trouble is remarked on, since the verdict can tell only of the worst.
-    let mut troubles = Vec::new();
     for &carrier in &fabric.host.carriers(via, via.port)? {
         let host = &mut fabric.host;
         // A plane's state in sysfs may be another plane's.
@@ -62,10 +57,7 @@ pub(crate) fn run(fabric: &mut Fabric<'_>) -> Outcome<Report> {
             continue;
         }
         let outcome = Walked::new(fabric, carrier, Detail::Links).and_then(|walked| {
-            if walked
-                .verdict()
-                .is_err_and(|failure| failure.kind == Kind::NoLink)
-            {
+            if walked.has_no_link() {
                 return Ok(());
             }
             let subnet = survey(fabric, walked)?;
@@ -78,17 +70,17 @@ pub(crate) fn run(fabric: &mut Fabric<'_>) -> Outcome<Report> {
             Err(failure) if failure.kind == Kind::Interrupted => return Err(failure),
             Err(failure) if failure.kind == Kind::Unusable => no_fabric = failure,
             Err(failure) => {
-                troubles.push(Text::of(&failure.message));
-                keep_worst(&mut verdict, Err(failure));
+                // The verdict tells of the worst fabric, and a remark of each other one.
+                let lesser = match &mut verdict {
+                    Err(worst) if worst.kind.exit_code() >= failure.kind.exit_code() => {
+                        Err(failure)
+                    }
+                    _ => std::mem::replace(&mut verdict, Err(failure)),
+                };
+                if let Err(lesser) = lesser {
+                    fabric.remark(lesser.message);
+                }
             }
-        }
-    }
-    for trouble in troubles {
-        if verdict
-            .as_ref()
-            .is_err_and(|worst| worst.message != trouble)
-        {
-            fabric.remark(trouble);
         }
     }
     if subnets.is_empty() {
@@ -97,11 +89,14 @@ pub(crate) fn run(fabric: &mut Fabric<'_>) -> Outcome<Report> {
     Ok(Report { subnets, verdict })
 }
 
-fn survey(fabric: &mut Fabric<'_>, walked: Walked) -> Outcome<Subnet> {
+fn survey(fabric: &mut Fabric<'_>, walked: Box<Walked>) -> Outcome<Box<Subnet>> {
     let (map, start) = (&walked.chart.map(), walked.chart.start);
     let mut managers = Vec::new();
     for node in sorted_nodes(map) {
-        for port in map.ports(node).iter().filter(|port| port.is_sm()) {
+        for (index, port) in map.ports(node).iter().enumerate() {
+            if !port.is_sm() {
+                continue;
+            }
             let end = MapEnd { map, node, port };
             let mut vitals = None;
             if let Some(path) = path_into(&end, start.number) {
@@ -111,30 +106,28 @@ fn survey(fabric: &mut Fabric<'_>, walked: Walked) -> Outcome<Subnet> {
                 vitals = probe.vitals();
             }
             managers.push(Manager {
-                node: *node.info(),
-                description: *node.description(),
-                port: port.number(),
-                guid: end.guid(),
+                place: (map.position(node), index),
                 lid: port.lid(),
                 vitals: vitals.unwrap_or(Vitals::Unreachable),
             });
         }
     }
-    Ok(Subnet {
+    Ok(Box::new(Subnet {
         stale: stale_lids(map, &managers),
         managers,
         walked,
-    })
+    }))
 }
 
 /// An SM hears only what enters by its own port, so the local adapter's other port is reached
 /// through the fabric.
 fn path_into(end: &MapEnd<'_>, start: u8) -> Option<Path> {
-    match (end.path()?, end.peer()) {
-        (Path::LOCAL, Some(peer)) if end.port.number() != start => {
+    let path = end.path()?;
+    match end.peer() {
+        Some(peer) if path.hops().is_empty() && end.port.number() != start => {
             peer.path()?.then(peer.port.number())
         }
-        (path, _) => Some(path),
+        _ => Some(path),
     }
 }
 
@@ -161,6 +154,12 @@ fn stale_lids(map: &Map<'_>, managers: &[Manager]) -> Vec<Stale> {
 }
 
 impl Manager {
+    pub(crate) fn end<'m>(&self, map: &'m Map<'m>) -> Option<MapEnd<'m>> {
+        let node = map.nodes().get(self.place.0)?;
+        let port = map.ports(node).get(self.place.1)?;
+        Some(MapEnd { map, node, port })
+    }
+
     fn is_master(&self) -> bool {
         matches!(
             self.vitals,

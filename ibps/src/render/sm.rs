@@ -9,7 +9,8 @@ use super::table::{add_cell, fit};
 use super::{Page, say};
 use crate::base::failure::Outcome;
 use crate::base::names::UNKNOWN;
-use crate::base::text::{Escaped, Text, text};
+use crate::base::text::{Escaped, Text};
+use crate::ops::discover::MapEnd;
 use crate::ops::sm::{Manager, Report, Subnet};
 
 const NAME_WIDTH: usize = 22;
@@ -29,14 +30,7 @@ pub(crate) fn print(page: &mut Page<'_>, report: &Report) -> Outcome {
         );
     }
     for subnet in &report.subnets {
-        if is_json {
-            write_subnet(page, subnet);
-        } else {
-            for manager in &subnet.managers {
-                print_row(page, &subnet.walked.start, manager);
-            }
-            findings::report(page, std::slice::from_ref(&subnet.walked));
-        }
+        print_subnet(page, subnet);
         for stale in &subnet.stale {
             note!(
                 page,
@@ -69,49 +63,62 @@ fn standing(manager: &Manager) -> (&'static str, Option<u32>) {
     }
 }
 
-fn print_row(page: &mut Page<'_>, start: &Text, manager: &Manager) {
+fn print_subnet(page: &mut Page<'_>, subnet: &Subnet) {
+    let (is_json, start) = (page.style.is_json(), &subnet.walked.start);
+    if is_json {
+        let json = page.json();
+        json.open("", '{');
+        json.string("local_port", start);
+        json.open("managers", '[');
+    }
+    let map = subnet.walked.chart.map();
+    for manager in &subnet.managers {
+        match manager.end(&map) {
+            Some(end) if is_json => write_manager(page, &end, manager),
+            Some(end) => print_row(page, start, &end, manager),
+            None => {}
+        }
+    }
+    if is_json {
+        let json = page.json();
+        json.close(']');
+        json.open("stale", '[');
+        for stale in &subnet.stale {
+            json.open("", '{');
+            json.lid("sm_lid", Some(stale.lid));
+            json.number("ports", stale.ports);
+            json.close('}');
+        }
+        json.close(']');
+    }
+    findings::report(page, std::slice::from_ref(&subnet.walked));
+    if is_json {
+        page.json().close('}');
+    }
+}
+
+fn print_row(page: &mut Page<'_>, start: &Text, end: &MapEnd<'_>, manager: &Manager) {
     let name = Text::of(Escaped(
-        page.names.name(&manager.node, &manager.description),
+        page.names.name(end.node.info(), end.node.description()),
     ));
     let mut row = add_cell(Text::new(), Some(start.clone()), 10);
     row = add_cell(row, Some(fit(name, NAME_WIDTH)), NAME_WIDTH);
-    row = add_cell(row, Some(Text::of(manager.guid)), 18);
-    row = add_cell(
-        row,
-        manager.lid.is_unicast().then(|| Text::of(manager.lid)),
-        5,
-    );
-    let (state, priority) = standing(manager);
-    let priority = priority.map(|priority| text!(", {}", priority));
-    say!(page, "{}{}{}\n", row, state, priority.unwrap_or_default());
+    row = add_cell(row, Some(Text::of(end.guid())), 18);
+    row = add_cell(row, end.facts().lid.map(Text::of), 5);
+    match standing(manager) {
+        (state, Some(priority)) => say!(page, "{}{}, {}\n", row, state, priority),
+        (state, None) => say!(page, "{}{}\n", row, state),
+    }
 }
 
-fn write_subnet(page: &mut Page<'_>, subnet: &Subnet) {
-    let json = page.json();
-    json.open("", '{');
-    json.string("local_port", &subnet.walked.start);
-    json.open("managers", '[');
-    for manager in &subnet.managers {
-        page.json().open("", '{');
-        write_node(page, &manager.node, &manager.description);
-        let (json, (state, priority)) = (page.json(), standing(manager));
-        json.number("port", manager.port.into());
-        json.hex("port_guid", Some(manager.guid.0));
-        json.lid("lid", Some(manager.lid));
-        json.string("sm_state", state);
-        json.number_or_null("priority", priority);
-        json.close('}');
-    }
-    let json = page.json();
-    json.close(']');
-    json.open("stale", '[');
-    for stale in &subnet.stale {
-        json.open("", '{');
-        json.lid("sm_lid", Some(stale.lid));
-        json.number("ports", stale.ports);
-        json.close('}');
-    }
-    json.close(']');
-    findings::report(page, std::slice::from_ref(&subnet.walked));
-    page.json().close('}');
+fn write_manager(page: &mut Page<'_>, end: &MapEnd<'_>, manager: &Manager) {
+    page.json().open("", '{');
+    write_node(page, end.node.info(), end.node.description());
+    let (json, (state, priority)) = (page.json(), standing(manager));
+    json.number("port", end.port.number().into());
+    json.hex("port_guid", Some(end.guid().0));
+    json.lid("lid", Some(end.port.lid()));
+    json.string("sm_state", state);
+    json.number_or_null("priority", priority);
+    json.close('}');
 }

@@ -51,6 +51,7 @@ impl<'s> Chart<'s> {
         }
     }
 
+    #[inline(never)] // Inlined at each of its many uses, it costs 300 bytes.
     pub(super) fn node(&self, id: NodeId) -> Checked<&Node> {
         self.nodes
             .rows()
@@ -65,6 +66,7 @@ impl<'s> Chart<'s> {
             .ok_or(Contradiction::Unmapped)
     }
 
+    #[inline(never)] // Likewise.
     pub(super) fn port(&self, id: PortId) -> Checked<&Port> {
         self.ports
             .rows()

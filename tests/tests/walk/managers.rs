@@ -114,6 +114,11 @@ fn each_fabric_and_plane_is_judged() {
         "{outcome:?}"
     );
     assert_eq!(host.run("sm -P 1").code, 0);
+    host.fabric.set_managers(Health::Dead);
+    assert_eq!(
+        host.run("sm").stderr.matches("has no live master").count(),
+        2
+    );
 
     let (code, found) = managers(&mut connectx8::with_smi(Planes::Independent));
     assert_eq!((code, found.len()), (0, 4));

@@ -168,11 +168,16 @@ fn problems_cover_every_plane_once_and_other_views_name_the_rest() {
 
     // With no cable on one plane, nothing is seen of its switches.
     let mut host = connectx8::with_smi(Planes::Independent);
-    host.fabric.pull(connectx8::LOCAL.port(3));
+    host.fabric.pull(connectx8::LOCAL.port(1));
     host.fabric.settle();
+    let topology = host.run("discover");
+    assert!(
+        topology.code == 0 && topology.stdout.contains("leaf-p2"),
+        "{topology:?}"
+    );
     let check = host.run("discover check");
     assert!(
-        check.code == 1 && check.stderr.contains("smi0/3 has no link"),
+        check.code == 1 && check.stderr.contains("smi0/1 has no link"),
         "{check:?}"
     );
 }

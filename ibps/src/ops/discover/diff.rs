@@ -1,11 +1,9 @@
 //! What has changed since a topology was saved.
 
-use mad_core::port::{Speed, Width};
-use mad_core::types::NodeType;
 use mad_core::walk::Map;
 
 use super::MapEnd;
-use crate::args::inventory::{Inventory, Item, Socket};
+use crate::base::inventory::{Inventory, Item, Socket};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Change {
@@ -18,25 +16,14 @@ pub(crate) enum Change {
     Rate,
 }
 
-/// A node, or one of its ports.
-pub(crate) struct Named {
-    pub(crate) socket: Socket,
-    pub(crate) kind: NodeType,
-    pub(crate) description: Vec<u8>,
-}
-
-/// Where a cable leads, and how fast.
-pub(crate) struct Run {
-    pub(crate) far: Named,
-    pub(crate) rate: Option<(Width, Speed)>,
-}
-
+#[derive(Clone, Copy)]
 pub(crate) struct Difference {
     pub(crate) change: Change,
-    pub(crate) near: Named,
-    /// The cable at `near` in the file, and now. With neither, the difference is the node.
-    pub(crate) before: Option<Run>,
-    pub(crate) now: Option<Run>,
+    /// The port, or the node.
+    pub(crate) near: Socket,
+    /// The index of the cable at `near` in the saved inventory, and in the one that was seen.
+    pub(crate) before: Option<usize>,
+    pub(crate) now: Option<usize>,
     /// Whether the node at `near` went or came: alone, or as an adapter does with its cable.
     pub(crate) is_of_node: bool,
 }
@@ -59,54 +46,41 @@ impl<'a> Side<'a> {
         is_told.is_some_and(|is_told| !std::mem::replace(is_told, true))
     }
 
-    fn tell_cable(&mut self, one: Socket, other: Socket) -> bool {
-        let cable = self.inventory.cable(one, other);
-        cable.is_some_and(|(index, _)| self.tell(index))
-    }
-
-    fn node(&self, socket: Socket) -> Option<&'a Item> {
-        Some(self.inventory.at(socket.whole_node())?.1)
-    }
-
-    fn is_switch(&self, socket: Socket) -> bool {
-        self.node(socket)
-            .is_some_and(|node| node.kind == NodeType::SWITCH)
-    }
-
-    fn named(&self, socket: Socket) -> Named {
-        let node = self.node(socket);
-        Named {
-            socket,
-            kind: node.map_or(NodeType::CA, |node| node.kind),
-            description: node.map_or(&[][..], |node| &node.description).to_vec(),
-        }
-    }
-
-    fn run(&self, far: Socket, cable: &Item) -> Option<Run> {
-        Some(Run {
-            far: self.named(far),
-            rate: cable.rate,
-        })
+    /// If the item is one end of a cable that is not yet told of: the cable's index. Now it is told.
+    fn tell_cable(&mut self, item: &Item) -> Option<usize> {
+        let (index, _) = self.inventory.cable(item)?;
+        self.tell(index).then_some(index)
     }
 
     /// A cable's ends, with an adapter's first: a cable is thought of as its host's.
     fn ends(&self, cable: &Item) -> (Socket, Socket) {
-        match self.is_switch(cable.at) && !self.is_switch(cable.far) {
+        match self.inventory.is_switch(cable.at) && !self.inventory.is_switch(cable.far) {
             true => (cable.far, cable.at),
             false => (cable.at, cable.far),
         }
     }
 
     /// Whether the node at `socket` is an adapter that `other` lacks. If so, it is told of.
-    fn tell_adapter(&mut self, socket: Socket, other: &Self) -> bool {
-        match self.inventory.at(socket.whole_node()) {
-            Some((index, node))
-                if node.kind != NodeType::SWITCH && other.node(socket).is_none() =>
-            {
-                self.tell(index);
-                true
+    fn tell_adapter(&mut self, socket: Socket, other: &Inventory) -> bool {
+        let is_lone = !self.inventory.is_switch(socket) && other.node(socket).is_none();
+        if is_lone && let Some((index, _)) = self.inventory.node(socket) {
+            self.tell(index);
+        }
+        is_lone
+    }
+
+    /// Adds the nodes that only this side has, unless their cables have told of them.
+    fn tell_nodes(&mut self, other: &Inventory, change: Change, differences: &mut Vec<Difference>) {
+        for (index, item) in self.inventory.items().iter().enumerate() {
+            if item.at.port == 0 && other.node(item.at).is_none() && self.tell(index) {
+                differences.push(Difference {
+                    change,
+                    near: item.at,
+                    before: None,
+                    now: None,
+                    is_of_node: true,
+                });
             }
-            _ => false,
         }
     }
 }
@@ -116,162 +90,104 @@ struct Comparison<'a> {
     seen: Side<'a>,
     /// What it means that the map lacks something.
     missing: Change,
-    differences: Vec<Difference>,
 }
 
 /// The saved cables that differ, then the new cables, and then the nodes that went or came.
-pub(super) fn compare(saved: &Inventory, map: &Map<'_>) -> Vec<Difference> {
-    let seen = inventory(map);
-    let mut comparison = Comparison {
-        saved: Side::new(saved),
-        seen: Side::new(&seen),
-        missing: if map.is_complete() {
-            Change::Gone
-        } else {
-            Change::Unseen
-        },
-        differences: Vec::new(),
+pub(super) fn compare(saved: &Inventory, seen: &Inventory, is_complete: bool) -> Vec<Difference> {
+    let missing = if is_complete {
+        Change::Gone
+    } else {
+        Change::Unseen
     };
-    for cable in saved.items() {
-        if cable.is_cable() && comparison.saved.tell_cable(cable.at, cable.far) {
-            comparison.follow(cable);
-        }
-    }
-    for cable in seen.items() {
-        if cable.is_cable() && comparison.claim_new(cable) {
-            comparison.add_new(cable);
-        }
-    }
-    let Comparison {
-        saved,
-        seen,
+    let mut both = Comparison {
+        saved: Side::new(saved),
+        seen: Side::new(seen),
         missing,
-        differences,
-    } = &mut comparison;
-    add_lone_nodes(saved, seen, *missing, differences);
-    add_lone_nodes(seen, saved, Change::New, differences);
-    comparison.differences
+    };
+    let mut differences = Vec::new();
+    for item in saved.items() {
+        if let Some(difference) = both.fate_of(item) {
+            differences.push(difference);
+        }
+    }
+    for item in seen.items() {
+        if let now @ Some(_) = both.claim_new(item) {
+            let (near, _) = both.seen.ends(item);
+            differences.push(Difference {
+                change: Change::New,
+                near,
+                before: None,
+                now,
+                is_of_node: both.seen.tell_adapter(near, saved),
+            });
+        }
+    }
+    both.saved.tell_nodes(seen, missing, &mut differences);
+    both.seen.tell_nodes(saved, Change::New, &mut differences);
+    differences
 }
 
 impl Comparison<'_> {
-    /// Finds what became of a saved cable.
-    fn follow(&mut self, cable: &Item) {
+    /// What became of a saved cable, unless it is as it was.
+    fn fate_of(&mut self, cable: &Item) -> Option<Difference> {
+        let before = Some(self.saved.tell_cable(cable)?);
         let (near, far) = self.saved.ends(cable);
-        if let Some((_, same)) = self.seen.inventory.cable(near, far) {
-            if cable
-                .rate
-                .zip(same.rate)
-                .is_some_and(|(before, now)| before != now)
-            {
-                self.add_altered(Change::Rate, near, (far, cable), (far, same));
+        let seen = self.seen.inventory;
+        let (change, near, now) = if let Some((index, same)) = seen.cable(cable) {
+            if cable.rate? == same.rate? {
+                return None;
             }
-            return;
-        }
-        // A host's cable follows the host: another adapter at its switch port has another cable.
-        let has_moved = self.add_if_moved(near, far, cable)
-            || (self.saved.is_switch(near) && self.add_if_moved(far, near, cable));
-        if !has_moved {
-            let is_seen = |end| self.seen.inventory.at(end).is_some();
-            let change = if is_seen(near) || is_seen(far) {
-                Change::Gone
-            } else {
-                self.missing
-            };
-            let is_of_node = change == self.missing && self.saved.tell_adapter(near, &self.seen);
-            self.differences.push(Difference {
-                change,
-                near: self.saved.named(near),
-                before: self.saved.run(far, cable),
-                now: None,
-                is_of_node,
-            });
-        }
-    }
-
-    /// A cable has moved if the end that `stayed` has a new one.
-    fn add_if_moved(&mut self, stayed: Socket, left: Socket, cable: &Item) -> bool {
-        match self.seen.inventory.at(stayed) {
-            Some((_, now)) if now.is_cable() && self.claim_new(now) => {
-                self.add_altered(Change::Moved, stayed, (left, cable), (now.far, now));
-                true
-            }
-            _ => false,
-        }
-    }
-
-    /// Whether the file lacks this cable, and no difference has told of it yet.
-    fn claim_new(&mut self, cable: &Item) -> bool {
-        self.saved.inventory.cable(cable.at, cable.far).is_none()
-            && self.seen.tell_cable(cable.at, cable.far)
-    }
-
-    fn add_altered(
-        &mut self,
-        change: Change,
-        near: Socket,
-        before: (Socket, &Item),
-        now: (Socket, &Item),
-    ) {
-        self.differences.push(Difference {
+            (Change::Rate, near, Some(index))
+        } else if let now @ Some(_) = self.claim_new_at(near) {
+            (Change::Moved, near, now)
+        } else if self.saved.inventory.is_switch(near)
+            && let now @ Some(_) = self.claim_new_at(far)
+        {
+            // Not for a host's cable: another adapter at its switch port has another cable.
+            (Change::Moved, far, now)
+        } else if seen.at(near).is_some() || seen.at(far).is_some() {
+            (Change::Gone, near, None)
+        } else {
+            (self.missing, near, None)
+        };
+        Some(Difference {
             change,
-            near: self.seen.named(near),
-            before: self.saved.run(before.0, before.1),
-            now: self.seen.run(now.0, now.1),
-            is_of_node: false,
-        });
+            near,
+            before,
+            now,
+            is_of_node: change == self.missing && self.saved.tell_adapter(near, seen),
+        })
     }
 
-    fn add_new(&mut self, cable: &Item) {
-        let (near, far) = self.seen.ends(cable);
-        let is_of_node = self.seen.tell_adapter(near, &self.saved);
-        self.differences.push(Difference {
-            change: Change::New,
-            near: self.seen.named(near),
-            before: None,
-            now: self.seen.run(far, cable),
-            is_of_node,
-        });
-    }
-}
-
-/// Adds the nodes that only `side` has, unless their cables have told of them.
-fn add_lone_nodes(
-    side: &mut Side<'_>,
-    other: &Side<'_>,
-    change: Change,
-    differences: &mut Vec<Difference>,
-) {
-    for (index, node) in side.inventory.items().iter().enumerate() {
-        if node.at.port == 0 && other.node(node.at).is_none() && side.tell(index) {
-            differences.push(Difference {
-                change,
-                near: side.named(node.at),
-                before: None,
-                now: None,
-                is_of_node: true,
-            });
+    /// The index of a cable that the file lacks, unless a difference has told of it already.
+    fn claim_new(&mut self, item: &Item) -> Option<usize> {
+        match self.saved.inventory.cable(item) {
+            Some(_) => None,
+            None => self.seen.tell_cable(item),
         }
     }
+
+    fn claim_new_at(&mut self, socket: Socket) -> Option<usize> {
+        self.claim_new(self.seen.inventory.at(socket)?.1)
+    }
 }
 
-fn inventory(map: &Map<'_>) -> Inventory {
-    let mut items = Vec::new();
+/// The map's nodes and cables, and the ports that were seen to have no link.
+pub(super) fn inventory(map: &Map<'_>) -> Inventory {
+    let mut inventory = Inventory::default();
     for node in map.nodes() {
-        let (guid, kind) = (node.info().node_guid(), node.info().node_type());
-        let mut item = Item::new(Socket::new(guid, 0), kind);
-        item.description = node.description().text().to_vec();
-        items.push(item);
+        let guid = node.info().node_guid();
+        inventory.add_node(guid, node.info().node_type(), node.description().text(), 0);
         for port in map.ports(node) {
             let end = MapEnd { map, node, port };
-            let mut item = Item::new(Socket::new(guid, port.number()), kind);
-            if let Some(peer) = end.peer() {
-                item.far = Socket::new(peer.node.info().node_guid(), peer.port.number());
-                item.rate = end.facts().rate;
-            } else if port.number() == 0 || !port.is_read() || port.is_up() {
-                continue;
-            }
-            items.push(item);
+            let far = match end.peer() {
+                Some(peer) => Socket::new(peer.node.info().node_guid(), peer.port.number()),
+                None if port.number() == 0 || !port.is_read() || port.is_up() => continue,
+                None => Socket::NOWHERE,
+            };
+            inventory.add_port(Socket::new(guid, port.number()), far, end.facts().rate, 0);
         }
     }
-    Inventory::new(items)
+    inventory.sort();
+    inventory
 }

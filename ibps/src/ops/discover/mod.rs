@@ -8,9 +8,9 @@ use mad_core::walk::{Detail, Found, Gap, Map, Node, Options};
 
 pub(crate) use end::MapEnd;
 
-use crate::args::inventory::Inventory;
 use crate::args::{Discovery, View};
 use crate::base::failure::{Failure, Kind, Outcome, fail, failure};
+use crate::base::inventory::Inventory;
 use crate::base::sort::sort;
 use crate::base::text::{Text, put, text};
 use crate::fabric::{Chart, Fabric};
@@ -20,6 +20,7 @@ use diff::{Change, Difference};
 /// One walk, and how to name its fabric.
 pub(crate) struct Walked {
     pub(crate) chart: Chart,
+    carrier: Carrier,
     /// The name of the local port that the walk began at.
     pub(crate) start: Text,
     /// Such as " -C mlx5_0", if an address on this fabric needs it.
@@ -30,9 +31,11 @@ pub(crate) struct Walked {
 
 pub(crate) struct Report {
     /// One walk, or one for each plane of a multi-plane adapter.
-    pub(crate) walks: Vec<Walked>,
+    pub(crate) walks: Vec<Box<Walked>>,
     /// What the host has a link to that was not walked, in a sentence.
     pub(crate) left_out: Option<Text>,
+    /// For `--diff`: the map's nodes and cables, and how they differ from the file's.
+    pub(crate) seen: Inventory,
     pub(crate) differences: Vec<Difference>,
     pub(crate) verdict: Outcome,
 }
@@ -51,11 +54,13 @@ pub(crate) fn run(
         View::Diff | View::Counters => Detail::Links,
         _ => Detail::AllPorts,
     };
-    let (first, walked) = walk_first(fabric, &carriers, detail)?;
+    let walked = walk_first(fabric, &carriers, detail)?;
+    let first = walked.carrier;
     let mut report = Report {
         verdict: walked.verdict(),
         left_out: other_fabric(&mut fabric.host, &walked, first, &carriers),
         walks: vec![walked],
+        seen: Inventory::default(),
         differences: Vec::new(),
     };
     let mut unwalked_planes = Text::new();
@@ -94,9 +99,10 @@ fn walk_first(
     fabric: &mut Fabric<'_>,
     carriers: &[Carrier],
     detail: Detail,
-) -> Outcome<(Carrier, Walked)> {
+) -> Outcome<Box<Walked>> {
     // The failure that is kept is the first of a port that could have worked.
     let mut kept: Option<Failure> = None;
+    let mut unlinked = None;
     let could_have_worked = |kept: &Option<Failure>| {
         kept.as_ref()
             .is_some_and(|failure| failure.kind != Kind::Unusable)
@@ -111,11 +117,20 @@ fn walk_first(
                 continue;
             }
             match Walked::new(fabric, carrier, detail) {
-                Ok(walked) => return Ok((carrier, walked)),
+                // Only a walk can tell whether a plane has a link.
+                Ok(walked) if carrier.port != carrier.via && walked.has_no_link() => {
+                    unlinked.get_or_insert(walked);
+                }
+                Ok(walked) => return Ok(walked),
                 Err(failure) if failure.kind == Kind::Interrupted => return Err(failure),
                 Err(failure) if !could_have_worked(&kept) => kept = Some(failure),
                 Err(_) => {}
             }
+        }
+        if !could_have_worked(&kept)
+            && let Some(walked) = unlinked
+        {
+            return Ok(walked);
         }
     }
     Err(kept.unwrap_or_else(|| failure!(NotFound, "sysfs shows no local port")))
@@ -159,7 +174,11 @@ pub(super) fn keep_worst(verdict: &mut Outcome, other: Outcome) {
 }
 
 impl Walked {
-    pub(super) fn new(fabric: &mut Fabric<'_>, carrier: Carrier, detail: Detail) -> Outcome<Self> {
+    pub(super) fn new(
+        fabric: &mut Fabric<'_>,
+        carrier: Carrier,
+        detail: Detail,
+    ) -> Outcome<Box<Self>> {
         let mut options = Options::new();
         options.detail = detail;
         fabric.open(carrier.via)?;
@@ -174,15 +193,21 @@ impl Walked {
             ));
         }
         let host = &fabric.host;
-        Ok(Self {
+        Ok(Box::new(Self {
             chart: chart?,
+            carrier,
             start: host.name(carrier.via),
             needs_key: fabric.settings.key_is_typed,
             device_option: match host.device_count() {
                 1 => Text::new(),
                 _ => text!(" -C {}", host.shown_name(carrier.via.device)),
             },
-        })
+        }))
+    }
+
+    pub(super) fn has_no_link(&self) -> bool {
+        self.verdict()
+            .is_err_and(|failure| failure.kind == Kind::NoLink)
     }
 
     /// Whether the map can be trusted, whatever it shows.
@@ -246,7 +271,12 @@ impl Report {
         self.walks.len() > 1
             && !end.node.is_switch()
             && end.peer().is_none()
-            && (end.port.is_up() || self.walks.iter().take(index).any(has_node))
+            && (end.port.is_up()
+                || self
+                    .walks
+                    .iter()
+                    .take(index)
+                    .any(|earlier| has_node(earlier)))
     }
 
     fn check(&self, view: View) -> Outcome {
@@ -261,7 +291,9 @@ impl Report {
 
     fn compare(&mut self, saved: &Inventory) -> Outcome {
         if let Some(walked) = self.walks.first() {
-            self.differences = diff::compare(saved, &walked.chart.map());
+            let map = walked.chart.map();
+            self.seen = diff::inventory(&map);
+            self.differences = diff::compare(saved, &self.seen, map.is_complete());
         }
         if self
             .differences

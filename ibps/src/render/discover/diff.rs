@@ -1,106 +1,154 @@
 //! What has changed since a topology was saved.
 
+use mad_core::port::{Speed, Width};
 use mad_core::smp::NodeInfo;
+use mad_core::types::NodeType;
 
 use super::words::{Place, add_ends, or_dash, rate};
+use crate::base::inventory::{Inventory, Socket};
+use crate::base::json::Json;
+use crate::base::name_map::NameMap;
 use crate::base::names::node_kind;
 use crate::base::text::{Text, text};
 use crate::ops::discover::Report;
-use crate::ops::discover::diff::{Change, Difference, Named, Run};
+use crate::ops::discover::diff::{Change, Difference};
 use crate::render::table::add_cell;
 use crate::render::{Page, say};
 
-fn change(difference: &Difference) -> &'static str {
-    match difference.change {
-        Change::Gone => "gone",
-        Change::Unseen => "unseen",
-        Change::New => "new",
-        Change::Moved => "moved",
-        Change::Rate => "rate",
-    }
+/// Where a cable leads, if there is one, and how fast.
+struct Run<'a> {
+    far: Option<Place<'a>>,
+    rate: Option<(Width, Speed)>,
 }
 
-fn subject(difference: &Difference) -> &'static str {
-    match (difference.is_of_node, difference.near.socket.port) {
-        (_, 0) => "node",
-        (true, _) => "node+cable",
-        (false, _) => "cable",
-    }
+/// A difference in words.
+struct Line<'a> {
+    change: &'static str,
+    subject: &'static str,
+    near: Place<'a>,
+    before: Run<'a>,
+    now: Run<'a>,
 }
 
-pub(super) fn print(page: &mut Page<'_>, report: &Report, is_terminal: bool) {
-    if is_terminal && !report.differences.is_empty() {
-        say!(
-            page,
-            "CHANGE             PORT                      PEER                      RATE\n"
-        );
-    } else if is_terminal && report.verdict.is_ok() {
-        say!(page, "No differences.\n");
-    }
-    for difference in &report.differences {
-        match is_terminal {
-            true => print_row(page, difference),
-            false => print_fields(page, difference),
+impl<'a> Line<'a> {
+    fn new(
+        difference: &Difference,
+        saved: &'a Inventory,
+        seen: &'a Inventory,
+        names: &'a NameMap,
+    ) -> Self {
+        let near = difference.near;
+        let place = |socket: Socket| {
+            let known = if seen.node(socket).is_some() {
+                seen
+            } else {
+                saved
+            };
+            let name = names.get(socket.node).or(known.name(socket.node));
+            Place {
+                socket,
+                kind: known
+                    .node(socket)
+                    .map_or(NodeType::CA, |(_, node)| node.kind),
+                name: name.unwrap_or_default(),
+            }
+        };
+        let run = |inventory: &Inventory, index: Option<usize>| {
+            let cable = index.and_then(|index| inventory.items().get(index));
+            Run {
+                far: cable.map(|cable| {
+                    place(if cable.at == near {
+                        cable.far
+                    } else {
+                        cable.at
+                    })
+                }),
+                rate: cable.and_then(|cable| cable.rate),
+            }
+        };
+        Self {
+            change: match difference.change {
+                Change::Gone => "gone",
+                Change::Unseen => "unseen",
+                Change::New => "new",
+                Change::Moved => "moved",
+                Change::Rate => "rate",
+            },
+            subject: match (difference.is_of_node, near.port) {
+                (_, 0) => "node",
+                (true, _) => "node+cable",
+                (false, _) => "cable",
+            },
+            near: place(near),
+            before: run(saved, difference.before),
+            now: run(seen, difference.now),
         }
     }
-}
 
-/// Seven fields between tabs.
-fn print_fields(page: &mut Page<'_>, difference: &Difference) {
-    let names = page.names;
-    let far_and_rate = |run: Option<&Run>| {
-        let far = run.map(|run| Place::of_named(names, &run.far).long());
-        text!("{}\t{}", or_dash(far), rate(run.and_then(|run| run.rate)))
-    };
-    say!(
-        page,
-        "{}\t{}\t{}\t{}\t{}\n",
-        change(difference),
-        subject(difference),
-        Place::of_named(names, &difference.near).long(),
-        far_and_rate(difference.before.as_ref()),
-        far_and_rate(difference.now.as_ref())
-    );
-}
+    /// Seven fields between tabs.
+    fn print_fields(&self, page: &mut Page<'_>) {
+        say!(
+            page,
+            "{}\t{}\t{}",
+            self.change,
+            self.subject,
+            self.near.long()
+        );
+        for run in [&self.before, &self.now] {
+            say!(
+                page,
+                "\t{}\t{}",
+                or_dash(run.far.as_ref().map(Place::long)),
+                rate(run.rate)
+            );
+        }
+        say!(page, "\n");
+    }
 
-fn print_row(page: &mut Page<'_>, difference: &Difference) {
-    let names = page.names;
-    let mut print = |label: Text, run: Option<&Run>| {
-        let far = run.map(|run| Place::of_named(names, &run.far));
-        let row = add_cell(Text::new(), Some(label), 17);
-        let row = add_ends(row, &Place::of_named(names, &difference.near), far);
-        say!(page, "{}{}\n", row, rate(run.and_then(|run| run.rate)));
-    };
-    let (before, now) = (difference.before.as_ref(), difference.now.as_ref());
-    print(
-        text!("{} {}", subject(difference), change(difference)),
-        now.or(before),
-    );
-    if before.is_some() && now.is_some() {
-        print(text!("  it was"), before);
+    fn print_rows(&self, page: &mut Page<'_>) {
+        let mut print = |label: Text, run: &Run<'_>| {
+            let row = add_cell(Text::new(), Some(label), 17);
+            say!(
+                page,
+                "{}{}\n",
+                add_ends(row, &self.near, run.far.as_ref()),
+                rate(run.rate)
+            );
+        };
+        let is_there = self.now.far.is_some();
+        let latest = if is_there { &self.now } else { &self.before };
+        print(text!("{} {}", self.subject, self.change), latest);
+        if is_there && self.before.far.is_some() {
+            print(text!("  it was"), &self.before);
+        }
+    }
+
+    fn write_json(&self, json: &mut Json) {
+        open_place(json, "", &self.near);
+        json.string("change", self.change);
+        json.string("subject", self.subject);
+        self.before.write_json(json, "before");
+        self.now.write_json(json, "now");
+        json.close('}');
     }
 }
 
-pub(super) fn write_json(page: &mut Page<'_>, differences: &[Difference]) {
-    page.json().open("differences", '[');
-    for difference in differences {
-        let json = page.json();
-        json.open("", '{');
-        json.string("change", change(difference));
-        json.string("subject", subject(difference));
-        write_named(page, &difference.near);
-        write_run(page, "before", difference.before.as_ref());
-        write_run(page, "now", difference.now.as_ref());
-        page.json().close('}');
+impl Run<'_> {
+    fn write_json(&self, json: &mut Json, key: &str) {
+        let Some(far) = &self.far else {
+            return json.null(key);
+        };
+        open_place(json, key, far);
+        json.string_or_null("width", self.rate.map(|(width, _)| width.name()));
+        json.string_or_null("speed", self.rate.map(|(_, speed)| speed.name()));
+        json.close('}');
     }
-    page.json().close(']');
 }
 
-fn write_named(page: &mut Page<'_>, named: &Named) {
-    let place = Place::of_named(page.names, named);
+fn open_place(json: &mut Json, key: &str, place: &Place<'_>) {
     let mut node = NodeInfo::new();
     node.set_node_type(place.kind);
-    let json = page.json();
+    json.open(key, '{');
     json.bytes("description", place.name);
     json.string("node_type", node_kind(&node));
     json.hex("node_guid", Some(place.socket.node));
@@ -110,14 +158,29 @@ fn write_named(page: &mut Page<'_>, named: &Named) {
     );
 }
 
-fn write_run(page: &mut Page<'_>, key: &str, run: Option<&Run>) {
-    let Some(run) = run else {
-        return page.json().null(key);
-    };
-    page.json().open(key, '{');
-    write_named(page, &run.far);
-    let json = page.json();
-    json.string_or_null("width", run.rate.map(|(width, _)| width.name()));
-    json.string_or_null("speed", run.rate.map(|(_, speed)| speed.name()));
-    json.close('}');
+pub(super) fn print(page: &mut Page<'_>, report: &Report, saved: &Inventory, is_terminal: bool) {
+    let is_json = page.style.is_json();
+    if is_json {
+        page.json().open("differences", '[');
+    } else if is_terminal && !report.differences.is_empty() {
+        say!(
+            page,
+            "CHANGE             PORT                      PEER                      RATE\n"
+        );
+    } else if is_terminal && report.verdict.is_ok() {
+        say!(page, "No differences.\n");
+    }
+    for difference in &report.differences {
+        let line = Line::new(difference, saved, &report.seen, page.names);
+        if is_json {
+            line.write_json(page.json());
+        } else if is_terminal {
+            line.print_rows(page);
+        } else {
+            line.print_fields(page);
+        }
+    }
+    if is_json {
+        page.json().close(']');
+    }
 }

@@ -8,7 +8,7 @@ use crate::ops::discover::{Walked, sorted_nodes};
 use crate::render::Page;
 
 /// What comes after any view.
-pub(crate) fn report(page: &mut Page<'_>, walks: &[Walked]) {
+pub(crate) fn report(page: &mut Page<'_>, walks: &[Box<Walked>]) {
     let is_json = page.style.is_json();
     if is_json {
         page.json().open("gaps", '[');

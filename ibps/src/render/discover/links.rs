@@ -51,7 +51,7 @@ pub(super) fn print_table(page: &mut Page<'_>, report: &Report, view: View, by_g
         }
         let facts = end.facts();
         let far = end.peer().map(|peer| Place::of(names, &peer));
-        let row = add_ends(Text::new(), &Place::of(names, end), far);
+        let row = add_ends(Text::new(), &Place::of(names, end), far.as_ref());
         let row = add_cell(row, Some(fit(short_states(&facts), STATES)), STATES);
         say!(page, "{}{}\n", row, rate(facts.rate));
         if by_guid || end.problem().is_some() {

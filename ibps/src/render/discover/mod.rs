@@ -18,21 +18,16 @@ use topology::Dialect;
 
 pub(crate) fn print(page: &mut Page<'_>, report: &Report, discovery: &Discovery) -> Outcome {
     begin(page, report);
-    if page.style.is_json() {
-        match discovery.view {
-            View::Diff => diff::write_json(page, &report.differences),
-            view => json::write_nodes(page, report, view),
+    let is_json = page.style.is_json();
+    let is_terminal = !is_json && page.console.is_terminal(Stream::Out);
+    match (&discovery.saved, discovery.view) {
+        (Some(saved), _) => diff::print(page, report, saved, is_terminal),
+        (None, view) if is_json => json::write_nodes(page, report, view),
+        (None, View::Topology) => topology::print(page, report, Dialect::Ibps),
+        (None, view @ (View::Problems | View::Down)) if is_terminal => {
+            links::print_table(page, report, view, discovery.by_guid)
         }
-    } else {
-        let is_terminal = page.console.is_terminal(Stream::Out);
-        match discovery.view {
-            View::Topology => topology::print(page, report, Dialect::Ibps),
-            View::Diff => diff::print(page, report, is_terminal),
-            view @ (View::Problems | View::Down) if is_terminal => {
-                links::print_table(page, report, view, discovery.by_guid)
-            }
-            view => links::print_fields(page, report, view, discovery.by_guid),
-        }
+        (None, view) => links::print_fields(page, report, view, discovery.by_guid),
     }
     findings::report(page, &report.walks);
     report.verdict.clone()

@@ -4,11 +4,10 @@ use mad_core::port::{Speed, Width};
 use mad_core::types::NodeType;
 use mad_core::walk::Node;
 
-use crate::args::inventory::Socket;
+use crate::base::inventory::Socket;
 use crate::base::name_map::NameMap;
 use crate::base::text::{Escaped, Hex, Text, text};
 use crate::ops::discover::MapEnd;
-use crate::ops::discover::diff::Named;
 use crate::render::table::{add_cell, fit};
 
 /// The width of a column of [`Place::short`].
@@ -28,14 +27,6 @@ impl<'a> Place<'a> {
             socket: Socket::new(info.node_guid(), end.port.number()),
             kind: info.node_type(),
             name: names.name(info, end.node.description()),
-        }
-    }
-
-    pub(super) fn of_named(names: &'a NameMap, named: &'a Named) -> Self {
-        Self {
-            socket: named.socket,
-            kind: named.kind,
-            name: names.get(named.socket.node).unwrap_or(&named.description),
         }
     }
 
@@ -67,9 +58,9 @@ impl<'a> Place<'a> {
 }
 
 /// Appends the two columns of a cable's ends to a row.
-pub(super) fn add_ends(row: Text, near: &Place<'_>, far: Option<Place<'_>>) -> Text {
+pub(super) fn add_ends(row: Text, near: &Place<'_>, far: Option<&Place<'_>>) -> Text {
     let row = add_cell(row, Some(near.short()), PLACE_WIDTH);
-    add_cell(row, far.as_ref().map(Place::short), PLACE_WIDTH)
+    add_cell(row, far.map(Place::short), PLACE_WIDTH)
 }
 
 /// Such as `S-0002c90300a00010`.
