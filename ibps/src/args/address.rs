@@ -141,7 +141,7 @@ fn local(word: &[u8], operands: &Operands) -> Outcome<Option<(Node, Ports)>> {
         Some([b'0'..=b'9', ..]) => Err(bad(
             "target",
             word,
-            "a local port is written as in mlx5_0/1",
+            "a local port is written as in mlx5_0/1, and a node as -N NAME",
         )),
         _ => Ok(Some((node, Ports::Unsaid))),
     }

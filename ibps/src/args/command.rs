@@ -159,7 +159,11 @@ pub(crate) fn parse(system: &mut dyn System, line: &Line<'_>) -> Outcome<(Comman
         }
     }
     if let Some(extra) = operands.peek() {
-        return Err(bad("word", extra, "this command takes only options"));
+        return Err(bad(
+            "word",
+            extra,
+            "it takes only options; a target goes first, as in mlx5_0 check",
+        ));
     }
     if line.has(Opt::NameMap) {
         built::require(built::WALK, "names")?;

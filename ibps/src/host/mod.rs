@@ -185,7 +185,7 @@ impl<'a> Host<'a> {
         }
         fail!(
             NotFound,
-            "no device is named '{}'; ibps list shows them all:{}",
+            "no device is named '{}' (for a node, use -N); ibps list shows them all:{}",
             name,
             known
         )

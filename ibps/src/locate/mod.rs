@@ -29,6 +29,8 @@ pub(crate) struct Locator<'f, 'a> {
     scope: Scope,
     /// Whether every candidate must be heard, because a wrong choice would be written to.
     is_change: bool,
+    /// Whether a gap in a walk could hide more of the ports that are meant.
+    pub(crate) may_have_missed: bool,
     /// The fabrics that have been walked, each once.
     charts: Vec<Chart>,
 }
@@ -48,6 +50,7 @@ impl<'f, 'a> Locator<'f, 'a> {
             via,
             scope,
             is_change,
+            may_have_missed: false,
             charts: Vec::new(),
         }
     }

@@ -78,11 +78,20 @@ impl Locator<'_, '_> {
                 }
             }
         }
+        // A host can have more adapters, where a switch is all that its name means.
+        self.may_have_missed = !is_complete
+            && matches
+                .iter()
+                .all(|found| !self.node_of(found).1.is_switch());
         let name = Escaped(name);
         match first_failure {
             Some(failure) if self.charts.is_empty() => return Err(failure),
             _ if matches.is_empty() && is_complete => {
-                fail!(NotFound, "no node is named '{}'", name)
+                fail!(
+                    NotFound,
+                    "no node is named '{}'. One that has no link cannot be seen",
+                    name
+                )
             }
             _ if matches.is_empty() => {
                 fail!(
@@ -103,6 +112,7 @@ impl Locator<'_, '_> {
     /// Several adapters of one name are one host's. A switch must be the only node of its name.
     fn check_matches(&self, name: &[u8], matches: &[Match], ports: &Ports) -> Outcome {
         let (mut has_switch, mut has_twin, mut guids) = (false, false, Text::new());
+        let (names, mut is_shared) = (&self.fabric.settings.names, false);
         for found in matches {
             let (map, node) = self.node_of(found);
             let info = node.info();
@@ -117,12 +127,20 @@ impl Locator<'_, '_> {
             }
             has_switch |= node.is_switch();
             has_twin |= matches!(map.find(info.node_guid()), Found::Duplicated(_));
+            // Adapters that were never named share their firmware's description, across hosts.
+            let is_own_name = names.name(info, node.description()) == node.description().text();
+            is_shared |= is_own_name
+                && matches.iter().any(|other| {
+                    let other = self.node_of(other).1;
+                    other.info().node_guid() != info.node_guid()
+                        && other.description() == node.description()
+                });
             put!(guids, " {}", info.node_guid());
         }
         if has_twin && self.is_change {
             return Err(twins());
         }
-        if has_switch && matches.len() > 1 {
+        if (has_switch && matches.len() > 1) || (is_shared && self.is_change) {
             fail!(
                 Ambiguous,
                 "several nodes are named '{}'. Give one to -G:{}",

@@ -51,7 +51,7 @@ pub(crate) struct Spot {
     pub(crate) parent: Option<Port>,
     pub(crate) fate: Fate,
     /// The names of the carrier's two devices.
-    pub(super) device: Text,
+    pub(crate) device: Text,
     pub(super) via_device: Text,
     /// The options that a later command needs: for a local port, and for a remote one by GUID.
     pub(super) key_option: Text,

@@ -32,6 +32,8 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<Report> {
         locator.avoid_cables(&mut spots)?;
     }
 
+    let may_have_missed = locator.may_have_missed;
+
     let mut reports = PortReport::of_each(spots);
     let refusal = |spot: &Spot| {
         guard(spot, change)
@@ -68,7 +70,11 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<Report> {
         }
         report.advise_after_change(task);
     }
-    Ok(Report::new(join_planes(reports), task, Kind::WaitExpired))
+    let mut report = Report::new(join_planes(reports), task, Kind::WaitExpired);
+    if may_have_missed && !is_refused {
+        report.kind = Some(Kind::Incomplete.worst(report.kind));
+    }
+    Ok(report)
 }
 
 fn scope(task: &Task) -> Scope {

@@ -5,7 +5,7 @@ use mad_core::port::{Action, Control, End, Outcome as Ending, Refusal};
 use super::advice::Advice;
 use super::check::Fault;
 use super::counters::LinkCounts;
-use crate::args::Task;
+use crate::args::{Node, Task};
 use crate::base::facts::Facts;
 use crate::base::failure::{Failure, Kind};
 use crate::base::text::Text;
@@ -203,6 +203,12 @@ pub(super) fn join_planes(reports: PortReports) -> PortReports {
     joined
 }
 
+/// Whether the target is an IPoIB interface, which is one port on any host.
+fn names_interface(task: &Task, spot: &Spot) -> bool {
+    matches!(&task.address.node, Node::Local(name) if spot.is_local() && *name != spot.device)
+        && !task.address.peer
+}
+
 pub(crate) struct Report {
     /// Never empty.
     pub(crate) ports: PortReports,
@@ -229,7 +235,8 @@ impl Report {
             kind = port.kind().map(|own| own.worst(kind)).or(kind);
         }
         Self {
-            is_single: task.address.is_single() && ports.len() == 1,
+            is_single: ports.len() == 1
+                && (task.address.is_single() || names_interface(task, &ports[0].spot)),
             ports,
             good,
             unmet,

@@ -47,7 +47,7 @@ pub(super) fn sentence(report: &PortReport) -> Text {
         }
         Some(Diagnosis::NotActive) => {
             text!(
-                "The link is up at {}, but no subnet manager (SM) has made it Active.",
+                "The link is up at {}, but no subnet manager has made it Active yet.",
                 rate
             )
         }

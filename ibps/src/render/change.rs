@@ -127,7 +127,7 @@ fn note_how_to_enable(page: &mut Page<'_>, report: &Report) {
     }
     match commands.get(BETWEEN.len()..) {
         None => {}
-        Some(command) if report.is_single && report.ports[0].planes.is_empty() => {
+        Some(command) if report.ports.len() == 1 && !command.contains('\n') => {
             note!(page, "Enable it with: ibps {} enable", command)
         }
         Some(commands) => note!(page, "Enable them with:\n  ibps {} enable", commands),

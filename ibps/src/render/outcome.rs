@@ -174,7 +174,7 @@ pub(super) fn failure(page: &Page<'_>, report: &PortReport) -> Option<Failure> {
 
 /// Remarks on planes: which there are, and how they differ if they do.
 pub(super) fn note_planes(page: &mut Page<'_>, report: &PortReport) {
-    let Some(first) = report.planes.first() else {
+    let [first, _, ..] = report.planes.as_slice() else {
         return;
     };
     let link = |facts: Option<Facts>| facts.map(|facts| (facts.state, facts.physical, facts.rate));
@@ -195,7 +195,7 @@ pub(super) fn note_planes(page: &mut Page<'_>, report: &PortReport) {
                 "\n  {}  {}  {}",
                 &plane.name,
                 states(&facts),
-                rate_name(&facts).unwrap_or_default()
+                rate_name(&facts).as_deref().unwrap_or("-")
             ),
             None => put!(note, "\n  {}  not read", &plane.name),
         }
@@ -215,6 +215,10 @@ pub(super) fn for_each_port(
     if is_array {
         page.json().open("ports", '[');
     }
+    let has_blocker = report
+        .ports
+        .iter()
+        .any(|port| port.spot.is_cut_off && port.spot.needs_port());
     let (mut lines, mut count) = (Text::new(), 0_usize);
     for port in &report.ports {
         let failure = failure(page, port);
@@ -228,11 +232,15 @@ pub(super) fn for_each_port(
             page.json().close('}');
         }
         match failure {
-            Some(failure) if report.is_single && report.kind == Some(failure.kind) => {
+            // A check has printed its reasons as its result.
+            Some(failure) if failure.kind == Kind::Unhealthy && !page.style.is_json() => count += 1,
+            Some(failure)
+                if !is_array && report.ports.len() == 1 && report.kind == Some(failure.kind) =>
+            {
                 return Err(failure);
             }
-            // A check has printed its reasons as its result.
-            Some(failure) if failure.kind == Kind::Unhealthy => count += 1,
+            // One port stands in the way of all these, and its line must not scroll away.
+            Some(_) if has_blocker && port.spot.is_cut_off && !port.spot.needs_port() => count += 1,
             Some(failure) => {
                 put!(lines, "\n{}: {}", port.spot.label(), &failure.message);
                 count += 1;
@@ -266,6 +274,9 @@ pub(super) fn for_each_port(
             total,
             lines
         ),
+        None if count == 0 => {
+            text!("the walk was incomplete, so the host may have more ports than these")
+        }
         None => text!("{} of {} ports failed{}", count, total, lines),
     };
     match report.kind {

@@ -9,7 +9,7 @@ use crate::base::names::{speed_list, width_list};
 use crate::base::text::{Text, put, text};
 use crate::locate::Spot;
 
-fn needed_by_route(end: &End, consequence: &str) -> Text {
+fn needed_by_route(spot: &Spot, end: &End, consequence: &str) -> Text {
     if end.port == 0 {
         return text!("answers every request to the switch, so {}", consequence);
     }
@@ -23,7 +23,8 @@ fn needed_by_route(end: &End, consequence: &str) -> Text {
     {
         put!(
             reason,
-            ", which is -D {} {}",
+            ", which is {}-D {} {}",
+            spot.fabric_options(),
             &path.prefix(earlier.len()),
             *exit
         );
@@ -48,10 +49,11 @@ pub(super) fn refused(names: &NameMap, spot: &Spot, end: &End, refusal: Refusal)
             text!("can be reached only through another port of the set")
         }
         Refusal::RetrainsOwnRoute if spot.is_cut_off => {
-            needed_by_route(end, "the other ports would be lost with it")
+            needed_by_route(spot, end, "the other ports would be lost with it")
         }
-        Refusal::DisablesOwnRoute => needed_by_route(end, "nothing could enable it again"),
+        Refusal::DisablesOwnRoute => needed_by_route(spot, end, "nothing could enable it again"),
         Refusal::RetrainsOwnRoute => needed_by_route(
+            spot,
             end,
             "no rollback could reach it if it did not train at the new rate that is enabled",
         ),
