@@ -189,7 +189,9 @@ impl Value {
 
 /// The commands that an outcome suggests: each runs from `ibps ` to the end of its line.
 pub(super) fn suggestions(outcome: &Outcome) -> Vec<String> {
-    let lines = outcome.stdout.lines().chain(outcome.stderr.lines());
+    // In JSON, a command is inside a string.
+    let lines = outcome.stdout.lines().filter(|line| !line.starts_with('{'));
+    let lines = lines.chain(outcome.stderr.lines());
     let commands = lines.filter_map(|line| {
         let (lead_in, command) = line.rsplit_once("ibps ")?;
         let is_offered = lead_in.trim().is_empty() || lead_in.ends_with(": ");

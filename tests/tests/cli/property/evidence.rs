@@ -52,71 +52,83 @@ pub(super) fn judge_success(step: &Step, fabric: &Fabric) -> Verdict {
         !command.is_change() || step.was_in_flux || !step.meaning.readings.is_empty(),
         "exit 0 for a change to nothing"
     );
-    // A query takes the first answer, so only a port that all readings agree on is vouched for.
-    for port in vouched_for(step, fabric) {
-        let quirks = &fabric[port.node].quirks;
-        let effects = step.effects_on(fabric, port);
-        let was_meddled_with = step.was_meddled_with(fabric, port);
-        // Where others act too, it is enough that the port was as asked at some moment.
-        let is_contested = was_meddled_with || fabric.managers.iter().any(|sm| sm.reverts_speeds);
-        let deeds = step.deeds.iter().filter(|deed| deed.port == port);
-        let earlier = (step.before.get(&port).into_iter())
-            .chain(
-                effects
-                    .iter()
-                    .flat_map(|effect| [&effect.before, &effect.after]),
-            )
-            .chain(deeds.flat_map(|deed| [&deed.before, &deed.after]));
-        // A Set has only the fields that differed when it was planned.
-        let is_overtaken = (step.deeds.iter()).any(|deed| {
-            deed.port == port && deed.before.enabled_speeds() != deed.after.enabled_speeds()
-        });
-        let mut moments = earlier.filter(|_| is_contested).chain([&fabric[port]]);
-        require!(
-            is_overtaken || moments.any(|moment| command.values_hold(moment, quirks)),
-            "rule 1: exit 0, but a value is not as asked",
-            "{port:?}"
-        );
-        if was_meddled_with
-            && step
-                .deeds
+    let ports = vouched_for(step, fabric).into_iter();
+    let mut faults = ports.filter_map(|port| is_as_asked(step, fabric, port).err());
+    let meant = step
+        .meaning
+        .readings
+        .iter()
+        .map(Vec::len)
+        .max()
+        .unwrap_or(0);
+    let may_fail = (command.at_least).map_or(0, |enough| meant.saturating_sub(enough));
+    faults.nth(may_fail).map_or(Ok(()), Err)
+}
+
+fn is_as_asked(step: &Step, fabric: &Fabric, port: PortId) -> Verdict {
+    let command = &step.command;
+    let quirks = &fabric[port.node].quirks;
+    let effects = step.effects_on(fabric, port);
+    let was_meddled_with = step.was_meddled_with(fabric, port);
+    // Where others act too, it is enough that the port was as asked at some moment.
+    let is_contested = was_meddled_with || fabric.managers.iter().any(|sm| sm.reverts_speeds);
+    let deeds = step.deeds.iter().filter(|deed| deed.port == port);
+    let earlier = (step.before.get(&port).into_iter())
+        .chain(
+            effects
                 .iter()
-                .any(|deed| deed.before.phys() != deed.after.phys() || !deed.after.is_up())
-        {
-            // Their fall of the link cannot be told from ours.
-            continue;
-        }
-        let is_disabled = fabric[port].phys() == Phys::Disabled;
-        let is_as_asked = match command.action {
-            Action::Enable | Action::Reset => !is_disabled,
-            Action::Disable => is_disabled,
-            _ => true,
-        };
+                .flat_map(|effect| [&effect.before, &effect.after]),
+        )
+        .chain(deeds.flat_map(|deed| [&deed.before, &deed.after]));
+    // A Set has only the fields that differed when it was planned.
+    let is_overtaken = (step.deeds.iter()).any(|deed| {
+        deed.port == port && deed.before.enabled_speeds() != deed.after.enabled_speeds()
+    });
+    let mut moments = earlier.filter(|_| is_contested).chain([&fabric[port]]);
+    require!(
+        is_overtaken || moments.any(|moment| command.values_hold(moment, quirks)),
+        "rule 1: exit 0, but a value is not as asked",
+        "{port:?}"
+    );
+    if was_meddled_with
+        && step
+            .deeds
+            .iter()
+            .any(|deed| deed.before.phys() != deed.after.phys() || !deed.after.is_up())
+    {
+        // Their fall of the link cannot be told from ours.
+        return Ok(());
+    }
+    let is_disabled = fabric[port].phys() == Phys::Disabled;
+    let has_state = match command.action {
+        Action::Enable | Action::Reset => !is_disabled,
+        Action::Disable => is_disabled,
+        _ => true,
+    };
+    require!(
+        has_state,
+        "rule 1: exit 0, but the state is not as asked",
+        "{port:?}"
+    );
+    if command.action == Action::Reset || command.action == Action::Down && !is_disabled {
         require!(
-            is_as_asked,
-            "rule 1: exit 0, but the state is not as asked",
+            effects.iter().any(|effect| effect.retrains()) || pretends_to_retrain(step, port),
+            "rule 1: exit 0, but the port did not retrain",
+            "{port:?}, which was {:?}",
+            step.before.get(&port).map(Port::phys)
+        );
+    }
+    if let Some(state) = command.until {
+        let has_come = |data: &[u8; 64]| PORT_STATE.get(data) >= state as u64;
+        // Of several ports, one may have come and then gone with another's retrain.
+        let last_reading = step.readings(port, usize::MAX).next();
+        let has_left = step.effects().any(|(_, other, _)| other != port)
+            && last_reading.is_some_and(|(.., data)| has_come(data));
+        require!(
+            has_come(&fabric[port].info) || has_left,
+            "rule 1: exit 0, but the link is not up",
             "{port:?}"
         );
-        if command.action == Action::Reset || command.action == Action::Down && !is_disabled {
-            require!(
-                effects.iter().any(|effect| effect.retrains()) || pretends_to_retrain(step, port),
-                "rule 1: exit 0, but the port did not retrain",
-                "{port:?}, which was {:?}",
-                step.before.get(&port).map(Port::phys)
-            );
-        }
-        if let (Some(state), None) = (command.until, command.at_least) {
-            let has_come = |data: &[u8; 64]| PORT_STATE.get(data) >= state as u64;
-            // Of several ports, one may have come and then gone with another's retrain.
-            let last_reading = step.readings(port, usize::MAX).next();
-            let has_left = step.effects().any(|(_, other, _)| other != port)
-                && last_reading.is_some_and(|(.., data)| has_come(data));
-            require!(
-                has_come(&fabric[port].info) || has_left,
-                "rule 1: exit 0, but the link is not up",
-                "{port:?}"
-            );
-        }
     }
     Ok(())
 }
