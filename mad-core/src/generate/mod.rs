@@ -135,6 +135,10 @@ impl Choices {
 
 /// One of `options`, whatever `choice` is. `None` if there are none.
 fn pick<T>(mut options: impl Iterator<Item = T> + Clone, choice: u8) -> Option<T> {
-    let index = usize::from(choice).checked_rem(options.clone().count())?;
+    // `count` could panic on overflow, for all that the compiler can tell.
+    let count = options
+        .clone()
+        .fold(0usize, |count, _| count.wrapping_add(1));
+    let index = usize::from(choice).checked_rem(count)?;
     options.nth(index)
 }

@@ -106,7 +106,9 @@ impl Place {
         let &(number, kind, _) = pick(traps, choices.other)?;
         let notice = Self::attribute(Notice::INFO, choices)?;
         Some(Self {
-            offset: notice.offset + Notice::DATA_DETAILS.offset() / 8,
+            offset: notice
+                .offset
+                .wrapping_add(Notice::DATA_DETAILS.offset() / 8),
             trap: Some((number, kind)),
             ..notice
         })
@@ -120,7 +122,7 @@ impl Place {
             )?;
             let place = Self::attribute(table, choices)?;
             Some(Self {
-                offset: place.offset + row.offset() / 8,
+                offset: place.offset.wrapping_add(row.offset() / 8),
                 ..place
             })
         })
