@@ -198,6 +198,7 @@ impl Case {
         let is_same_address = (&old.destination, &old.device, old.local_port)
             == (&new.destination, &new.device, new.local_port);
         [1, 3, 4].contains(&step.outcome.code)
+            && step.deeds.is_empty()
             && (was_reached || is_same_address)
             && step.command.asks_the_same_as(next)
             && (next.is_change() || next.until.is_some())

@@ -128,7 +128,7 @@ impl Command {
         };
         match setting {
             "DISABLED" => matches!(self.action, Enable | Disable | Reset),
-            "RETRAINED" => matches!(self.action, Enable | Reset | Down),
+            "RETRAINED" => matches!(self.action, Enable | Reset | Down) || self.may_roll_back(),
             _ => self.values.iter().any(by_value),
         }
     }

@@ -27,7 +27,7 @@ const NAMES: [&str; 12] = [
 pub(super) fn sow(random: &mut Rng, fabric: &mut Fabric) {
     for port in fabric.ports().collect::<Vec<_>>() {
         for &counter in Counter::ERRORS {
-            if fabric.narrow_count(port, counter) == 0 {
+            if fabric.narrow_count(port, counter) == 0 || fabric.count(port, counter) == 0 {
                 let bits = random.u32(1..20);
                 fabric.set_count(port, counter, random.u64(1..1 << bits));
             }

@@ -3,6 +3,7 @@
 use super::command::Action;
 use super::step::{Step, Verdict, is_port_info, require};
 use super::target::{Kind as Address, ignores};
+use super::trouble::Deed;
 use crate::support::*;
 
 /// Whether directed SMPs from a local port can get in at this port, or at its switch.
@@ -20,8 +21,7 @@ pub(super) fn vouched_for(step: &Step, fabric: &Fabric) -> Vec<PortId> {
     let [ports] = &step.meaning.readings[..] else {
         return written;
     };
-    // A name or a peer is only what can be seen of it, which links and keys limit.
-    let is_by_sight = target.kind == Address::Name || target.is_peer;
+    let is_by_sight = target.is_by_sight();
     let is_hidden = || fabric.ports().any(|port| ignores(fabric, port, target.key));
     if step.was_in_flux && target.kind != Address::Local && target.kind != Address::Guid
         || is_by_sight && (step.was_in_flux || !step.trouble.story.is_empty() || is_hidden())
@@ -29,8 +29,9 @@ pub(super) fn vouched_for(step: &Step, fabric: &Fabric) -> Vec<PortId> {
         return written;
     }
     let is_in_sight = |port: &PortId| {
-        fabric[port.node].is_switch() && !target.is_peer
-            || step.before.get(port).is_some_and(Port::is_up)
+        let needs_link = target.is_peer || !fabric[port.node].is_switch();
+        step.meaning.in_sight.contains(&fabric.end_port(*port))
+            && (!needs_link || step.before.get(port).is_some_and(Port::is_up))
     };
     let ports = ports.iter().copied();
     ports
@@ -90,13 +91,10 @@ fn is_as_asked(step: &Step, fabric: &Fabric, port: PortId) -> Verdict {
         "rule 1: exit 0, but a value is not as asked",
         "{port:?}"
     );
-    if was_meddled_with
-        && step
-            .deeds
-            .iter()
-            .any(|deed| deed.before.phys() != deed.after.phys() || !deed.after.is_up())
-    {
-        // Their fall of the link cannot be told from ours.
+    // Their fall of the link cannot be told from ours, nor the silence after their new LID from that
+    // of a port which has been disabled.
+    let is_fall = |deed: &Deed| deed.before.phys() != deed.after.phys() || !deed.after.is_up();
+    if was_meddled_with && (step.deeds.iter().any(is_fall) || quirks.ignored.contains(&PORT_PHYSICAL_STATE)) {
         return Ok(());
     }
     let is_disabled = fabric[port].phys() == Phys::Disabled;

@@ -43,6 +43,8 @@ pub(super) struct Meaning {
     pub(super) readings: Vec<Vec<PortId>>,
     /// A local port with a link that cannot be asked what the address means through it.
     pub(super) unasked: Option<PortId>,
+    /// For a name or a peer, the end ports that a walk can find.
+    pub(super) in_sight: Vec<PortId>,
 }
 
 pub(super) fn exits(host: &Host) -> Vec<Exit> {
@@ -100,8 +102,13 @@ impl Target {
         matches!(self.kind, Kind::Lid | Kind::Path)
     }
 
+    /// Whether it is a name or a peer, which is only what links and keys let ibps see of it.
+    pub(super) fn is_by_sight(&self) -> bool {
+        self.kind == Kind::Name || self.is_peer
+    }
+
     /// Whether `-C` and `-P` let requests leave by this port.
-    pub(super) fn permits(&self, exit: &Exit) -> bool {
+    fn permits(&self, exit: &Exit) -> bool {
         exit.names.iter().any(|(device, number)| {
             self.device.as_ref().is_none_or(|wanted| wanted == device)
                 && self.local_port.is_none_or(|wanted| wanted == *number)
@@ -111,10 +118,13 @@ impl Target {
     pub(super) fn meaning(&self, fabric: &Fabric, exits: &[Exit]) -> Meaning {
         let exits: Vec<_> = exits.iter().filter(|exit| self.permits(exit)).collect();
         let mut meaning = Meaning::default();
+        if self.is_by_sight() {
+            meaning.in_sight = exits.iter().flat_map(|exit| fabric.subnet(exit.port)).collect();
+        }
         match self.kind {
             Kind::Local => meaning.readings.push(self.local_ports(&exits)),
             Kind::Guid => meaning.readings.extend(self.by_guid(fabric)),
-            Kind::Name => meaning.readings = self.by_name(fabric, &exits),
+            Kind::Name => meaning.readings = self.by_name(fabric, &meaning.in_sight),
             Kind::Lid | Kind::Path => {
                 for exit in exits {
                     self.add_meaning_through(exit, fabric, &mut meaning);
@@ -180,10 +190,9 @@ impl Target {
     }
 
     /// All adapters of that name are one reading, and each switch is another.
-    fn by_name(&self, fabric: &Fabric, exits: &[&Exit]) -> Vec<Vec<PortId>> {
-        let ends = exits.iter().flat_map(|exit| fabric.subnet(exit.port));
+    fn by_name(&self, fabric: &Fabric, ends: &[PortId]) -> Vec<Vec<PortId>> {
         let (mut readings, mut adapters) = (Vec::new(), Vec::new());
-        for end in ends {
+        for &end in ends {
             let node = &fabric[end.node];
             let first_word = node.description.split(|&byte| byte == b' ').next();
             if !first_word
@@ -210,10 +219,8 @@ impl Target {
         let arrival = match (self.kind, hops.first()) {
             (Kind::Path, None) => {
                 // Only a device that has all the ports can be meant.
-                let has = |numbers: &Vec<u8>| {
-                    numbers.iter().max().is_none_or(|&last| last == from.number)
-                };
-                if !self.numbers.as_ref().is_none_or(has) {
+                let last = self.numbers.iter().flatten().max();
+                if last.is_some_and(|&last| last > fabric[from.node].port_count()) {
                     return;
                 }
                 Some(from)
@@ -227,10 +234,12 @@ impl Target {
                 .map(|(arrival, _)| arrival)
                 .filter(is_heard),
         };
+        // Sysfs shows what a local address means.
+        let is_own = self.kind == Kind::Lid && fabric[from].holds(lid) || self.destination == "0";
         let is_mute = arrival.is_none() && ignores(fabric, from, self.key);
         // Without a LID of its own, a port cannot use one, and sysfs says so.
         let can_send = self.kind == Kind::Path || fabric[from].lid() != 0;
-        if fabric[from].is_up() && can_send && (!exit.opens || is_mute) {
+        if fabric[from].is_up() && can_send && !is_own && (!exit.opens || is_mute) {
             meaning.unasked = Some(from);
         }
         (meaning.readings).extend(arrival.map(|arrival| self.ports_at(fabric, arrival)));
