@@ -15,9 +15,11 @@ pub(super) fn is_reachable(step: &Step, fabric: &Fabric, port: PortId) -> bool {
 /// The ports for which exit 0 vouches.
 pub(super) fn vouched_for(step: &Step, fabric: &Fabric) -> Vec<PortId> {
     let target = &step.command.target;
-    let written: Vec<_> = (step.outcome.sets().iter())
+    let mut written: Vec<_> = (step.outcome.sets().iter())
         .filter_map(|set| set.subject)
         .collect();
+    written.sort();
+    written.dedup();
     let [ports] = &step.meaning.readings[..] else {
         return written;
     };
@@ -94,7 +96,9 @@ fn is_as_asked(step: &Step, fabric: &Fabric, port: PortId) -> Verdict {
     // Their fall of the link cannot be told from ours, nor the silence after their new LID from that
     // of a port which has been disabled.
     let is_fall = |deed: &Deed| deed.before.phys() != deed.after.phys() || !deed.after.is_up();
-    if was_meddled_with && (step.deeds.iter().any(is_fall) || quirks.ignored.contains(&PORT_PHYSICAL_STATE)) {
+    if was_meddled_with
+        && (step.deeds.iter().any(is_fall) || quirks.ignored.contains(&PORT_PHYSICAL_STATE))
+    {
         return Ok(());
     }
     let is_disabled = fabric[port].phys() == Phys::Disabled;

@@ -119,7 +119,10 @@ impl Target {
         let exits: Vec<_> = exits.iter().filter(|exit| self.permits(exit)).collect();
         let mut meaning = Meaning::default();
         if self.is_by_sight() {
-            meaning.in_sight = exits.iter().flat_map(|exit| fabric.subnet(exit.port)).collect();
+            meaning.in_sight = exits
+                .iter()
+                .flat_map(|exit| fabric.subnet(exit.port))
+                .collect();
         }
         match self.kind {
             Kind::Local => meaning.readings.push(self.local_ports(&exits)),

@@ -57,11 +57,18 @@ fn is_meant(step: &Step, fabric: &Fabric, port: PortId) -> Verdict {
     let (meaning, target) = (&step.meaning, &step.command.target);
     // Only the name of an SMI device's port is sure to mean one plane and no other.
     let means_planes = target.kind != Address::Local;
-    let across = |port: PortId| if target.is_peer { fabric[port].peer() } else { Some(port) };
+    let across = |port: PortId| {
+        if target.is_peer {
+            fabric[port].peer()
+        } else {
+            Some(port)
+        }
+    };
     let planes = across(port).map_or(Vec::new(), |named| fabric.planes_of(named));
     let mut siblings = planes.into_iter().filter_map(across).collect::<Vec<_>>();
     siblings.retain(|_| means_planes);
-    let has = |ports: &Vec<PortId>| ports.contains(&port) || siblings.iter().any(|p| ports.contains(p));
+    let has =
+        |ports: &Vec<PortId>| ports.contains(&port) || siblings.iter().any(|p| ports.contains(p));
     let later = (step.later_meaning.readings.iter()).filter(|_| step.was_in_flux);
     require!(
         meaning.readings.iter().chain(later).any(has),
@@ -232,7 +239,11 @@ fn spares_other_keys(step: &Step, fabric: &Fabric) -> Verdict {
         || step.command.action == Action::Look
         || !step.command.target.is_relative();
     // So do the readings that follow a wait, and a change of route.
-    let extras = [may_walk, step.command.is_change(), step.command.until.is_some()];
+    let extras = [
+        may_walk,
+        step.command.is_change(),
+        step.command.until.is_some(),
+    ];
     let limit = 3 + 3 * extras.into_iter().map(u32::from).sum::<u32>();
     let mut tries = BTreeMap::<_, u32>::new();
     for mad in step.outcome.mads.iter().filter(is_first_contact) {
