@@ -293,6 +293,16 @@ fn a_multi_plane_port_is_read_through_its_parent() {
         .exits(0)
         .prints(&["SymbolErrorCounter 0 77", "cannot choose a plane"]);
     host.run("-D 0,1 1 counters clear").gets_refused();
+    (host.run("smi0/2 counters clear --force").gets_refused()).complains(&["mlx5_0/1"]);
+    (host.run("smi0/2 counters --json"))
+        .prints(&[r#""port":{"source":"#])
+        .omits(r#""port":{"source":"agent""#);
+
+    host.fabric[peer.node].performance.wide_errors = false;
+    host.fabric.set_count(peer, Counter::SymbolErrors, 65_535);
+    (host.run("mlx5_0/1 counters --interval 1"))
+        .prints(&["saturated"])
+        .omits("counters clear");
 }
 
 #[test]

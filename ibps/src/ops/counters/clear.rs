@@ -10,10 +10,16 @@ use crate::base::failure::{Cause, Failure, Kind, Outcome, fail, failure};
 use crate::base::names::status_words;
 use crate::base::text::text;
 use crate::fabric::{self, Fabric};
-use crate::locate::Locator;
+use crate::locate::{Locator, Spot};
 use crate::ops::report::{PortReport, Report, Verdict, join_planes};
 
 impl fabric::Task for Clear {}
+
+/// Whether the guard lets a spot's port, or its peer, be cleared. Through a multi-plane adapter, no
+/// request can choose a plane or check a LID.
+pub(crate) fn may_clear(spot: &Spot, is_peer: bool) -> bool {
+    spot.parent.is_none() || (spot.is_plane_of_target() && !is_peer)
+}
 
 /// Each report's counts are those from before.
 pub(super) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<Report> {
@@ -21,11 +27,22 @@ pub(super) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<Report> {
     let spots = Locator::new(fabric, via, Scope::PORT, true).find(&task.address)?;
     let mut reports = join_planes(PortReport::of_each(spots));
     for report in &reports {
-        if report.spot.parent.is_some() && !report.spot.is_local() && !task.force {
-            fail!(
+        match report.spot.parent {
+            _ if may_clear(&report.spot, false) => {}
+            Some(parent) if report.spot.is_local() => {
+                let (plane, whole) = (report.spot.label(), fabric.host.name(parent));
+                fail!(
+                    Refused,
+                    "{} is one plane, and only all of {} can be cleared",
+                    plane,
+                    whole
+                )
+            }
+            _ if task.force => {}
+            _ => fail!(
                 Refused,
                 "a multi-plane adapter cannot check where a LID leads. Clear the port on its own host, or add --force"
-            );
+            ),
         }
     }
     fabric.catch_interrupts();

@@ -8,6 +8,7 @@ use mad_core::perf::Depth;
 use mad_core::port::{Action, Ceiling, Change, Scope, Speed};
 use mad_core::route::Route;
 
+pub(crate) use clear::may_clear;
 pub(crate) use reading::{Reading, unread_words};
 
 use super::report::{PortReport, PortReports, Report, Verdict};

@@ -68,7 +68,7 @@ impl Reading {
         let via = spot.parent.unwrap_or(spot.carrier.via);
         let local = match end {
             Some(end) if end.is_external() => None,
-            _ if is_own => Some(spot.parent.unwrap_or(spot.carrier.port)),
+            _ if is_own => Some(spot.carrier.port),
             Some(end) if !end.is_switch() && spot.parent.is_none() => {
                 let is_ours = fabric.host.node_guid(via.device) == Some(end.node.node_guid());
                 is_ours.then_some(Port {
@@ -87,14 +87,17 @@ impl Reading {
             port.node = None;
             port.number = local.map_or(port.number, |local| local.number);
         }
+        // No request can choose a plane, so one that is named alone has only sysfs.
+        let can_ask =
+            end.is_some() && !(is_own && spot.parent.is_some_and(|all| Some(all) != local));
         Box::new(Self {
-            failure: match end {
-                Some(_) => agent.err().map(unread_failure),
-                None => Some(failure!(Unusable, "the port cannot be sent MADs")),
+            failure: match can_ask {
+                true => agent.err().map(unread_failure),
+                false => Some(failure!(Unusable, "the port cannot be sent MADs")),
             },
             is_from_sysfs: false,
             via: local.filter(|_| is_own).unwrap_or(via),
-            agent: agent.ok(),
+            agent: agent.ok().filter(|_| can_ask),
             local,
             files: Counter::ALL,
             reader: None,

@@ -13,7 +13,7 @@ use crate::args::{Task, Verb};
 use crate::base::failure::Outcome;
 use crate::base::names::UNKNOWN;
 use crate::base::text::{Text, text};
-use crate::ops::counters::Reading;
+use crate::ops::counters::{Reading, may_clear};
 use crate::ops::report::{PortReport, Report, Verdict};
 use table::{Link, Side};
 
@@ -112,30 +112,29 @@ fn print_findings(page: &mut Page<'_>, report: &PortReport, link: &Link<'_>) {
             let words = text!("{} speed {} reset --wait", address, speed.name());
             suggest(&mut lines, "Meanwhile, try a lower speed", &words);
         }
-    } else if let Some(address) = saturated_end(report, link) {
-        let words = text!("{} counters clear", address);
-        suggest(
-            &mut lines,
-            "A saturated count cannot rise. Clear it",
-            &words,
-        );
+    } else if hides_a_rise(&link.near) || link.far.as_ref().is_some_and(hides_a_rise) {
+        lines.add("A saturated count cannot rise.");
+        suggest_clearing(&mut lines, report, !hides_a_rise(&link.near));
     } else if judgement.gravest().is_none() {
         lines.add("Somebody cleared a count meanwhile, which is no error.");
     }
     say!(page, "{}\n", lines.trim_ascii_end());
 }
 
-/// The address of an end at which a saturated count could hide a rise.
-fn saturated_end(report: &PortReport, link: &Link<'_>) -> Option<Text> {
-    let hides_a_rise = |side: &Side<'_>| {
-        let mut counters = Counter::ALL.iter();
-        counters.any(|&counter| counter.is_error() && side.counts.is_saturated(counter))
+fn hides_a_rise(side: &Side<'_>) -> bool {
+    let mut counters = Counter::ALL.iter();
+    counters.any(|&counter| counter.is_error() && side.counts.is_saturated(counter))
+}
+
+/// Appends the command that clears the port or its peer, unless that would be refused.
+pub(super) fn suggest_clearing(text: &mut Text, report: &PortReport, is_peer: bool) {
+    let spot = &report.spot;
+    let address = match spot.survey.far() {
+        _ if !may_clear(spot, is_peer) => return,
+        Ok(far) if is_peer => text!("{}{}", spot.lasting_node(far), far.port),
+        _ => spot.lasting_address(),
     };
-    if hides_a_rise(&link.near) {
-        return Some(report.spot.lasting_address());
-    }
-    let far = report.spot.survey.far().ok()?;
-    hides_a_rise(link.far.as_ref()?).then(|| text!("{}{}", report.spot.lasting_node(far), far.port))
+    suggest(text, "Clear it", &text!("{} counters clear", address));
 }
 
 /// The JSON key of a query or a check.

@@ -13,6 +13,8 @@ use crate::render::{Page, say};
 const LABEL: usize = 33;
 const COLUMN: usize = 23;
 
+type Test = fn(&Counts, Counter) -> bool;
+
 /// One end of a link.
 pub(super) struct Side<'a> {
     pub(super) title: Text,
@@ -200,11 +202,10 @@ fn write_side(json: &mut Json, key: &str, side: Option<&Side<'_>>) {
         }
     }
     json.close('}');
-    let lists: [(_, fn(&Counts, Counter) -> bool); 2] = [
-        ("saturated", Counts::is_saturated),
+    for (key, is_listed) in [
+        ("saturated", Counts::is_saturated as Test),
         ("cleared", Counts::was_cleared),
-    ];
-    for (key, is_listed) in lists {
+    ] {
         json.open(key, '[');
         for &counter in Counter::ALL {
             if is_listed(side.counts, counter) {
