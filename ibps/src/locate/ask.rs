@@ -15,8 +15,7 @@ impl Locator<'_, '_> {
     pub(super) fn ask_rivals(&mut self, spots: &mut Spots) -> Outcome {
         let has_rivals = spots.len() > 1;
         let mut first_alone = !self.is_change;
-        for at in 0..spots.len() {
-            let spot = &mut spots[at];
+        for spot in spots.iter_mut() {
             spot.needs_selection |= has_rivals;
             self.prepare(spot, has_rivals)?;
             if matches!(spot.fate, Fate::Unasked) && std::mem::take(&mut first_alone) {

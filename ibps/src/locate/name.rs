@@ -3,7 +3,7 @@
 use mad_core::route::Route;
 use mad_core::walk::{Found, Map, Node, Options};
 
-use super::{Locator, Spots};
+use super::{Locator, Spot, Spots};
 use crate::args::Ports;
 use crate::base::failure::{Failure, Kind, Outcome, fail, failure};
 use crate::base::text::{Escaped, Text, put, text};
@@ -187,10 +187,10 @@ impl Locator<'_, '_> {
                 };
                 spot.expected = Some(guid);
 
-                let is_same = |other: &&Box<super::Spot>| {
+                let is_same = |other: &Spot| {
                     other.expected == spot.expected && other.number() == spot.number()
                 };
-                match spots.iter().find(is_same) {
+                match spots.iter().find(|other| is_same(other)) {
                     None => spots.push(spot),
                     // One port cannot be cabled to two fabrics.
                     Some(_) if direct && self.is_change && !spot.is_local() => return Err(twins()),

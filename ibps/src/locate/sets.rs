@@ -14,7 +14,7 @@ impl Ports {
     pub(super) fn contains(&self, number: u8) -> bool {
         match self {
             Self::One(only) => *only == number,
-            Self::List(numbers) => numbers.iter().any(|&listed| listed == number),
+            Self::List(numbers) => numbers.contains(&number),
             Self::All | Self::Unsaid => number != 0,
         }
     }

@@ -5,7 +5,7 @@ use mad_core::port::{Action, Control, End, Outcome as Ending, Refusal};
 use super::advice::Advice;
 use super::check::Fault;
 use super::counters::LinkCounts;
-use crate::args::{Node, Task};
+use crate::args::{Node, Ports, Task};
 use crate::base::facts::Facts;
 use crate::base::failure::{Failure, Kind};
 use crate::base::text::Text;
@@ -203,10 +203,16 @@ pub(super) fn join_planes(reports: PortReports) -> PortReports {
     joined
 }
 
-/// Whether the target is an IPoIB interface, which is one port on any host.
-fn names_interface(task: &Task, spot: &Spot) -> bool {
-    matches!(&task.address.node, Node::Local(name) if spot.is_local() && *name != spot.device)
-        && !task.address.peer
+/// Whether the target has turned out to be of a kind that means one port on any host: an IPoIB
+/// interface, or a switch's name with one number.
+fn is_always_one(task: &Task, spot: &Spot) -> bool {
+    let address = &task.address;
+    match (&address.node, &address.ports) {
+        _ if address.peer => false,
+        (Node::Local(name), _) => *name != spot.device,
+        (Node::Name(_), Ports::One(_)) => spot.end().is_some_and(End::is_switch),
+        _ => false,
+    }
 }
 
 pub(crate) struct Report {
@@ -236,7 +242,7 @@ impl Report {
         }
         Self {
             is_single: ports.len() == 1
-                && (task.address.is_single() || names_interface(task, &ports[0].spot)),
+                && (task.address.is_single() || is_always_one(task, &ports[0].spot)),
             ports,
             good,
             unmet,
