@@ -4,62 +4,135 @@ use std::io::{self, Write};
 use std::os::unix::ffi::OsStringExt;
 use std::process::ExitCode;
 
-use ibps_tests::model::scenes::demo;
+use ibps_tests::model::scenes::{connectx8, demo, eight_rails};
+use ibps_tests::model::{Host, Planes};
 
-/// What each step shows, its command, and the exit code that the caption promises.
-const TOUR: &[(&str, &str, u8)] = &[
+/// The scene that a first argument such as `@rails` chooses.
+fn scene(name: &[u8]) -> Option<Host> {
+    Some(match name {
+        b"@node01" => node01(),
+        b"@rails" => rails(),
+        b"@bad-cable" => demo::with_bad_cable(),
+        b"@connectx8" => connectx8::stranded(Planes::Independent),
+        _ => return None,
+    })
+}
+
+const SCENES: &str = "@node01 (the default), @rails, @bad-cable or @connectx8";
+
+/// The model host has only the files that it is given, so it gets a map to compare with.
+fn node01() -> Host {
+    let mut host = demo::host();
+    let map = host.run("discover").stdout;
+    host.write_file("before.topo", map);
+    host
+}
+
+fn rails() -> Host {
+    let mut host = eight_rails::stranded();
+    host.fabric.pull(eight_rails::local(5).port(1));
+    host
+}
+
+/// What a step shows, its command, and the exit code that the caption promises.
+type Step = (&'static str, &'static str, u8);
+
+const TOUR: &[(&str, &[Step])] = &[
     (
-        "This host has one adapter, and somebody has disabled its second port.",
-        "list",
-        0,
+        "@rails",
+        &[(
+            "A server's eight rails are disabled, and one has no cable. Six will do.",
+            "all enable --until active --at-least 6",
+            0,
+        )],
     ),
     (
-        "Rescue it by its GUID. A local port needs no link, LID or subnet manager.",
-        "-G 0x0002c90300a00002 2 enable --until active",
-        0,
+        "@node01",
+        &[
+            (
+                "On another host: both ends of the link at port 12 of the switch at LID 14.",
+                "14 12",
+                0,
+            ),
+            (
+                "node07 has only this cable, so nothing could enable its own port again.",
+                "-N node07 disable",
+                3,
+            ),
+            (
+                "Fence it at its switch. The undo goes by GUID, which survives recabling.",
+                "-N node07 peer disable",
+                0,
+            ),
+            ("The switch's ports, a row each.", "-N leaf-3 all", 0),
+            (
+                "What has changed since the map was saved?",
+                "discover --diff before.topo",
+                6,
+            ),
+        ],
     ),
     (
-        "A query shows both ends of a link. This is port 12 of the switch at LID 14.",
-        "14 12",
-        0,
-    ),
-    (
-        "Cap its speed, retrain, and wait for the result. A link that does not return is rolled back.",
-        "14 12 speed fdr reset --wait",
-        0,
-    ),
-    (
-        "Port 3 of the spine is our only way into it, so nothing could enable it again.",
-        "-D 0,1,24 3 disable",
-        3,
+        "@bad-cable",
+        &[
+            (
+                "This link is Active at full speed, but it loses packets.",
+                "mlx5_0/1 counters --interval 10",
+                0,
+            ),
+            (
+                "Cap it. A link that does not come back is rolled back.",
+                "mlx5_0/1 speed edr reset --until active",
+                0,
+            ),
+            (
+                "Is it clean now? The exit code says, for a script.",
+                "mlx5_0/1 check --rate 100 --interval 10",
+                0,
+            ),
+        ],
     ),
 ];
 
 fn tour(out: &mut impl Write) -> io::Result<ExitCode> {
-    let mut host = demo::host();
     writeln!(
         out,
         "# These are the real commands, on a model fabric and in virtual time."
     )?;
-    for &(caption, command, code) in TOUR {
-        let outcome = host.run(command);
-        write!(
-            out,
-            "\n# {caption}\n$ ibps {command}\n{}{}",
-            outcome.stdout, outcome.stderr
-        )?;
-        assert_eq!(outcome.code, code, "{outcome:?}");
-        host.fabric.settle();
+    for &(name, steps) in TOUR {
+        let mut host = scene(name.as_bytes()).expect("a scene");
+        host.terminal = true;
+        for &(caption, command, code) in steps {
+            let outcome = host.run(command);
+            // The line of progress is erased before anything else is written.
+            let errors = outcome.stderr.rsplit("\x1b[K").next().unwrap_or_default();
+            write!(
+                out,
+                "\n# {caption}\n$ ibps {command}\n{}{errors}",
+                outcome.stdout
+            )?;
+            assert_eq!(outcome.code, code, "{outcome:?}");
+            host.fabric.settle();
+        }
     }
     writeln!(
         out,
-        "\n# Try your own, each on a fresh fabric: cargo demo 14 13 enable --wait"
+        "\n# Try your own, each on a fresh fabric: cargo demo 14 13 enable --wait\n\
+         # A first word chooses the host: {SCENES}."
     )?;
     Ok(ExitCode::SUCCESS)
 }
 
 fn run(out: &mut impl Write, words: &[Vec<u8>]) -> io::Result<ExitCode> {
-    let outcome = demo::host().run_words(words);
+    let (host, words) = match words {
+        [name, rest @ ..] if name.starts_with(b"@") => (scene(name), rest),
+        _ => (Some(node01()), words),
+    };
+    let Some(mut host) = host else {
+        eprintln!("demo: choose {SCENES}");
+        return Ok(ExitCode::from(2));
+    };
+    let outcome = host.run_words(words);
     out.write_all(outcome.stdout.as_bytes())?;
     io::stderr().write_all(outcome.stderr.as_bytes())?;
     Ok(outcome.code.into())
