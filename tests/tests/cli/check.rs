@@ -103,6 +103,15 @@ fn following_the_advice_lifts_a_cap_at_either_end() {
 }
 
 #[test]
+fn a_retrain_that_did_not_help_says_so_before_the_manager_has_swept() {
+    let mut host = damaged(DAMAGES[3].1);
+    let outcome = host.run("check");
+    host.run(suggestion(&outcome.stdout))
+        .exits(0)
+        .prints(&["both ends allow 400 Gb/s", "counters"]);
+}
+
+#[test]
 fn a_rate_excuses_a_cap() {
     damaged(DAMAGES[0].1).run("check --rate 100").exits(0);
 }
@@ -139,4 +148,11 @@ fn remote_ports_can_be_checked() {
     host.run("-N node07 check")
         .exits(6)
         .prints(&["node07", "both ends allow"]);
+}
+
+#[test]
+fn one_port_that_fails_gives_its_reason_once() {
+    let outcome = demo::host().run("14 12 check").exits(6);
+    assert!(outcome.stdout.contains("both ends allow"), "{outcome:?}");
+    assert!(!outcome.stderr.contains("both ends allow"), "{outcome:?}");
 }

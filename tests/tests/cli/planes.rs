@@ -169,3 +169,10 @@ fn a_host_is_fenced_on_every_plane() {
             .all(|leaf| host.fabric[leaf.port(2)].phys() == Phys::Disabled)
     );
 }
+
+#[test]
+fn one_plane_is_not_said_to_agree() {
+    let mut host = with_smi(Planes::Independent);
+    host.fabric.disable(LEAVES[2].port(1));
+    host.run("mlx5_0 peer").exits(1).omits("agree");
+}

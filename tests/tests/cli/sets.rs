@@ -1,6 +1,8 @@
 //! Many ports in one command: local ones, lists, names and peers.
 
-use ibps_tests::model::scenes::eight_rails::{self as rails, leaf, local, neighbour};
+mod names;
+
+use ibps_tests::model::scenes::eight_rails::{self as rails, local};
 
 use crate::support::*;
 
@@ -114,6 +116,15 @@ fn local_targets() {
 }
 
 #[test]
+fn a_device_whose_ports_cannot_be_listed_is_not_left_out() {
+    let mut host = rails::healthy();
+    host.fabric.disable(local(3).port(1));
+    host.break_path("/sys/class/infiniband/mlx5_3", libc::EIO);
+    host.run("check").exits(6).prints(&["mlx5_3"]);
+    host.run("all enable").mentions(&["mlx5_3"]);
+}
+
+#[test]
 fn a_configured_port_does_not_narrow_all() {
     let mut host = rails::healthy();
     host.write_file("/etc/infiniband-diags/ibdiag.conf", "CA=mlx5_0\nPort=1\n");
@@ -169,6 +180,33 @@ fn if_one_is_refused_none_is_written() {
 }
 
 #[test]
+fn the_port_that_blocks_a_set_is_not_buried_among_the_rest() {
+    let outcome = demo::host()
+        .run("-P 1 14 all disable")
+        .gets_refused()
+        .complains(&["port 1 (switch) carries the only known route"]);
+    assert_eq!(outcome.stderr.lines().count(), 2, "{outcome:?}");
+}
+
+#[test]
+fn the_near_end_that_a_refusal_names_is_not_ambiguous() {
+    let mut host = rails::healthy();
+    host.fabric.pull(rails::leaf(3).port(8));
+    let outcome = host.run("mlx5_3/1 peer disable").gets_refused();
+    let (_, words) = outcome.stderr.split_once("which is ").unwrap();
+    let (target, _) = words.split_once(" (").unwrap();
+    disables(&mut host, target, &[local(3).port(1)]);
+}
+
+#[test]
+fn an_interface_is_one_port_and_gets_a_diagnosis() {
+    rails::stranded()
+        .run("ib3")
+        .exits(0)
+        .prints(&["ibps mlx5_3/1 enable"]);
+}
+
+#[test]
 fn a_second_route_avoids_every_port_of_the_set() {
     let mut host = managed();
     host.fabric.connect(S1.port(7), S2.port(7));
@@ -209,80 +247,6 @@ fn one_failure_neither_hides_nor_stops_the_others() {
     assert_eq!(disabled(&host), [S2.port(2), S2.port(4)]);
     undo(&mut host, &outcome);
     assert_eq!(disabled(&host), []);
-}
-
-#[test]
-fn a_host_is_fenced_by_name_in_one_walk_and_the_undo_survives_recabling() {
-    let mut host = rails::healthy();
-    let walk = host.run("discover").mads.len();
-    let ports: Vec<_> = (0..8).map(|rail| leaf(rail).port(2)).collect();
-    let outcome = disables(&mut host, "-N GPU02 peer", &ports).prints(&["gpu02 mlx5_7"]);
-    assert!(
-        outcome.mads.len() < 2 * walk + 8 * 24,
-        "{walk}: {outcome:?}"
-    );
-    host.fabric.set_managers(Health::Dead);
-    host.fabric
-        .move_cable(rails::SPINE.port(2), rails::SPINE.port(12));
-    host.fabric
-        .move_cable(rails::SPINE.port(3), rails::SPINE.port(2));
-    host.fabric.settle();
-    undo(&mut host, &outcome);
-    host.fabric.settle();
-    assert!((0..8).all(|rail| host.fabric[neighbour(rail).port(1)].is_up()));
-}
-
-#[test]
-fn a_guid_costs_one_walk_however_many_local_ports_there_are() {
-    let mut host = rails::healthy();
-    host.fabric.set_managers(Health::Dead);
-    let walk = host.run("discover").mads.len();
-    let outcome = host
-        .run(&format!("-G {:#x} 4,5 disable", host.fabric[leaf(5)].guid))
-        .exits(0);
-    let smps = outcome.mads.iter().filter(|mad| mad.is_smp()).count();
-    assert!(smps < walk + 40, "{walk}: {outcome:?}");
-}
-
-#[test]
-fn a_name_is_the_description_or_its_first_word_and_never_a_prefix() {
-    let mut host = demo::host();
-    for name in ["node07", "NODE07", "node07 mlx5_0"] {
-        host.run_words(&["-N", name]).exits(0).prints(&["node07"]);
-    }
-    for name in ["node0", "node07 mlx5", "mlx5_0"] {
-        host.run_words(&["-N", name, "peer", "disable"])
-            .exits(1)
-            .sends_sets(0);
-    }
-    host.run("-N leaf-3 disable")
-        .gets_refused()
-        .complains(&["ports"]);
-    host.fabric[demo::SPINE].description = "leaf-3 too".into();
-    host.run("-N leaf-3 5 disable")
-        .gets_refused()
-        .complains(&["0x0002c90300a00010", "0x0002c90300a00020"]);
-}
-
-#[test]
-fn a_name_with_a_duplicated_guid_is_not_changed() {
-    let mut host = unmanaged();
-    let twin = host
-        .fabric
-        .add_adapter("other", 0x0002_c903_0000_2000, 1, Speed::Edr);
-    host.fabric.connect(twin.port(1), S1.port(7));
-    host.run("-N h2 peer disable").gets_refused();
-}
-
-#[test]
-fn a_hostile_name_stays_text_and_is_in_no_command() {
-    let mut host = managed();
-    host.fabric[H2].description = "a;reboot\x1b[2J".into();
-    let outcome = host
-        .run_words(&["-N", "a;reboot\x1b[2J", "peer", "disable"])
-        .exits(0)
-        .omits("\x1b");
-    assert!(!suggestion(&outcome.stdout).contains("reboot"));
 }
 
 #[test]
@@ -394,6 +358,13 @@ fn a_newcomers_guesses_get_what_to_type() {
         .run("mlx5_0 1 enable")
         .exits(2)
         .complains(&["mlx5_0/1"]);
+    for command in ["h2 disable", "s2 2 disable"] {
+        managed().run(command).sends_nothing().complains(&["-N"]);
+    }
+    managed()
+        .run("check mlx5_0")
+        .exits(2)
+        .complains(&["mlx5_0 check"]);
     let mut host = managed();
     changes(&mut host, "3 2 mtu 4096", S2.port(2), &["NEIGHBOR_MTU"]);
     assert_eq!(host.fabric[S2.port(2)].get(NEIGHBOR_MTU), 5);
