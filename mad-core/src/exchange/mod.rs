@@ -43,6 +43,11 @@ enum State {
     InFlight,
 }
 
+/// As [`Iterator::count`], whose addition is a possible panic where overflow is checked.
+pub(crate) fn count(items: impl Iterator) -> usize {
+    items.fold(0, |count: usize, _| count.wrapping_add(1))
+}
+
 /// Storage for one request in flight.
 #[derive(Clone, Debug)]
 #[repr(C)] // Small fields first, for shorter instructions.
@@ -208,7 +213,7 @@ impl<S: BorrowMut<[Slot]>> Exchange<S> {
     /// A slot for a new request, unless the window is full or a node is at its limit.
     fn vacancy(&self) -> Option<usize> {
         let window = self.slots.borrow().len().saturating_sub(self.withheld);
-        if self.crowding.is_some() || self.occupied().count() >= window {
+        if self.crowding.is_some() || count(self.occupied()) >= window {
             return None;
         }
         self.find(State::Free, |_| true)
@@ -229,7 +234,7 @@ impl<S: BorrowMut<[Slot]>> Exchange<S> {
             let at_node = self
                 .occupied()
                 .filter(|slot| slot.request.shares_node(request));
-            self.crowding = (at_node.count() >= limit.into()).then_some(index);
+            self.crowding = (count(at_node) >= limit.into()).then_some(index);
         }
         Some(index)
     }

@@ -3,6 +3,7 @@
 use super::map::{Node, Port, PortId};
 use super::task::{Step, Task};
 use super::{Detail, Phase, Walk, Walker};
+use crate::exchange::count;
 
 /// What a look at every task found.
 pub(super) enum Scan {
@@ -57,7 +58,7 @@ impl Walk<'_> {
             .tasks
             .iter()
             .filter(|other| other.in_flight == destination);
-        there.count() < (limit / 2).max(1).into()
+        count(there) < (limit / 2).max(1).into()
     }
 }
 
