@@ -19,6 +19,7 @@ pub(super) enum Verdict {
     AwaitSet,
     /// The Set has taken.
     Met,
+    /// Restore the old speeds and widths, if a fresh reading shows the link still down.
     RollBack,
     End(Outcome),
 }

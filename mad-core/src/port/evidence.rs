@@ -153,3 +153,52 @@ impl Evidence {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::port::rig::*;
+
+    /// How a reset ends if its Set meets `fate`, and all that shows of it is `trace`.
+    fn reset_with(fate: Fate, trace: fn(&mut PortInfo)) -> Rig {
+        Rig::switch().set_does(fate, move |cable| trace(&mut cable.ends[SWITCH]))
+    }
+
+    #[test]
+    fn a_lower_state_or_a_new_rate_shows_a_retrain() {
+        let traces: [fn(&mut PortInfo); 2] = [
+            |info| info.set_port_state(PortState::INITIALIZE),
+            |info| info.set_link_speed_active(LinkSpeeds::from_bits(2)),
+        ];
+        for trace in traces {
+            assert_eq!(reset_with(Fate::Lost, trace).run(reset()).0, Outcome::Done);
+        }
+    }
+
+    #[test]
+    fn neither_a_disable_nor_an_echo_of_the_request_does() {
+        let healthy = Rig::switch().cable.ends[SWITCH];
+        let restore = move |cable: &mut Cable| cable.ends[SWITCH] = healthy;
+        let disabled = reset_with(Fate::Lost, |info| {
+            info.set_port_physical_state(PhysicalState::DISABLED)
+        });
+        assert_eq!(disabled.at(500, restore).run(reset()).0, Outcome::Unknown);
+        // `at` sees only the requests that nothing else has given a fate, so here the next one.
+        let echo = reset_with(Fate::Ignored, |info| info.set_port_state(PortState::NOP));
+        assert_eq!(echo.at(4, restore).run(reset()).0, Outcome::Unknown);
+        let near_end = |cable: &mut Cable| cable.drop_link(SWITCH, PhysicalState::DISABLED);
+        let mut rig = Rig::adapter().set_does(Fate::Lost, near_end);
+        assert_eq!(rig.run(reset()).0, Outcome::Unknown);
+    }
+
+    #[test]
+    fn a_state_that_was_ignored_has_not_taken() {
+        for (rig, action) in [
+            (Rig::switch().down(PhysicalState::POLLING), Action::Disable),
+            (Rig::switch().down(PhysicalState::POLLING), Action::Activate),
+            (Rig::switch(), Action::Arm),
+        ] {
+            let ending = rig.sets_meet(&[Fate::Ignored]).run(change(action, &[]));
+            assert_eq!(ending, (Outcome::NotTaken, 1), "{action:?}");
+        }
+    }
+}

@@ -258,4 +258,11 @@ mod tests {
             assert_eq!(judge(rig, mtu()).is_ok(), fits, "{shown} {level} {known:?}");
         }
     }
+
+    #[test]
+    fn a_wider_link_is_a_new_rate_too() {
+        let mut rig = Rig::adapter();
+        rig.cable.ends[ADAPTER].set_link_width_active(LinkWidths::from_bits(1));
+        assert_eq!(judge(rig, reset()), Err(Refusal::RetrainsOwnRoute));
+    }
 }

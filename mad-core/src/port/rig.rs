@@ -143,6 +143,11 @@ impl Cable {
             _ => &[],
         };
         data[..bytes.len()].copy_from_slice(bytes);
+        let info = &self.ends[end];
+        let is_guarded = info.m_key_protect_bits().get() == 1 && info.m_key() != sent.key;
+        if is_guarded && sent.attribute == PortInfo::ID {
+            data[..8].fill(0);
+        }
         match fate {
             _ if end == ADAPTER && !self.is_up() && !self.replies_first => None,
             Fate::ReplyLost => None,
@@ -267,6 +272,28 @@ impl Rig {
     pub(super) fn sets_meet(self, fates: &[Fate]) -> Self {
         let mut fates = Vec::from(fates).into_iter();
         self.script(move |_, sent| sent.set.and_then(|_| fates.next()).unwrap_or(Fate::Served))
+    }
+
+    /// In place of what the first Set asks, the port does this.
+    pub(super) fn set_does(self, fate: Fate, act: impl FnOnce(&mut Cable) + 'static) -> Self {
+        let mut act = Some(act);
+        self.script(
+            move |cable, sent| match act.take_if(|_| sent.set.is_some()) {
+                Some(act) => {
+                    act(cable);
+                    fate
+                }
+                None => Fate::Served,
+            },
+        )
+    }
+
+    /// With an adapter that has key 7, which is known.
+    pub(super) fn keyed(mut self, level: u32) -> Self {
+        self.cable.ends[ADAPTER].set_m_key(Key(7));
+        self.cable.ends[ADAPTER].set_m_key_protect_bits(Uint::truncate(level));
+        self.target.key = Some(Key(7));
+        self
     }
 
     /// Gives this fate to the Gets that reach `end` in a span of time.

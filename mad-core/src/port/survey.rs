@@ -223,9 +223,9 @@ impl Survey {
         let (end, exits) = (&self.near.end, self.path().hops());
         let are_entries_noted = entries.get(exits.len()) == Some(&end.node.local_port_num());
         let mut suspects = 0;
-        for (hops, (&exit, &entry)) in exits.iter().zip(entries).enumerate().skip(1) {
+        for (hops, (&exit, &entry)) in (0..64_u32).zip(exits.iter().zip(entries)) {
             let is_suspect = exit == end.port || entry == end.port || !are_entries_noted;
-            suspects |= u64::from(is_suspect).wrapping_shl(hops as u32);
+            suspects |= u64::from(is_suspect && hops != 0).wrapping_shl(hops);
         }
         suspects
     }
@@ -443,5 +443,19 @@ mod tests {
         survey.include_peer();
         rig.drive(&mut survey);
         assert_eq!(survey.far().unwrap().node.node_guid(), Guid(4));
+    }
+
+    #[test]
+    fn a_fifth_question_to_a_switch_waits_its_turn() {
+        let mut rig = Rig::adapter_by_lid();
+        rig.cable.nodes[ADAPTER].set_node_type(NodeType::SWITCH);
+        (rig.target.port, rig.target.source) = (2, Lid(1));
+        rig.survey(Scope {
+            vendor: Vendor::Always,
+            route: true,
+            ..Scope::PORT
+        });
+        let times: Vec<_> = rig.log.iter().map(|sent| sent.at).collect();
+        assert_eq!(times, [0, 1, 1, 1, 1, 2]);
     }
 }

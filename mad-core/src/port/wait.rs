@@ -48,7 +48,7 @@ impl Wait {
         self.reached_at = None;
         if case.has_time() {
             Verdict::KEEP_READING
-        } else if case.round == Round::Read && !is_up && changed_rates && case.before.is_up() {
+        } else if !is_up && changed_rates && case.before.is_up() {
             Verdict::RollBack
         } else {
             Verdict::End(Outcome::WaitExpired)
@@ -126,5 +126,45 @@ mod tests {
                 .0
         };
         assert_eq!((run(5900), run(6500)), (Outcome::Reverted, Outcome::Done));
+    }
+
+    #[test]
+    fn a_port_that_shows_down_while_still_link_up_is_not_back() {
+        let fall = |cable: &mut Cable| cable.ends[SWITCH].set_port_state(PortState::DOWN);
+        let rig = Rig::switch().waiting(9000).set_does(Fate::Ignored, fall);
+        let mut rig = rig.at(500, |cable| cable.drop_link(SWITCH, PhysicalState::POLLING));
+        assert_eq!(rig.run(reset()).0, Outcome::Done);
+        assert!(rig.cable.now >= 4500);
+    }
+
+    #[test]
+    fn only_a_speed_or_width_is_said_to_be_reverted() {
+        let put_back = |cable: &mut Cable| cable.ends[SWITCH].set_neighbor_mtu(Mtu::from_bits(4));
+        let mut rig = Rig::switch().waiting(9000).at(1000, put_back);
+        assert_eq!(
+            rig.run(change(Action::Reset, &[(Setting::Mtu, 2)])).0,
+            Outcome::Overtaken
+        );
+    }
+
+    #[test]
+    fn a_port_that_was_disabled_all_along_was_not_overtaken() {
+        let mut rig = Rig::switch().down(PhysicalState::DISABLED).waiting(1000);
+        assert_eq!(rig.run(mtu()), (Outcome::WaitExpired, 1));
+    }
+
+    #[test]
+    fn neither_lost_gets_at_the_deadline_nor_a_manager_spoil_a_rollback() {
+        let weak = || Rig::switch().weak(SWITCH).waiting(5000);
+        let rolled_back = (Outcome::RolledBack { link_up: true }, 2);
+        let mut rig = weak().gets_meet(SWITCH, Fate::Lost, 5004..8000);
+        assert_eq!(rig.run(retrain_at(7)), rolled_back);
+        let mut rig = weak().script(|cable, sent| {
+            if cable.is_up() && sent.at > 5000 {
+                cable.enable_speeds(SWITCH, 7);
+            }
+            Fate::Served
+        });
+        assert_eq!(rig.run(retrain_at(7)), rolled_back);
     }
 }

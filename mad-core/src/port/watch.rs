@@ -248,4 +248,31 @@ mod tests {
         let mut rig = rig.gets_meet(SWITCH, Fate::Lost, 2..u64::MAX);
         assert_eq!(rig.run(mtu()), (Outcome::Unread(ReadError::NodeSilent), 0));
     }
+
+    #[test]
+    fn one_refresh_is_enough_where_only_third_tries_get_through() {
+        let mut log = Vec::new();
+        let mut rig = Rig::adapter().script(move |_, sent| {
+            log.push(sent.attribute);
+            let tries = log
+                .iter()
+                .filter(|&&attribute| attribute == sent.attribute)
+                .count();
+            if tries % 3 == 0 || sent.set.is_some() {
+                Fate::Served
+            } else {
+                Fate::Lost
+            }
+        });
+        assert_eq!(rig.run(mtu()), (Outcome::Done, 1));
+        assert!(rig.sets()[0].at < 7000, "{:?}", rig.sets());
+    }
+
+    #[test]
+    fn a_node_that_has_fallen_silent_is_asked_for_its_node_info_alone() {
+        let mut rig = Rig::adapter_by_lid();
+        assert_eq!(rig.run(reset()).0, Outcome::Done);
+        let is_in_vain = |sent: &&Sent| sent.end.is_none() && sent.attribute != NodeInfo::ID;
+        assert!(rig.log.iter().filter(is_in_vain).count() <= 3);
+    }
 }

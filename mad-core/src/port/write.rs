@@ -451,4 +451,92 @@ mod tests {
         assert_eq!(rig.run(fdr10), (Outcome::Done, 2));
         assert_eq!(rig.sets()[0].attribute, MlnxExtendedPortInfo::ID);
     }
+
+    #[test]
+    fn silence_is_no_evidence_where_the_route_is_not_cut() {
+        let rig = Rig::switch().sets_meet(&[Fate::Lost]);
+        assert_eq!(
+            rig.gets_meet(SWITCH, Fate::Lost, 2..3000).run(reset()).0,
+            Outcome::Unknown
+        );
+    }
+
+    #[test]
+    fn a_good_reply_is_not_believed_against_the_near_end() {
+        let rig = Rig::adapter().sets_meet(&[Fate::Ignored]);
+        assert_eq!(
+            rig.gets_meet(ADAPTER, Fate::Lost, 2..1500).run(reset()).0,
+            Outcome::Unknown
+        );
+    }
+
+    #[test]
+    fn a_port_that_returns_busy_is_waited_for() {
+        let mut rig = Rig::adapter().gets_meet(ADAPTER, Fate::Refused(BUSY), 4000..7000);
+        assert_eq!(rig.run(reset()), (Outcome::Done, 1));
+    }
+
+    #[test]
+    fn a_port_that_does_not_return_leaves_its_values_unknown() {
+        let mut rig = Rig::adapter().with(|rig| (rig.options.force, rig.cable.carries) = (true, 0));
+        assert_eq!(rig.run(retrain_at(3)).0, Outcome::Unknown);
+        let mut rig = Rig::adapter().with(|rig| rig.options.force = true);
+        assert_eq!(rig.run(change(Action::Disable, &[])).0, Outcome::Unknown);
+        assert!(rig.cable.now < 2000, "a disabled port is not waited for");
+    }
+
+    #[test]
+    fn a_value_that_was_seen_and_then_undone_is_not_written_again() {
+        let set_mtu = |bits| {
+            move |cable: &mut Cable| cable.ends[SWITCH].set_neighbor_mtu(Mtu::from_bits(bits))
+        };
+        let mut rig = Rig::switch()
+            .set_does(Fate::Lost, set_mtu(2))
+            .at(500, set_mtu(4));
+        let slow_disable = change(Action::Disable, &[(Setting::Mtu, 2)]);
+        assert_eq!(rig.run(slow_disable), (Outcome::Overtaken, 1));
+    }
+
+    #[test]
+    fn an_enable_is_not_repeated_once_the_link_is_up() {
+        let mut rig = Rig::switch().sets_meet(&[Fate::Lost]);
+        (rig.options.verbatim, rig.cable.training_ms) = (true, 1000);
+        rig.cable.drop_link(SWITCH, PhysicalState::POLLING);
+        assert_eq!(rig.run(change(Action::Enable, &[])), (Outcome::Unknown, 1));
+    }
+
+    #[test]
+    fn a_rejection_that_has_another_cause_gets_no_placeholder() {
+        let lacking =
+            || Rig::adapter().with(|rig| rig.cable.ends[ADAPTER].set_master_smlid(Lid(0)));
+        let refusing = || lacking().sets_meet(&[Fate::Refused(INVALID)]);
+        let once = (rejected(INVALID), 1);
+        assert_eq!(refusing().run(change(Action::Arm, &[])), once);
+        assert_eq!(refusing().with(|rig| rig.target.port = 2).run(mtu()), once);
+        // A second Set would bounce the link a second time.
+        let retrain = |cable: &mut Cable| cable.ends[ADAPTER].set_port_state(PortState::INITIALIZE);
+        let mut rig = lacking().set_does(Fate::Refused(INVALID), retrain);
+        assert_eq!(rig.run(change(Action::Reset, &[(Setting::Mtu, 2)])), once);
+    }
+
+    #[test]
+    fn fdr10_is_neither_written_nor_judged_by_an_old_copy_of_its_attribute() {
+        let fdr10 = || change(None, &[(Setting::Fdr10, 1)]);
+        let silent_from = |time| {
+            Rig::switch().script(move |_, sent| {
+                let is_get = sent.attribute == MlnxExtendedPortInfo::ID && sent.set.is_none();
+                if is_get && sent.at >= time {
+                    Fate::Lost
+                } else {
+                    Fate::Served
+                }
+            })
+        };
+        assert_eq!(silent_from(2).run(fdr10()), (Outcome::Unknown, 1));
+        let mut rig = silent_from(2).gets_meet(SWITCH, Fate::Delayed(900), 1..2);
+        assert_eq!(
+            rig.run(fdr10()),
+            (Outcome::Unread(ReadError::PortSilent), 0)
+        );
+    }
 }

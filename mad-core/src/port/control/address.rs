@@ -79,13 +79,26 @@ mod tests {
 
     #[test]
     fn a_new_key_is_read_with_but_not_written_with() {
-        let mut rig = Rig::adapter().sets_meet(&[Fate::Lost]);
-        rig.cable.ends[ADAPTER].set_m_key(Key(7));
-        rig.target.key = Some(Key(7));
-        let control = rig.control(change(None, &[(Setting::MKey, 8)]));
-        assert_eq!(control.outcome(), Some(Outcome::Done));
-        assert!(rig.sets().iter().map(|set| set.key).eq([Key(7); 2]));
-        assert_eq!(rig.log.last().unwrap().key, Key(8));
-        assert_eq!(control.allows_next(&mtu()), Ok(()));
+        for level in 0..3 {
+            // The process is stopped for a while, so that the port has had its time at once.
+            let pause = |cable: &mut Cable| cable.now += 3000;
+            let mut rig = Rig::adapter().keyed(level).set_does(Fate::Lost, pause);
+            let control = rig.control(change(None, &[(Setting::MKey, 8)]));
+            assert_eq!(control.outcome(), Some(Outcome::Done), "level {level}");
+            assert!(rig.sets().iter().map(|set| set.key).eq([Key(7); 2]));
+            assert_eq!(rig.log.last().unwrap().key, Key(8));
+            assert_eq!(control.allows_next(&mtu()), Ok(()));
+        }
+    }
+
+    #[test]
+    fn the_lid_of_an_adapters_other_port_is_not_the_routes() {
+        let mut rig = Rig::adapter_by_lid().sets_meet(&[Fate::Ignored]);
+        rig.target.port = 2;
+        assert_eq!(
+            rig.run(change(None, &[(Setting::Lid, 9)])).0,
+            Outcome::NotTaken
+        );
+        assert!(rig.log.iter().all(|sent| sent.end.is_some()));
     }
 }

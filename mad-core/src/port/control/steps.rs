@@ -347,4 +347,29 @@ mod tests {
             Err(Refusal::RetrainsOwnRoute)
         );
     }
+
+    #[test]
+    fn a_resend_stops_at_another_lid_or_another_way_in() {
+        let renumber = |cable: &mut Cable| cable.ends[ADAPTER].set_lid(Lid(7));
+        let mut rig = Rig::adapter().set_does(Fate::Lost, renumber);
+        assert_eq!(
+            rig.run(change(None, &[(Setting::Lid, 9)])),
+            (Outcome::Overtaken, 1)
+        );
+        let recable = |cable: &mut Cable| cable.nodes[SWITCH].set_local_port_num(2);
+        let mut rig = Rig::switch().set_does(Fate::Lost, recable);
+        assert_eq!(
+            rig.run(change(Action::Disable, &[])),
+            (Outcome::Overtaken, 1)
+        );
+    }
+
+    #[test]
+    fn a_rollback_carries_the_new_key() {
+        let mut rig = weak();
+        rig.cable.nodes[SWITCH].set_node_type(NodeType::from_bits(1));
+        let both = change(Action::Reset, &[(Setting::Speed, 7), (Setting::MKey, 8)]);
+        assert_eq!(rig.run(both), (Outcome::RolledBack { link_up: true }, 2));
+        assert_eq!(rig.sets()[1].key, Key(8));
+    }
 }

@@ -117,3 +117,31 @@ fn a_switch_too_busy_to_give_its_table_may_reply_by_the_port() {
         outcome.sets().iter().all(|set| set.lid != 2)
     });
 }
+
+/// The path enters the far switch by its port 1, leaves it, and comes back by another port.
+#[test]
+fn a_loop_is_assumed_where_it_cannot_be_ruled_out() {
+    let doubts: [fn(&mut Fabric); 2] = [
+        |fabric| fabric.tamper(|_, reply| reply[wire::FIRST_RETURN_HOP..].fill(0)),
+        |fabric| fabric.fail(usize::MAX, Fault::LoseReply, |mad| mad.hops() == [1, 3]),
+    ];
+    for doubt in doubts {
+        let mut host = scene();
+        host.fabric.connect(FAR_SWITCH.port(7), FAR_SWITCH.port(8));
+        doubt(&mut host.fabric);
+        host.run("-D 0,1,3,7 1 disable").gets_refused();
+    }
+}
+
+#[test]
+fn the_port_that_a_switchs_replies_leave_by_is_not_disabled_by_lid() {
+    let mut host = scene();
+    host.fabric.tamper(|request, reply| {
+        if request.attribute() == wire::FORWARDING_TABLE {
+            reply[wire::SMP_DATA..][..64].fill(PORT.number);
+        }
+    });
+    host.run("2 2 disable").that("no Set by LID", |outcome| {
+        outcome.sets().iter().all(|set| set.lid != 2)
+    });
+}

@@ -189,3 +189,10 @@ fn a_new_key_is_used_once_a_cut_route_returns() {
         .exits(0)
         .sends_sets(1);
 }
+
+#[test]
+fn a_smaller_lmc_is_read_back_at_the_base_lid() {
+    let mut host = scene();
+    host.fabric[ADAPTER.port(1)].set(LMC, 1);
+    changes(&mut host, "5 1 lmc 0 --wait", ADAPTER.port(1), &["LMC"]);
+}
