@@ -1,8 +1,8 @@
-//! Fencing a host by its name under ibsim, with ibnetdiscover as the judge.
+//! Fencing a host by its name under ibsim, with ibnetdiscover and smpquery as the judges.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ibps_tests::ibsim::Simulator;
+use ibps_tests::ibsim::{Simulator, field};
 use ibps_tests::topology::{IBSIM_LIMITS, cable_ends};
 
 use crate::simulated::saved_topologies;
@@ -22,7 +22,7 @@ fn hosts(saved: &str) -> BTreeMap<&str, BTreeSet<&str>> {
 
 #[test]
 #[ignore = "reads the ibnetdiscover files that IBPS_TOPOLOGIES lists, between colons"]
-fn on_saved_topologies_a_host_is_fenced_by_name_and_let_back_in() {
+fn on_saved_topologies_a_host_is_fenced_by_name_and_the_undo_works() {
     for saved in saved_topologies() {
         let (hosts, ends) = (hosts(&saved), cable_ends(&saved));
         let (host, adapters) = hosts.iter().max_by_key(|(_, all)| all.len()).unwrap();
@@ -39,16 +39,25 @@ fn on_saved_topologies_a_host_is_fenced_by_name_and_let_back_in() {
         let fence = fabric.ibps(local, &["-N", host, "peer", "disable"]);
         assert_eq!(fence.code, Some(0), "{fence:?}");
         let map = fabric.run(local, "ibnetdiscover", &[]).stdout;
-        assert_eq!(cable_ends(&map), spared);
+        assert!(cable_ends(&map) == spared, "{fence:?}");
 
+        let cables = ends.iter().filter(|[(node, _), _]| adapters.contains(node));
+        let assert_switch_ports_are = |state| {
+            for &[_, (switch, port)] in cables.clone() {
+                assert_eq!(
+                    field(&fabric.port_info(switch, port), "PhysLinkState"),
+                    state
+                );
+            }
+        };
+        assert_switch_ports_are("Disabled");
         let lines = fence.stdout.lines();
         for (_, undo) in lines.filter_map(|line| line.split_once(" ibps ")) {
             let output = fabric.ibps(local, &undo.split(' ').collect::<Vec<_>>());
             assert_eq!(output.code, Some(0), "{undo}: {output:?}");
         }
-        let map = fabric.run(local, "ibnetdiscover", &[]).stdout;
-        assert_eq!(cable_ends(&map), ends);
-        let cables = (ends.len() - spared.len()) / 2;
-        println!("{host}: {cables} of {} cables", ends.len() / 2);
+        // ibsim's links never train, so this is as far as an enabled port gets.
+        assert_switch_ports_are("Polling");
+        println!("{host}: {} of {} cables", cables.count(), ends.len() / 2);
     }
 }
