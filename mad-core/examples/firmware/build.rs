@@ -6,4 +6,7 @@ fn main() {
         "cargo::rustc-link-arg-bins=-T{}/link.x",
         env!("CARGO_MANIFEST_DIR")
     );
+    if cfg!(feature = "find-panic") {
+        println!("cargo::rustc-link-arg-bins=--defsym=a_panic_is_reachable=reset");
+    }
 }

@@ -9,17 +9,23 @@
 use core::hint::black_box;
 
 use mad_core::{
-    DecodeError, decode,
+    DecodeError,
+    agent::{self, Abilities, Agent, KeyGuard, Transition, Traps, hops},
+    decode,
     exchange::*,
+    find::{LidLookup, LidTrace, ManagerProbe},
+    generate::{self, Generated},
     layout::{FieldInfo, LAYOUTS, Layout, LayoutInfo, LayoutVisitor, visit_layouts},
     mad::*,
     notice::{Notice, NoticeSa, Trap},
+    perf::{self, Counter, Counts, Judgement, PerfAttribute, PmHeader},
     port::{self, *},
     rmpp::Receiver,
     route::{Path, Route},
     sa::{self, *},
     smp::{self, *},
     types::*,
+    vendor::VendorMad,
     walk::{self, Map, Walk},
 };
 use mad_core_firmware as _;
@@ -35,6 +41,14 @@ fn consume(items: impl Iterator) {
     items.for_each(|item| drop(black_box(item)));
 }
 
+mad_core::layout! {
+    /// A layout that mad-core does not know.
+    struct Fan("Fan", 4): vendor(0x30, AttributeId(0x10), oui 0x12_3456) {
+        /// Its speed.
+        0 32 "RPM" RPM rpm set_rpm: u32;
+    }
+}
+
 struct Accessors;
 
 impl LayoutVisitor for Accessors {
@@ -47,11 +61,15 @@ impl LayoutVisitor for Accessors {
 
 fn layouts() {
     visit_layouts(&mut Accessors);
+    Accessors.visit::<Fan>();
     // This also keeps the function that names each enumeration's values.
     black_box(LAYOUTS);
     let fields = |layout: &LayoutInfo| consume(layout.fields());
     keep! {
         fields(_) FieldInfo::read(_, _) FieldInfo::read_element(_, _, _)
+        FieldInfo::write(_, _, _) FieldInfo::write_element(_, _, _, _)
+        LayoutInfo::field(_, _) LayoutInfo::is_carried_by(_, _)
+        generate::mad(_) generate::mad_of(_, _) Generated::contents(_)
         PortInfo::clear_commands(_) PortInfo::hides_m_key(_)
         NodeDescription::text(_) NodeDescription::from_text(_)
         CapabilityMask::with_is_sm(_, _) Status::code(_) Status::with_code(_, _)
@@ -64,7 +82,8 @@ fn smp_attribute<A: SmpAttribute>() {
         SmpLidRouted::get::<A>(_, _) SmpLidRouted::set::<A>(_, _, _) SmpLidRouted::put::<A>(_, _)
         SmpDirectedRoute::get::<A>(_, _) SmpDirectedRoute::set::<A>(_, _, _)
         SmpDirectedRoute::attribute_as::<A>(_) SmpDirectedRoute::modifier::<A>(_)
-        Request::set::<A>(_, _, _, _, _) Reply::attribute::<A>(_)
+        SmpDirectedRoute::checked_modifier::<A>(_)
+        Request::set::<A>(_, _, _, _, _) Reply::attribute::<A>(_) Reply::read::<A>(_)
     }
 }
 
@@ -92,6 +111,9 @@ fn codec() {
         decode(_) DecodeError::status(_) Message::parse(_) records(_) gids(_, _)
         smp::Attribute::layout(_) smp::Attribute::bytes(_) smp::id::name(_)
         sa::Attribute::layout(_) sa::Attribute::bytes(_) sa::id::name(_)
+        VendorMad::get::<Fan>(_, _) VendorMad::set::<Fan>(_, _, _) VendorMad::put::<Fan>(_, _)
+        VendorMad::attribute_as::<Fan>(_) VendorMad::respond(_, _) Reply::read::<Fan>(_)
+        MadHeader::status(_) MadHeader::set_status(_, _)
         MadHeader::respond(_, _) SmpLidRouted::trap(_, _) SmpLidRouted::repress(_)
         SmpDirectedRoute::set_path(_, _) SmpDirectedRoute::path(_) SmpDirectedRoute::respond(_, _)
         Notice::generic(_, _, _) Notice::trap(_) NoticeSa::forward(_, _) NoticeSa::trap(_) Trap::layout(_)
@@ -105,37 +127,116 @@ fn codec() {
 
 fn exchange() {
     type Any = Exchange<&'static mut [Slot]>;
+    type One = Single<u8, fn(Reply<'_>) -> u8>;
+    machine::<One>();
     keep! {
-        Path::new(_) Path::then(_, _) Path::parent(_) Path::prefix(_, _)
-        Route::then(_, _, _) Route::smp(_, _, _, _, _) Request::get(_, _, _, _, _)
+        Path::new(_) Path::hops(_) Path::then(_, _) Path::parent(_) Path::prefix(_, _)
+        Route::then(_, _, _) Route::smp(_, _, _, _, _) Route::write_smp(_, _, _, _, _, _)
+        Route::is_local(_) Route::destination(_) Instant::after(_, _) Instant::since(_, _)
+        Request::new(_, _, _) Request::get(_, _, _, _, _) Request::limit_timeout(_, _)
+        Request::limit_tries(_, _) Request::retag(_, _) Request::redirect(_, _, _, _)
+        Request::redirection(_) Request::is_smp(_) Request::class(_) Carriage::of(_)
+        Answer::reply(_) Reply::mad(_) Reply::bytes(_) One::new(_, _) One::finish(_)
+        Any::new(_, _) Any::limit_per_node(_, _) Any::on_message(_, _, _, _)
         Any::next_packet(_, _, _) Any::on_packet(_, _, _, _) Any::on_undelivered(_, _, _, _)
         Any::on_wake(_, _, _) Any::wake_at(_, _) Any::is_finished(_, _) Any::restart(_)
     }
 }
 
 fn machine<M: Machine>() {
-    keep! { M::next_request(_, _) M::on_answer(_, _, _, _) M::wake_at(_) M::is_done(_) }
+    keep! { M::next_request(_, _) M::on_answer(_, _, _, _) M::on_redirect(_, _, _) M::wake_at(_) M::is_done(_) }
 }
 
 fn port_control() {
     machine::<Survey>();
     machine::<Control>();
+    let values = |values: &Values| consume(values.iter());
+    let sets = |speeds: Speeds, widths: Widths| (consume(speeds.iter()), consume(widths.iter()));
     keep! {
-        Survey::new(_, _) Survey::near(_) Survey::far(_) Control::new(_, _, _) Control::after(_, _, _)
-        Change::set(_, _, _) Change::limit_speed(_, _) Change::limit_width(_, _)
+        Survey::new(_, _) Survey::redirected(_, _, _, _) Survey::repeated(_, _) Survey::include_peer(_)
+        Survey::near(_) Survey::far(_) Survey::node(_) Survey::origin(_) Survey::is_heard(_)
+        Survey::allows(_, _) Survey::route_needs_port(_) Scope::for_change(_)
+        Control::new(_, _, _) Control::after(_, _, _) Control::outcome(_) Control::latest(_)
+        Control::reply(_) Control::vendor_reply(_) Control::has_written(_) Control::is_waiting(_)
+        Control::used_placeholder(_) Control::placeholder_fields(_) Control::route(_)
+        Control::allows_next(_, _)
+        Change::set(_, _, _) Change::limit_speed(_, _) Change::limit_width(_, _) Change::is_empty(_)
         Plan::new(_, _) Plan::preview(_, _) Plan::undo(_, _) Plan::first_unmet(_, _) port::check(_, _, _)
-        End::rates(_) Rates::megabits(_) Setting::read(_, _) Diagnosis::of(_, _, _)
+        Plan::retrains(_) Plan::is_empty(_) Values::get(_, _) Values::has_rates(_) values(_)
+        End::rates(_) End::management(_) End::port_guid(_) End::capabilities(_)
+        Rates::new(_, _, _) Rates::megabits(_) Speeds::highest(_) Widths::highest(_) sets(_, _)
+        Setting::read(_, _) Setting::range(_) has_vendor_port_info(_)
+        Diagnosis::of(_, _, _) Diagnosis::problem(_, _, _, _) Diagnosis::of_rates(_, _)
     }
 }
 
 fn discovery() {
     machine::<Walk<'static>>();
+    machine::<LidLookup>();
+    machine::<LidTrace>();
+    machine::<ManagerProbe>();
     let nodes = |table: &'static mut heapless::Vec<walk::Node, 8>| table as &mut dyn walk::Table<_>;
     let ports = |table: &'static mut heapless::Vec<walk::Port, 8>| table as &mut dyn walk::Table<_>;
     keep! {
         nodes(_) ports(_) Walk::new(_, _, _, _) Walk::map(_)
+        Map::from_tables(_, _, _) Map::position(_, _)
         Map::ports(_, _) Map::peer(_, _) Map::path(_, _) Map::path_to_port(_, _, _)
         Map::duplicate(_, _) Map::is_complete(_) Map::find(_, _)
+        walk::Node::description(_) walk::Port::rates(_) walk::Port::sm_lid(_) walk::Port::is_sm(_)
+        LidLookup::new(_, _, _, _) LidLookup::found(_) ManagerProbe::new(_, _) ManagerProbe::vitals(_)
+        LidTrace::new(_, _, _) LidTrace::found(_) LidTrace::is_heard(_)
+    }
+}
+
+fn perf_attribute<A: PerfAttribute>() {
+    keep! {
+        PmHeader::get::<A>(_, _) PmHeader::set::<A>(_, _) PmHeader::clear_errors::<A>(_, _, _)
+        Reply::read::<A>(_)
+    }
+}
+
+fn counters() {
+    use perf::{Clear, Job, Port, Reader, Sweep};
+    perf_attribute::<perf::PortCounters>();
+    perf_attribute::<perf::PortCountersExtended>();
+    perf_attribute::<perf::PortRcvErrorDetails>();
+    machine::<Reader>();
+    machine::<Clear>();
+    machine::<Sweep<'static>>();
+    keep! {
+        perf::decode(_) PmHeader::attribute(_) perf::Attribute::info(_) perf::Attribute::as_bytes(_)
+        perf::id::name(_) perf::Capabilities::of(_) Port::new(_, _) Port::of(_, _)
+        Reader::new(_, _) Reader::restart(_, _) Reader::result(_) Reader::port(_) Reader::offered(_)
+        Clear::new(_) Clear::before(_) Clear::has_written(_) Clear::outcome(_)
+        Sweep::new(_, _, _) Job::port(_, _) Job::ports(_, _, _)
+        Counter::name(_) Counter::sysfs_name(_) Counter::narrow_bits(_) Counter::cause(_)
+        Counter::is_physical(_) Counter::is_error(_) Counter::detail_of(_)
+        Counts::set(_, _, _) Counts::set_wide(_, _, _) Counts::forget(_, _) Counts::take(_, _, _)
+        Counts::get(_, _) Counts::is_saturated(_, _) Counts::is_wide(_, _) Counts::was_cleared(_, _)
+        Counts::is_raised(_, _) Counts::has_errors(_) Counts::since(_, _)
+        Judgement::of(_, _) Judgement::points_to(_, _) Judgement::gravest(_) Judgement::cable(_)
+    }
+}
+
+fn agent_of<const PORTS: usize, const P_KEYS: usize, const GUIDS: usize>() {
+    keep! {
+        Agent::<PORTS, P_KEYS, GUIDS>::receive(_, _, _, _, _) Agent::<PORTS, P_KEYS, GUIDS>::poll(_, _, _, _)
+        Agent::<PORTS, P_KEYS, GUIDS>::report(_, _, _, _) Agent::<PORTS, P_KEYS, GUIDS>::wake_at(_)
+        Agent::<PORTS, P_KEYS, GUIDS>::port_info(_, _)
+    }
+}
+
+fn agents() {
+    agent_of::<1, 1, 1>();
+    agent_of::<4, 128, 32>();
+    keep! {
+        hops::start(_, _, _) hops::arrive(_, _, _) hops::turn_back(_, _) agent::screen(_)
+        KeyGuard::check(_, _, _, _, _) KeyGuard::expire(_, _, _)
+        agent::set_port_info(_, _, _) Transition::of(_, _, _) Transition::update(_, _)
+        Abilities::describe(_, _) agent::Link::update(_, _)
+        agent::get_block(_, _, _) agent::set_block(_, _, _)
+        Traps::local_change(_) Traps::bad_key(_, _, _) Traps::repress(_, _) Traps::wake_at(_, _)
+        Traps::next(_, _, _, _, _)
     }
 }
 
@@ -146,6 +247,8 @@ extern "C" fn main() -> bool {
     exchange();
     port_control();
     discovery();
+    counters();
+    agents();
     if cfg!(feature = "planted-panic") {
         let unchecked_hop =
             |smp: &SmpDirectedRoute| smp.initial_path()[usize::from(smp.hop_count())];
