@@ -148,7 +148,8 @@ impl World {
         if !is_answered {
             return;
         }
-        let response = if method == 2 { 0x81 } else { method | 0x80 };
+        // Set and GetTraceTable are answered as Get and GetTable are.
+        let response = 0x80 | (method - u8::from(matches!(method, 0x02 | 0x13)));
         let direction = request[1] & 0x80;
         assert_eq!((reply[3], reply[4]), (response, direction));
         assert_eq!(
