@@ -103,6 +103,7 @@ impl Locator<'_, '_> {
         let mut failures = Job::failures(jobs);
         for spot in spots {
             if matches!(spot.fate, Fate::Unasked) {
+                spot.has_own_key = self.fabric.has_refused_key(spot.carrier.via);
                 spot.fate = match failures.pop().flatten() {
                     Some(failure) => Fate::of_local(failure),
                     None => self.judge(spot),

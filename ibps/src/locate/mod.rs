@@ -89,6 +89,7 @@ impl<'f, 'a> Locator<'f, 'a> {
             needs_selection: self.via.device.is_some()
                 || self.via.port.is_some()
                 || host.device_count() > 1,
+            has_own_key: false,
             expected: None,
             is_cut_off: false,
             fate: Fate::Unasked,

@@ -1,7 +1,7 @@
 //! Finding nodes by name. A name comes from the node itself, so every fabric is walked to its end.
 
 use mad_core::route::Route;
-use mad_core::walk::{Found, Map, Node, Options};
+use mad_core::walk::{Detail, Found, Map, Node, Options};
 
 use super::{Locator, Spot, Spots};
 use crate::args::Ports;
@@ -31,13 +31,24 @@ impl Locator<'_, '_> {
         let mut spots = Spots::new();
         // A port is best reached by its own cable, which may be on any of the fabrics.
         self.add_ports(&mut spots, &matches, ports, true)?;
-        if !matches!(ports, Ports::Unsaid) {
-            self.add_ports(&mut spots, &matches, ports, false)?;
+        match ports {
+            Ports::Unsaid => self.may_have_missed |= self.is_change && self.has_other_link(&matches, &spots),
+            _ => self.add_ports(&mut spots, &matches, ports, false)?,
         }
         if spots.is_empty() {
             fail!(NoLink, "'{}' has no cabled port", Escaped(name));
         }
         Ok(spots)
+    }
+
+    /// Whether a node has a link at a port that is not among `spots`.
+    fn has_other_link(&self, matches: &[Match], spots: &Spots) -> bool {
+        matches.iter().any(|found| {
+            let (map, node) = self.node_of(found);
+            let guid = Some(node.info().node_guid());
+            let is_among = |number: u8| spots.iter().any(|spot| spot.expected == guid && (spot.is_plane_of_target() || spot.number() == number));
+            map.ports(node).iter().any(|port| port.is_up() && !is_among(port.number()))
+        })
     }
 
     fn node_of(&self, found: &Match) -> (Map<'_>, &Node) {
@@ -48,6 +59,11 @@ impl Locator<'_, '_> {
     /// Walks each fabric once. Fails if no node has the name.
     fn matches(&mut self, name: &[u8]) -> Outcome<Vec<Match>> {
         let mut matches = Vec::new();
+        let mut options = Options::new();
+        if self.is_change {
+ // This shows a port whose link is to a fabric that no local port reaches.
+ options.detail = Detail::AllPorts;
+ }
         let mut is_complete = true;
         let mut first_failure: Option<Failure> = None;
         for &carrier in &self.fabric.host.carriers(self.via, self.via.port)? {
@@ -56,7 +72,7 @@ impl Locator<'_, '_> {
             }
             let walked = self
                 .link_hindrance(carrier.via, false)
-                .and_then(|()| self.chart(carrier.via, Options::new()));
+                .and_then(|()| self.chart(carrier.via, options));
             match walked {
                 Ok(chart) => {
                     let (map, names) = (self.charts[chart].map(), &self.fabric.settings.names);

@@ -58,6 +58,8 @@ pub(crate) struct Spot {
     pub(super) lasting_options: Text,
     /// Whether the route means something only with `-C` and `-P`.
     pub(super) needs_selection: bool,
+    /// Whether the local port has a key other than the target's. No walk can begin there.
+    pub(super) has_own_key: bool,
     /// The node or port GUID that must answer.
     pub(super) expected: Option<Guid>,
     /// Whether every route to it uses a cable of the set that it is in.
@@ -186,11 +188,7 @@ impl Spot {
     /// The words that address a node of this spot's fabric for good, up to a port's number. A path
     /// or a LID can mean another node tomorrow, so they give its GUID wherever that can be found.
     pub(crate) fn lasting_node(&self, end: &End) -> Text {
-        // A walk cannot begin at a local port that has another key.
-        let is_keyed = self.survey.target().key.is_some()
-            && !self.is_local()
-            && self.survey.origin().is_none();
-        let can_walk = built::WALK && !is_keyed;
+        let can_walk = built::WALK && !self.has_own_key;
         let guid = end.node.node_guid();
         match end.route {
             Route::Directed(_) if end.route.is_local() || !can_walk || guid == Guid(0) => {

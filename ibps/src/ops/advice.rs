@@ -67,11 +67,13 @@ impl PortReport {
                 return built::COUNTERS.then_some(Remedy::ReadCounters);
             }
             Diagnosis::Capped { near: false, .. } => {
-                let retrains = !end.route.is_local() && end.node.local_port_num() == end.port;
+                let retrains = is_entrance(end) && !self.spot.survey.far().is_ok_and(is_entrance);
                 return Some(Remedy::LiftFarCap { retrains });
             }
             // An adapter may take a Set only for the port that it arrives by.
             _ if end.port_guid().is_none() || end.port == 0 => return None,
+            // By GUID its peer may be unknown, and then the guard would take the worst for granted.
+            _ if !end.is_switch() && !end.route.is_local() => return None,
             Diagnosis::Disabled => {
                 change.action = Some(Action::Enable);
                 Remedy::Enable
@@ -91,6 +93,11 @@ impl PortReport {
         };
         self.allows(&change).then_some(remedy)
     }
+}
+
+/// Whether the requests entered the node by this very port.
+fn is_entrance(end: &End) -> bool {
+    !end.route.is_local() && end.node.local_port_num() == end.port
 }
 
 /// The highest enabled speed but one. FDR10 is passed over, since few cables are made for it.

@@ -48,6 +48,8 @@ pub(crate) struct PortReport {
     pub(crate) counts: Option<Box<LinkCounts>>,
     /// Every plane, if the port has several. The rest of the report is about the worst of them.
     pub(crate) planes: Vec<Plane>,
+    /// Whether the remedy is this plane's alone, and not that of every plane.
+    pub(crate) is_remedy_for_plane: bool,
 }
 
 /// Boxed, since moving a whole report takes much code.
@@ -67,6 +69,7 @@ impl PortReport {
             advice: None,
             counts: None,
             planes: Vec::new(),
+            is_remedy_for_plane: false,
         })
     }
 
@@ -188,6 +191,8 @@ pub(super) fn join_planes(reports: PortReports) -> PortReports {
         });
         if let Some(last) = joined.pop_if(|last| is_further_plane(&last.spot, &report.spot)) {
             let mut other = last;
+            let remedy = |report: &PortReport| report.advice.and_then(|advice| advice.remedy);
+            let differ = other.is_remedy_for_plane || remedy(&other) != remedy(&report);
             if other.weight() >= report.weight() {
                 std::mem::swap(&mut other, &mut report);
             } else {

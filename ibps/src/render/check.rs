@@ -68,16 +68,10 @@ fn errors(report: &PortReport, counter: Counter, rise: u64, is_at_peer: bool) ->
         _ => text!("{}{} rose by {}.", whose, name, rise),
     };
     if built::COUNTERS {
-        let own = spot.lasting_address();
-        let (verb, words) = match (rise, spot.survey.far()) {
-            (0, Ok(far)) if is_at_peer => (
-                "Clear it",
-                text!("{}{} counters clear", spot.lasting_node(far), far.port),
-            ),
-            (0, _) => ("Clear it", text!("{} counters clear", own)),
-            _ => ("See both ends", text!("{} counters --interval 10", own)),
-        };
-        advice::suggest(&mut reason, verb, &words);
+        match rise {
+            0 => super::counters::suggest_clearing(&mut reason, report, is_at_peer),
+            _ => advice::suggest(&mut reason, "See both ends", &text!("{} counters --interval 10", spot.lasting_address())),
+        }
     }
     reason
 }

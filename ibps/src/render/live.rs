@@ -84,7 +84,7 @@ impl Observer for Live {
 impl Live {
     fn trace(&self, mut console: Console<'_>, port: &str, step: Step, mad: &[u8; MAD_SIZE]) {
         let header = MadHeader::of(mad);
-        let status = header.status().into_bits() & 0x7fff;
+        let status = header.status().into_bits();
         let is_fault = step == Step::TimedOut || status != 0;
         let level = self.style.trace_level;
         if level == 0 && !(is_fault && self.style.show_errors) {

@@ -275,7 +275,7 @@ pub(super) fn for_each_port(
             lines
         ),
         None if count == 0 => {
-            text!("the walk was incomplete, so the host may have more ports than these")
+            text!("the walk was incomplete, or did not reach all the host's links: it may have more")
         }
         None => text!("{} of {} ports failed{}", count, total, lines),
     };
