@@ -119,7 +119,9 @@ impl Fabric<'_> {
     /// Whether the port's driver has failed a Get for its M_Key.
     pub(crate) fn has_refused_key(&mut self, port: Port) -> bool {
         let umad = self.host.umad_number(port);
-        self.channels.iter().any(|open| Some(open.umad) == umad && open.wrong_key.is_some())
+        self.channels
+            .iter()
+            .any(|open| Some(open.umad) == umad && open.wrong_key.is_some())
     }
 
     /// Whether sysfs explains a driver's refusal of SMPs. If not, the port may only want its M_Key.

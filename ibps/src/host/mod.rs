@@ -219,7 +219,12 @@ impl<'a> Host<'a> {
     pub(crate) fn allowed_ports(&mut self, via: &Via, number: Option<u8>) -> Outcome<Vec<Port>> {
         let mut ports = Vec::new();
         for device in self.allowed_devices(via)? {
-            for port in self.ports_of(device) {
+            let mut listed = self.ports_of(device);
+            // Every device has a port, so one that shows none must not pass for absent.
+            if listed.is_empty() {
+                listed.push(Port { device, number: 1 });
+            }
+            for port in listed {
                 // A local switch reaches all its ports through port 0.
                 if number.is_none_or(|number| number == port.number || port.number == 0) {
                     ports.push(port);

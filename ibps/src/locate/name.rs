@@ -32,7 +32,9 @@ impl Locator<'_, '_> {
         // A port is best reached by its own cable, which may be on any of the fabrics.
         self.add_ports(&mut spots, &matches, ports, true)?;
         match ports {
-            Ports::Unsaid => self.may_have_missed |= self.is_change && self.has_other_link(&matches, &spots),
+            Ports::Unsaid => {
+                self.may_have_missed |= self.is_change && self.has_other_link(&matches, &spots)
+            }
             _ => self.add_ports(&mut spots, &matches, ports, false)?,
         }
         if spots.is_empty() {
@@ -46,8 +48,14 @@ impl Locator<'_, '_> {
         matches.iter().any(|found| {
             let (map, node) = self.node_of(found);
             let guid = Some(node.info().node_guid());
-            let is_among = |number: u8| spots.iter().any(|spot| spot.expected == guid && (spot.is_plane_of_target() || spot.number() == number));
-            map.ports(node).iter().any(|port| port.is_up() && !is_among(port.number()))
+            let is_among = |number: u8| {
+                spots.iter().any(|spot| {
+                    spot.expected == guid && (spot.is_plane_of_target() || spot.number() == number)
+                })
+            };
+            map.ports(node)
+                .iter()
+                .any(|port| port.is_up() && !is_among(port.number()))
         })
     }
 
@@ -61,9 +69,9 @@ impl Locator<'_, '_> {
         let mut matches = Vec::new();
         let mut options = Options::new();
         if self.is_change {
- // This shows a port whose link is to a fabric that no local port reaches.
- options.detail = Detail::AllPorts;
- }
+            // This shows a port whose link is to a fabric that no local port reaches.
+            options.detail = Detail::AllPorts;
+        }
         let mut is_complete = true;
         let mut first_failure: Option<Failure> = None;
         for &carrier in &self.fabric.host.carriers(self.via, self.via.port)? {

@@ -43,7 +43,16 @@ impl PortReport {
         self.advice = match (self.latest(), self.sysfs) {
             (Some(end), _) => {
                 let far = self.spot.survey.far().ok().map(End::rates);
-                let diagnosis = Diagnosis::of(&end.info, &end.rates(), far.as_ref());
+                let mut diagnosis = Diagnosis::of(&end.info, &end.rates(), far.as_ref());
+                // A wait for LinkUp ends before the SM has swept, and the rate is the news.
+                let by_rates = Diagnosis::of_rates(&end.rates(), far.as_ref());
+                if diagnosis == Diagnosis::NotActive
+                    && self.is_good()
+                    && self.has_written()
+                    && matches!(by_rates, Diagnosis::Degraded { .. })
+                {
+                    diagnosis = by_rates;
+                }
                 let remedy = self.remedy(end, diagnosis);
                 Some(Advice { diagnosis, remedy })
             }

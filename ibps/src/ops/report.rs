@@ -189,8 +189,7 @@ pub(super) fn join_planes(reports: PortReports) -> PortReports {
             disabled: report.has_disabled().then(|| report.spot.plane_address()),
             placeholders: report.placeholders(),
         });
-        if let Some(last) = joined.pop_if(|last| is_further_plane(&last.spot, &report.spot)) {
-            let mut other = last;
+        if let Some(mut other) = joined.pop_if(|last| is_further_plane(&last.spot, &report.spot)) {
             let remedy = |report: &PortReport| report.advice.and_then(|advice| advice.remedy);
             let differ = other.is_remedy_for_plane || remedy(&other) != remedy(&report);
             if other.weight() >= report.weight() {
@@ -199,6 +198,7 @@ pub(super) fn join_planes(reports: PortReports) -> PortReports {
                 std::mem::swap(&mut other.planes, &mut report.planes);
                 report.counts = report.counts.take().or(other.counts.take());
             }
+            report.is_remedy_for_plane = differ;
         }
         if let Some(plane) = plane {
             report.planes.push(plane);

@@ -85,7 +85,10 @@ pub(super) fn sentence(report: &PortReport) -> Text {
 fn command(report: &PortReport, remedy: Remedy) -> (&'static str, Text) {
     const LIFT: &str = "speed max width max";
     let spot = &report.spot;
- let address = match report.is_remedy_for_plane { true => spot.plane_address(), false => spot.lasting_address(), };
+    let address = match report.is_remedy_for_plane {
+        true => spot.plane_address(),
+        false => spot.lasting_address(),
+    };
     match remedy {
         Remedy::Enable => ("Enable", text!("{} enable --wait", address)),
         Remedy::Retrain => ("Retrain", text!("{} reset --wait", address)),

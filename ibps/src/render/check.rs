@@ -70,7 +70,11 @@ fn errors(report: &PortReport, counter: Counter, rise: u64, is_at_peer: bool) ->
     if built::COUNTERS {
         match rise {
             0 => super::counters::suggest_clearing(&mut reason, report, is_at_peer),
-            _ => advice::suggest(&mut reason, "See both ends", &text!("{} counters --interval 10", spot.lasting_address())),
+            _ => advice::suggest(
+                &mut reason,
+                "See both ends",
+                &text!("{} counters --interval 10", spot.lasting_address()),
+            ),
         }
     }
     reason

@@ -275,7 +275,9 @@ pub(super) fn for_each_port(
             lines
         ),
         None if count == 0 => {
-            text!("the walk was incomplete, or did not reach all the host's links: it may have more")
+            text!(
+                "the walk was incomplete, or did not reach all the host's links: it may have more"
+            )
         }
         None => text!("{} of {} ports failed{}", count, total, lines),
     };
