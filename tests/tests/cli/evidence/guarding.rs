@@ -145,3 +145,34 @@ fn the_port_that_a_switchs_replies_leave_by_is_not_disabled_by_lid() {
         outcome.sets().iter().all(|set| set.lid != 2)
     });
 }
+
+#[test]
+fn another_plane_of_the_cable_is_no_second_route() {
+    let mut fabric = Fabric::new();
+    let local = fabric.add_multi_plane("local", 0x100, 4, Planes::Coupled);
+    let switch = fabric.add_switch("switch", 0x200, 8, Speed::Xdr);
+    for plane in 1..=4 {
+        fabric.connect(local.port(plane), switch.port(plane));
+    }
+    let mut host = Host::new(fabric);
+    host.attach_without_smi("mlx5_0", local);
+    host.attach_smi("mlx5_0", "smi0");
+    host.run("-D 0,1 1 disable")
+        .gets_refused()
+        .complains(&["--force"]);
+}
+
+#[test]
+fn a_second_route_must_show_the_same_peer() {
+    for is_twin in [false, true] {
+        let mut host = scene();
+        host.fabric.connect(SWITCH.port(5), FAR_SWITCH.port(2));
+        host.fabric.tamper(move |request, reply| {
+            if is_twin && request.hops() == [1, 5, 1] && request.attribute() == wire::NODE_INFO {
+                wire::node_info::NODE_GUID.set(&mut reply[wire::SMP_DATA..], 0x900);
+            }
+        });
+        host.run("-D 0,1,3 1 disable")
+            .exits(if is_twin { 3 } else { 0 });
+    }
+}

@@ -1,5 +1,7 @@
 //! A local port is ruled out only by evidence.
 
+use ibps_tests::model::scenes::connectx8;
+
 use super::*;
 
 const SECOND_LOCAL: NodeId = NodeId(4);
@@ -92,4 +94,69 @@ fn a_port_is_ruled_out_by_its_link_its_kind_or_silence() {
             &["DISABLED"],
         );
     }
+}
+
+#[test]
+fn a_node_whose_port_cannot_be_read_is_not_ruled_out() {
+    let mut host = two_fabrics();
+    host.fabric.fail(usize::MAX, Fault::LoseReply, |mad| {
+        mad.subject == Some(PORT)
+    });
+    is_ambiguous(&mut host, "2 2 disable");
+}
+
+#[test]
+fn twins_are_told_apart_by_their_lids() {
+    let mut host = two_fabrics();
+    host.fabric[SECOND_SWITCH].set_guid(0x200);
+    host.fabric[SECOND_SWITCH].description = "switch".into();
+    host.fabric.renumber(SECOND_SWITCH.port(0), 20);
+    is_ambiguous(&mut host, "-D 0,1 4 disable");
+}
+
+#[test]
+fn a_local_port_that_cannot_be_managed_still_holds_its_lid() {
+    let mut host = two_fabrics();
+    host.device("mlx5_0").ports[0].smi = Smi::Absent;
+    host.fabric.renumber(LOCAL.port(1), 20);
+    host.fabric.renumber(SECOND_SWITCH.port(0), 20);
+    is_ambiguous(&mut host, "20 1 mtu 2");
+}
+
+#[test]
+fn a_multi_plane_adapter_is_ruled_out_only_by_evidence_too() {
+    let doubts: [fn(&mut Fabric); 2] = [
+        |fabric| {
+            for leaf in connectx8::LEAVES {
+                fabric.busy_for(leaf, u64::MAX);
+            }
+        },
+        |fabric| {
+            for (plane, leaf) in (1..).zip(connectx8::LEAVES) {
+                fabric.protect(connectx8::LOCAL.port(plane), 0x5eed, 2);
+                fabric.protect(leaf.port(0), 0x5eed, 2);
+            }
+        },
+    ];
+    for doubt in doubts {
+        let mut host = connectx8::with_smi(Planes::Independent);
+        let fabric = &mut host.fabric;
+        let local = fabric.add_adapter("second-local", 0x500, 1, Speed::Edr);
+        let switch = fabric.add_switch("second-switch", 0x600, 8, Speed::Edr);
+        fabric.connect(local.port(1), switch.port(1));
+        fabric[switch.port(0)].set(LID, 21);
+        fabric.start_manager(switch.port(0));
+        doubt(fabric);
+        host.attach("mlx5_1", local);
+        host.run("21 2 disable")
+            .gets_refused()
+            .complains(&["ambiguous"]);
+    }
+}
+
+#[test]
+fn a_local_port_whose_route_spares_the_target_is_preferred() {
+    let outcome = changes(&mut managed(), "2 1 disable", S1.port(1), &["DISABLED"]);
+    let set = outcome.sets()[0];
+    assert_eq!((set.from, set.lid), (H1.port(2), 2), "{outcome:?}");
 }
