@@ -207,7 +207,7 @@ fn counters() {
         perf::decode(_) PmHeader::attribute(_) perf::Attribute::info(_) perf::Attribute::as_bytes(_)
         perf::id::name(_) perf::Capabilities::of(_) Port::new(_, _) Port::of(_, _)
         Reader::new(_, _) Reader::restart(_, _) Reader::result(_) Reader::port(_) Reader::offered(_)
-        Clear::new(_) Clear::before(_) Clear::has_written(_) Clear::outcome(_)
+        Clear::new(_) Clear::set_dry_run(_, _) Clear::before(_) Clear::has_written(_) Clear::outcome(_)
         Sweep::new(_, _, _) Job::port(_, _) Job::ports(_, _, _)
         Counter::name(_) Counter::sysfs_name(_) Counter::narrow_bits(_) Counter::cause(_)
         Counter::is_physical(_) Counter::is_error(_) Counter::detail_of(_)
