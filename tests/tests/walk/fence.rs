@@ -44,10 +44,9 @@ fn on_saved_topologies_a_host_is_fenced_by_name_and_the_undo_works() {
         let cables = ends.iter().filter(|[(node, _), _]| adapters.contains(node));
         let assert_switch_ports_are = |state| {
             for &[_, (switch, port)] in cables.clone() {
-                assert_eq!(
-                    field(&fabric.port_info(switch, port), "PhysLinkState"),
-                    state
-                );
+                let words = ["-D", "portinfo", "0", &port.to_string()];
+                let info = fabric.run(switch, "smpquery", &words).stdout;
+                assert_eq!(field(&info, "PhysLinkState"), state, "{switch}[{port}]");
             }
         };
         assert_switch_ports_are("Disabled");
