@@ -87,7 +87,7 @@ fn a_fence_that_may_have_missed_an_adapter_is_no_success() {
         .run("-N gpu02 peer disable")
         .exits(4)
         .sends_sets(7)
-        .complains(&["incomplete", "more ports"]);
+        .complains(&["incomplete", "may have more"]);
     undo(&mut host, &outcome);
     assert_eq!(disabled(&host), []);
     // A switch is all that its name means.
