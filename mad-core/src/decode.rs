@@ -88,11 +88,16 @@ fn check_answerable(header: &MadHeader) -> Result<(), DecodeError> {
     {
         return Err(DecodeError::Hops { count, pointer });
     }
-    let has_no_send = matches!(
-        class,
-        MgmtClass::SUBN_LID_ROUTED | MgmtClass::SUBN_DIRECTED_ROUTE | MgmtClass::SUBN_ADM
-    );
-    if method == Method::SEND && has_no_send {
+    if method != Method::SEND {
+        return Ok(());
+    }
+    // With good versions a Send is refused later, unless it is a mere segment of the SA's.
+    let class_version = match class {
+        MgmtClass::SUBN_LID_ROUTED | MgmtClass::SUBN_DIRECTED_ROUTE => smp::CLASS_VERSION,
+        MgmtClass::SUBN_ADM => sa::CLASS_VERSION,
+        _ => return Ok(()),
+    };
+    if (header.base_version(), header.class_version()) != (BASE_VERSION, class_version) {
         return Err(DecodeError::Method { method, response });
     }
     Ok(())

@@ -99,3 +99,11 @@ fn a_stray_modifier_bit_is_refused() {
         (DecodeError::Modifier(0x101), Some(INVALID))
     );
 }
+
+#[test]
+fn a_segment_of_the_sas_is_one_whatever_its_method() {
+    let mut ack = Query::<PathRecord>::new().get(1);
+    ack[3] = 0x03;
+    ack[24..27].copy_from_slice(&[1, 2, 1]);
+    assert!(matches!(decode(&ack), Ok(mad_core::Mad::SaSegment(..))));
+}

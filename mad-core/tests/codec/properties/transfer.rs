@@ -66,10 +66,12 @@ pub(crate) fn word(mad: &[u8], at: usize) -> usize {
 pub(crate) fn reply(receiver: &mut Receiver<'_>) -> Option<[u8; 256]> {
     let mut mad = [0xee; 256];
     receiver.transmit(&mut mad).then(|| {
-        assert!(matches!(
-            decode(&mad),
-            Ok(Mad::SaSegment(..)) | Err(mad_core::DecodeError::ClassVersion(_))
-        ));
+        match decode(&mad) {
+            Ok(Mad::SaSegment(..)) | Err(mad_core::DecodeError::ClassVersion(_)) => {}
+            // A Send is reported before a bad version, so that nobody answers it.
+            Err(mad_core::DecodeError::Method { .. }) if mad[3] & 0x7f == 0x03 && mad[2] != 2 => {}
+            other => panic!("{other:?}"),
+        }
         assert!(!receiver.transmit(&mut [0; 256]), "a reply is sent once");
         mad
     })
