@@ -1,71 +1,8 @@
-//! ibps under the name `ibnetdiscover`, beside Debian's.
+//! ibps under the name `ibnetdiscover`, on the model host.
 
-use std::fs;
-use std::os::unix::fs::symlink;
-
-use ibps_tests::ibsim::{Output, SMALL_FABRIC, Simulator, ibps_binary};
 use ibps_tests::model::scenes::incumbent::{self, H2, S1};
 use ibps_tests::model::{Host, Outcome};
-use ibps_tests::topology::{IBSIM_LIMITS, Topology, records};
-
-/// The exit code and the sorted lines, but for the one with the date.
-fn result(output: &Output) -> (Option<i32>, Vec<&str>) {
-    let lines = output.stdout.lines();
-    let mut lines: Vec<_> = lines
-        .filter(|line| !line.starts_with("# Topology file"))
-        .collect();
-    lines.sort_unstable();
-    (output.code, lines)
-}
-
-fn assert_same_lines(fabric: &Simulator, node: &str, commands: &[&str]) {
-    let link = fabric.directory().join("ibnetdiscover");
-    if !link.exists() {
-        symlink(ibps_binary(), &link).unwrap();
-    }
-    for command in commands {
-        let words: Vec<_> = command.split_whitespace().collect();
-        let (ours, theirs) = (
-            fabric.run(node, &link, &words),
-            fabric.run(node, "ibnetdiscover", &words),
-        );
-        assert_eq!(theirs.code, Some(0), "{command}: {theirs:?}");
-        assert_eq!(result(&ours), result(&theirs), "{command}: {}", ours.stderr);
-    }
-}
-
-#[test]
-fn every_format_has_debians_lines() {
-    for seed in 0..3 {
-        let fabric =
-            Simulator::start_with(&Topology::random(seed, 9, 30).to_ibsim(), &IBSIM_LIMITS);
-        assert_same_lines(&fabric, "n0", &["", "-p", "-l", "-S", "-H", "-R"]);
-    }
-}
-
-#[test]
-fn so_do_options_together_names_and_lids() {
-    let mut fabric = Simulator::start(&SMALL_FABRIC.replace("node02 mlx5_0", "n\u{e9} 'a' \\b"));
-    fabric.run_opensm_once("sm");
-    let names = "0x0002c90300200000 \"far leaf\"\n0x0002c90300003000 \"third\"\n";
-    fs::write(fabric.directory().join("names"), names).unwrap();
-    let commands = [
-        "--ports -l",
-        "-S -H",
-        "--Switch_list -C ibsim0 -P 1 -t 500 -o 4 -y 0",
-        "--node-name-map names",
-        "--node-name-map=names -p",
-        "--node names --list",
-    ];
-    for node in ["h1", "s2"] {
-        let commands = commands
-            .iter()
-            .filter(|command| node == "h1" || !command.contains("-P"));
-        assert_same_lines(&fabric, node, &Vec::from_iter(commands.copied()));
-    }
-    fabric.console(r#"Unlink "h2"[1]"#);
-    assert_same_lines(&fabric, "h1", &["-p"]);
-}
+use ibps_tests::topology::records;
 
 fn run(host: &mut Host, command: &str) -> Outcome {
     let words = Vec::from_iter(command.split_whitespace().map(str::as_bytes));

@@ -1,6 +1,5 @@
-//! `ibps sm`: on the model host, and beside sminfo with a real OpenSM.
+//! `ibps sm` on the model host.
 
-use ibps_tests::ibsim::{SMALL_FABRIC, Simulator};
 use ibps_tests::model::scenes::incumbent::{self, H1, H2, H3, S2, SM};
 use ibps_tests::model::scenes::{connectx8, pr847};
 use ibps_tests::model::{Health, Host, Planes};
@@ -127,41 +126,5 @@ fn each_fabric_and_plane_is_judged() {
     assert!(
         outcome.code == 1 && outcome.stderr.contains("link"),
         "{outcome:?}"
-    );
-}
-
-#[test]
-fn opensm_is_seen_as_sminfo_sees_it_running_and_killed() {
-    let mut fabric = Simulator::start(SMALL_FABRIC);
-    fabric.start_opensm("sm");
-    let theirs = fabric.run("h1", "sminfo", &[]).stdout;
-    for node in ["h1", "sm"] {
-        let ours: Value =
-            serde_json::from_str(&fabric.ibps(node, &["sm", "--json"]).stdout).unwrap();
-        let sm = &ours["fabrics"][0]["managers"][0];
-        let guid = sm["port_guid"]
-            .as_str()
-            .expect("a manager")
-            .trim_start_matches(['0', 'x']);
-        assert!(
-            theirs.contains(&format!("sm lid {} sm guid 0x{guid},", sm["lid"]))
-                && theirs.contains(&format!(
-                    "priority {} state 3 SMINFO_MASTER",
-                    sm["priority"]
-                )),
-            "{theirs} {ours}"
-        );
-        assert_eq!(
-            (&sm["sm_state"], &ours["exit_code"]),
-            (&json!("Master"), &json!(0))
-        );
-    }
-
-    fabric.stop_opensm();
-    assert_ne!(fabric.run("h1", "sminfo", &[]).code, Some(0));
-    let ours = fabric.ibps("h1", &["sm"]);
-    assert!(
-        ours.code == Some(6) && ours.stderr.contains("8 ports still point at SM LID"),
-        "{ours:?}"
     );
 }

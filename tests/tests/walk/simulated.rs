@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::process::Stdio;
 
-use ibps_tests::ibsim::{Output, SMALL_FABRIC, Simulator, ibps_binary};
+use ibps_tests::ibsim::{Output, SMALL_FABRIC, Simulator, field, ibps_binary};
 use ibps_tests::model::Kind;
 use ibps_tests::topology::{IBSIM_LIMITS, Topology, cable_ends, records};
 
@@ -66,7 +66,13 @@ fn lids_and_a_start_on_a_switch_agree_too() {
     for node in ["h1", "s2"] {
         assert!(!assert_agrees(&fabric, node).contains("lid 0 "));
     }
-    assert_eq!(fabric.ibps("h1", &["discover", "--problems"]).stdout, "");
+    // ibsim's ports support 12X, but enable only their cable's width. That is their only problem.
+    let port = fabric.port_info("h1", 1);
+    assert!(field(&port, "LinkWidthSupported").contains("12X"), "{port}");
+    assert_eq!(field(&port, "LinkWidthEnabled"), "4X");
+    let problems = fabric.ibps("h1", &["discover", "--problems"]).stdout;
+    let reasons = crate::command::field(&problems, 5);
+    assert_eq!(reasons, ["capped at this end; both support 600 Gb/s"; 14]);
 }
 
 #[test]
@@ -144,7 +150,7 @@ fn on_saved_topologies_a_pulled_cable_is_named_and_nothing_else() {
     }
 }
 
-fn saved_topologies() -> Vec<String> {
+pub(crate) fn saved_topologies() -> Vec<String> {
     let paths = std::env::var_os("IBPS_TOPOLOGIES").expect("IBPS_TOPOLOGIES is set");
     let read = |path| fs::read_to_string(path).expect("a topology file");
     std::env::split_paths(&paths).map(read).collect()
