@@ -28,6 +28,7 @@ fn await_repress(subnet: &Subnet) {
 }
 
 #[test]
+#[cfg_attr(not(feature = "tools"), ignore = "needs OpenSM")]
 fn it_brings_adapters_and_a_router_to_active_with_no_error() {
     let mut subnet = Subnet::new();
     subnet.start_opensm("");
@@ -50,6 +51,7 @@ fn it_brings_adapters_and_a_router_to_active_with_no_error() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "tools"), ignore = "needs OpenSM")]
 fn it_programs_partitions_lanes_and_several_lids() {
     let mut subnet = Subnet::new();
     // More than one block of P_Keys.
@@ -104,6 +106,7 @@ fn it_programs_partitions_lanes_and_several_lids() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "tools"), ignore = "needs OpenSM")]
 fn it_settles_a_smaller_mtu_and_fewer_lanes_by_retraining() {
     let mut subnet = Subnet::new();
     subnet.fabric().node("target").board.abilities.lanes = VirtualLanes::VL0_7;
@@ -123,6 +126,7 @@ fn it_settles_a_smaller_mtu_and_fewer_lanes_by_retraining() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "tools"), ignore = "needs OpenSM")]
 fn a_wrong_m_key_reaches_it_as_trap_256() {
     let mut subnet = Subnet::new();
     // At this level it also logs what is in a notice.
@@ -156,6 +160,7 @@ fn a_wrong_m_key_reaches_it_as_trap_256() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "tools"), ignore = "needs OpenSM")]
 fn trap_144_makes_it_read_a_new_description_and_new_capabilities() {
     let mut subnet = Subnet::new();
     subnet.start_opensm("sweep_interval 0");
@@ -194,6 +199,7 @@ fn trap_144_makes_it_read_a_new_description_and_new_capabilities() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "tools"), ignore = "needs OpenSM")]
 fn it_activates_a_port_again_after_ibps_resets_it() {
     let mut subnet = Subnet::new();
     subnet.start_opensm("sweep_interval 1");
@@ -206,6 +212,7 @@ fn it_activates_a_port_again_after_ibps_resets_it() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "tools"), ignore = "needs OpenSM")]
 fn the_lease_unlocks_a_port_whose_manager_has_died() {
     let mut subnet = Subnet::new();
     subnet.start_opensm(&format!("{KEYED}\nm_key_lease_period 1\nsweep_interval 0"));
@@ -225,6 +232,7 @@ fn the_lease_unlocks_a_port_whose_manager_has_died() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "tools"), ignore = "needs OpenSM")]
 fn the_example_is_a_working_agent_of_under_60_lines() {
     assert!(
         include_str!("../../../mad-core/examples/agent.rs")

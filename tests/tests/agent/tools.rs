@@ -23,6 +23,7 @@ fn link(subnet: &Subnet) -> Link {
 }
 
 #[test]
+#[cfg_attr(not(feature = "tools"), ignore = "needs OpenSM")]
 fn smpquery_reads_it_by_every_kind_of_route() {
     let subnet = Subnet::configured();
     let (lid, switch) = (subnet.lid("target", 2), subnet.fabric().switch.lid());
@@ -79,6 +80,7 @@ fn smpquery_reads_it_by_every_kind_of_route() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "tools"), ignore = "needs OpenSM")]
 fn ibportstate_changes_it() {
     let subnet = Subnet::configured();
     let change = |words| subnet.ok("ibportstate", &format!("-D {TARGET} 1 {words}"));
@@ -125,6 +127,7 @@ fn ibportstate_changes_it() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "tools"), ignore = "needs OpenSM")]
 fn ibps_changes_it() {
     let subnet = Subnet::configured();
     let ibps = |words: &str| subnet.ok(ibps_binary(), words);
@@ -154,6 +157,7 @@ fn ibps_changes_it() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "tools"), ignore = "needs OpenSM")]
 fn ibps_stops_and_starts_a_local_port_that_has_no_lid() {
     let subnet = Subnet::new();
     let state = || {
