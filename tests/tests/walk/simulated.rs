@@ -66,10 +66,10 @@ fn lids_and_a_start_on_a_switch_agree_too() {
     for node in ["h1", "s2"] {
         assert!(!assert_agrees(&fabric, node).contains("lid 0 "));
     }
-    // ibsim's ports support 12X, but enable only their cable's width. That is their only problem.
+    // ibsim's ports support 12X, but enable no more than 4X. That is their only problem.
     let port = fabric.port_info("h1", 1);
     assert!(field(&port, "LinkWidthSupported").contains("12X"), "{port}");
-    assert_eq!(field(&port, "LinkWidthEnabled"), "4X");
+    assert_eq!(field(&port, "LinkWidthEnabled"), "1X or 4X");
     let problems = fabric.ibps("h1", &["discover", "--problems"]).stdout;
     let reasons = crate::command::field(&problems, 5);
     assert_eq!(reasons, ["capped at this end; both support 600 Gb/s"; 14]);
