@@ -146,6 +146,8 @@ impl Command {
             }
             Value::Fdr10(is_on) => port.fdr10_enabled == is_on,
             Value::Mask(_, _, 0) => true,
+            // A port that has no extended speeds shows 0 for "none".
+            Value::Mask(LINK_SPEED_EXT_ENABLED, _, 30) => port.enabled_speeds() & 0xf0 == 0,
             Value::Mask(field, supported, all) if all == (1 << field.width) - 1 => {
                 port.get(field) == port.get(supported)
             }

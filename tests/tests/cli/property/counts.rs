@@ -84,7 +84,9 @@ pub(super) fn judge_reading(step: &Step, fabric: &Fabric, events: &mut Vec<&str>
     let document = serde_json::from_str(&step.outcome.stdout);
     let document: serde_json::Value = document.map_err(|e| ("bad JSON", e.to_string()))?;
     let only_port = match &step.meaning.readings[..] {
-        [ports] if ports.len() == 1 && !step.was_in_flux => Some(ports[0]),
+        [ports] if ports.len() == 1 && !step.was_in_flux && document.get("ports").is_none() => {
+            Some(ports[0])
+        }
         _ => None,
     };
     let mut stack = vec![(&document, "")];

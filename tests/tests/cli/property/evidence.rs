@@ -114,7 +114,9 @@ fn is_as_asked(step: &Step, fabric: &Fabric, port: PortId) -> Verdict {
     );
     if command.action == Action::Reset || command.action == Action::Down && !is_disabled {
         require!(
-            effects.iter().any(|effect| effect.retrains()) || pretends_to_retrain(step, port),
+            effects.iter().any(|effect| effect.retrains())
+                || (step.before.get(&port)).is_some_and(|was| was.retrains < fabric[port].retrains)
+                || pretends_to_retrain(step, port),
             "rule 1: exit 0, but the port did not retrain",
             "{port:?}, which was {:?}",
             step.before.get(&port).map(Port::phys)
@@ -142,7 +144,7 @@ pub(super) fn judge_waiting(step: &Step) -> Verdict {
     };
     let has_run_out = step.command.line.contains("--wait=6") && step.says("the wait ran out");
     require!(
-        !has_run_out || last.at_ms >= step.start_ms + 6000,
+        !has_run_out || step.says("from sysfs") || last.at_ms >= step.start_ms + 6000,
         "rule 3: a wait runs out without a last look",
         "the requests went from {} to {} ms",
         first.at_ms,

@@ -19,7 +19,8 @@ pub(super) fn judge(step: &Step, fabric: &Fabric) -> Verdict {
         require!(!is_shown, "a key is shown");
     }
     // The exit code of several ports is that of the worst, which need not be the refusal.
-    let is_refused = outcome.code == 3 || step.says("refused: ");
+    // Somebody else's change can make a guard refuse one port when others have been written.
+    let is_refused = outcome.code == 3 || step.says("refused: ") && step.deeds.is_empty();
     let may_set = command.is_change() && !command.is_dry_run && !is_refused;
     for (at, mad) in outcome.mads.iter().enumerate() {
         if mad.is_set() {
@@ -189,11 +190,15 @@ fn respects_others(
         let theirs = deed.after.enabled_speeds();
         // FDR10 is in another attribute, which need not be read again.
         let differs = |port: &Port| (port.enabled_speeds() ^ theirs) & !Speed::Fdr10.bit() != 0;
+        let is_undone = (deed.before.enabled_speeds() ^ theirs)
+            & (effect.after.enabled_speeds() ^ theirs)
+            & !Speed::Fdr10.bit()
+            != 0;
         let is_plainly_theirs = differs(&deed.before)
             && step.before.get(&port).is_some_and(differs)
             && !(step.command).values_hold(&deed.after, &fabric[port.node].quirks);
         require!(
-            !(is_plainly_theirs && !differs(&effect.before) && differs(&effect.after)),
+            !(is_plainly_theirs && !differs(&effect.before) && is_undone),
             "rule 5: speeds that somebody set are overwritten"
         );
     }
