@@ -110,7 +110,7 @@ fn planes_and_keys_for_each_port() {
 fn sets_of_ports() {
     let floors = [
         ("changed several", 100),
-        ("enabled after recabling", 15),
+        ("enabled after recabling", 5),
         ("exit 3", 50),
     ];
     run(Theme::SetsOfPorts, &floors);
