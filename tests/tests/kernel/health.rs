@@ -56,7 +56,8 @@ fn both_ends_of_a_cable_are_read_through_qp1_and_one_is_cleared() {
 #[test]
 fn check_needs_no_privilege() {
     let mut guest = Guest::new(incumbent::managed());
-    for command in ["ibps check", "ibps-core check", &unprivileged("check")] {
+    let core = "ibps-core check --interval 1";
+    for command in ["ibps check", core, &unprivileged("check")] {
         let outcome = guest.run(command);
         assert!(
             outcome.code == 0 && outcome.sets().is_empty(),
@@ -64,6 +65,9 @@ fn check_needs_no_privilege() {
         );
     }
     guest.host.fabric.spoil_cable(H1.port(1), Speed::Sdr);
+    let rising = guest.run(core);
+    let names_it = rising.stdout.contains("rose by");
+    assert!(rising.code == 6 && names_it, "{rising:?}");
     guest.host.fabric.disable(H1.port(2));
     for (words, port) in [("check", "mlx5_0/2"), ("check --interval 1", "mlx5_0/1")] {
         let outcome = guest.run(&unprivileged(words));

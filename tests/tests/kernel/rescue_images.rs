@@ -4,7 +4,7 @@
 
 use ibps_tests::kernel::Guest;
 use ibps_tests::model::scenes::{connectx8, pr847};
-use ibps_tests::model::{Host, Phys, Planes, PortId, State};
+use ibps_tests::model::{Host, Phys, Planes, PortId, Record, State};
 
 const ROOT: &str = "root=/dev/vda rootfstype=ext4 ro fsck.mode=skip rd.skipfsck";
 
@@ -97,7 +97,7 @@ impl Image {
         for (keys, prompt) in ["", "\n"].iter().zip(prompts) {
             guest.converse(keys, prompt);
         }
-        assert!(guest.host.fabric.log.is_empty());
+        assert_no_smps(&guest);
         succeed(&mut guest, "test -d /sys/module/ib_umad");
         assert!(succeed(&mut guest, "ibps").contains("Disabled"));
         work(&mut guest);
@@ -108,9 +108,16 @@ impl Image {
         guest.host.fabric.log.clear();
         let screen = guest.converse("exit\n", ROOT_STARTED);
         assert!(!screen.contains("ibps: "), "{screen}");
-        assert!(guest.host.fabric.log.is_empty());
+        assert_no_smps(&guest);
         assert_eq!(guest.host.fabric[port].phys(), Phys::Disabled);
     }
+}
+
+/// The kernel asks the SA questions of its own whenever a port becomes Active.
+#[track_caller]
+fn assert_no_smps(guest: &Guest) {
+    let log = &guest.host.fabric.log;
+    assert!(log.iter().all(Record::is_sa), "{log:?}");
 }
 
 fn planes(host: &Host) -> Vec<PortId> {

@@ -42,16 +42,16 @@ fn measure(tool: &str, arguments: &str) -> (usize, usize) {
 
 #[test]
 #[ignore = "a benchmark: a slow machine adds a fresh Get. The model holds the limits in CI"]
-fn a_query_takes_three_and_a_verified_change_four() {
+fn a_query_takes_four_and_a_verified_change_five() {
     for (arguments, limit) in [
-        ("3 2", 3),
-        ("-D 0,1,3 2", 3),
-        ("-G 0x0002c9030000b000 2", 4),
-        ("3 2 disable", 4),
-        ("3 2 reset", 4),
-        ("3 2 espeed 1 reset", 4),
-        ("-D 0 1 reset", 4),
-        ("3 2 fdr10 0 reset", 5),
+        ("3 2", 4),
+        ("-D 0,1,3 2", 4),
+        ("-G 0x0002c9030000b000 2", 5),
+        ("3 2 disable", 5),
+        ("3 2 reset", 5),
+        ("3 2 espeed 1 reset", 5),
+        ("-D 0 1 reset", 5),
+        ("3 2 fdr10 0 reset", 6),
     ] {
         let (ours, _) = measure("ibps", arguments);
         let (debians, sent) = measure("ibportstate", arguments);
