@@ -57,6 +57,8 @@ fn a_port_that_cannot_send_smps_is_explained_and_passed_over() {
     for (smi, cause) in [(Smi::Absent, "no QP0"), (Smi::Refused, "refuses")] {
         let mut host = incumbent::managed();
         host.device("mlx5_0").ports[0].smi = smi;
+        // Without this sign in sysfs, a refusal may only mean that the port has an M_Key.
+        host.device("mlx5_0").is_virtual = smi == Smi::Refused;
         let mut guest = Guest::new(host);
         expect(&guest.run("ibps mlx5_0/1 reset"), 1, cause);
         expect(&guest.run("ibps 3 2"), 0, "0x0002c9030000b000");

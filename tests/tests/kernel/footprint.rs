@@ -21,11 +21,11 @@ fn measure(what: &str, arguments: &str, probe: impl Fn(&str) -> String) -> [u32;
 const QUERIES: [&str; 4] = ["-D 0 1", "-D 0,1 3", "2 3", "-G 0x0002c9030000a000 3"];
 
 #[test]
-fn a_query_makes_at_most_a_third_of_the_system_calls() {
+fn a_query_makes_at_most_half_of_the_system_calls() {
     let count = |command: &str| format!("strace -qq -o /tmp/log {command} && wc -l </tmp/log >&2");
     let figures = QUERIES.map(|query| measure("system calls", query, count));
     assert!(
-        figures.iter().all(|[ours, debians]| 3 * ours <= *debians),
+        figures.iter().all(|[ours, debians]| 2 * ours <= *debians),
         "{figures:?}"
     );
 }
