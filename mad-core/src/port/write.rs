@@ -259,8 +259,7 @@ impl Write {
 
     /// Whether a Set that got no reply can be repeated with no risk of bouncing a link twice.
     fn may_resend(&self, case: &Case<'_>) -> bool {
-        let would_bounce = self.needs_reply
-            && self.part == Part::Port
+        let would_bounce = self.part == Part::Port
             && case.plan.action == Some(Action::Enable)
             && case.latest.is_up();
         self.resends < MAX_RESENDS && !self.retrains(case.plan) && !would_bounce

@@ -215,6 +215,10 @@ impl Control {
         }
         self.watch.end_refreshes();
         self.phase = Phase::Waiting(Wait::new(&self.watch.reader.end));
+        // The port's answer in this round may be older than the fall that the witness saw.
+        if self.watch.witness_saw_fall {
+            self.watch.round = None;
+        }
         self.judge(now, false);
     }
 
