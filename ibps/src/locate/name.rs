@@ -103,10 +103,20 @@ impl Locator<'_, '_> {
             }
         }
         // A host can have more adapters, where a switch is all that its name means.
-        self.may_have_missed = !is_complete
-            && matches
-                .iter()
-                .all(|found| !self.node_of(found).1.is_switch());
+        let switch = matches
+            .iter()
+            .map(|found| self.node_of(found).1)
+            .find(|node| node.is_switch())
+            .map(|node| node.info().node_guid());
+        self.may_have_missed = !is_complete && switch.is_none();
+        if let Some(guid) = switch.filter(|_| !is_complete && self.is_change) {
+            fail!(
+                Ambiguous,
+                "the walk was incomplete, so another switch may be named '{}'. Give its GUID to -G. The one that was found is {}",
+                Escaped(name),
+                guid
+            );
+        }
         let name = Escaped(name);
         match first_failure {
             Some(failure) if self.charts.is_empty() => return Err(failure),

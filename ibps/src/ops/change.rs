@@ -68,6 +68,9 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<Report> {
                 None => Verdict::Withheld,
             };
         }
+        if is_many && task.force && report.is_good() && report.rests_on_silence() {
+            report.verdict = Verdict::Ended(Ending::Unknown);
+        }
         report.advise_after_change(task);
     }
     let mut report = Report::new(join_planes(reports), task, Kind::WaitExpired);
@@ -124,6 +127,14 @@ impl PortReport {
     pub(super) fn begin(&mut self, change: &Change, options: Options) {
         let control = Control::after(self.spot.survey.clone(), change.clone(), options);
         self.control = Some(Box::new(control));
+    }
+
+    /// Whether only an outage of the route shows a retrain. In a set, it may be another port's.
+    fn rests_on_silence(&self) -> bool {
+        self.spot.needs_port()
+            && self.control.as_ref().is_some_and(|control| {
+                control.has_written() && control.plan().retrains() && control.reply().is_none()
+            })
     }
 
     /// Whether speeds or widths were written that only a later training will use.

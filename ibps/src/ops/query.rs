@@ -6,7 +6,7 @@ use mad_core::port::{Change, Options, Outcome as Ending, Scope, Until};
 use super::hardware::{self, POLL_MS};
 use super::report::{PortReport, PortReports, Report, Verdict, join_planes};
 use super::{counters, together};
-use crate::args::{Task, Verb};
+use crate::args::{Node, Task, Verb};
 use crate::base::built;
 use crate::base::failure::{Kind, Outcome};
 use crate::base::text::text;
@@ -19,6 +19,8 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<Report> {
     let mut scope = Scope::LINK;
     // The peer is then read later, beside the counts.
     scope.peer = !has_counts;
+    // A path may loop through the port, and a retrain that is suggested must be known to be safe.
+    scope.route = matches!(task.address.node, Node::Path(_));
     let mut reports = read(fabric, task, scope)?;
     if has_counts && let [first, other_planes @ ..] = &mut reports[..] {
         for plane in other_planes

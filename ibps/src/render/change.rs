@@ -16,6 +16,7 @@ use crate::ops::report::{PortReport, Report, Verdict};
 
 pub(crate) fn print(page: &mut Page<'_>, report: &Report, dry_run: bool) -> Outcome {
     let result = for_each_port(page, report, &mut |page, port| {
+        note_placeholders(page, port, report.is_single);
         let Some(control) = &port.control else {
             if page.style.is_json() && !report.is_single {
                 port::write_link(page, port, None);
@@ -53,22 +54,7 @@ fn note_course(page: &mut Page<'_>, report: &PortReport, control: &Control, is_s
     }
     spot.end()
         .inspect(|end| link::note_missing_vendor_info(page, end));
-    let fields = match report.placeholders() {
-        (true, true) => "LID and SM LID",
-        (true, false) => "LID",
-        (false, true) => "SM LID",
-        (false, false) => "",
-    };
-    let mut note = if !fields.is_empty() {
-        let lid = Hex(PLACEHOLDER_LID.0.into(), 1);
-        text!(
-            "The port rejected a Set without a LID, so it was sent again with the placeholder 0x{} as its {}.\n",
-            lid,
-            fields
-        )
-    } else {
-        Text::new()
-    };
+    let mut note = Text::new();
     let is_down = report.facts().is_some_and(|facts| !facts.is_up());
     match (control.outcome(), control.plan().action()) {
         _ if !report.is_good() => {}
@@ -89,10 +75,30 @@ fn note_course(page: &mut Page<'_>, report: &PortReport, control: &Control, is_s
         }
         _ => {}
     }
+    note_about(page, report, &note, is_single);
+}
+
+/// Any plane of the port may have needed one, even where the first could not be read.
+fn note_placeholders(page: &mut Page<'_>, report: &PortReport, is_single: bool) {
+    let fields = match report.placeholders() {
+        (true, true) => "LID and SM LID",
+        (true, false) => "LID",
+        (false, true) => "SM LID",
+        (false, false) => return,
+    };
+    let note = text!(
+        "The port rejected a Set without a LID, so it was sent again with the placeholder 0x{} as its {}.",
+        Hex(PLACEHOLDER_LID.0.into(), 1),
+        fields
+    );
+    note_about(page, report, &note, is_single);
+}
+
+fn note_about(page: &mut Page<'_>, report: &PortReport, note: &Text, is_single: bool) {
     let note = note.trim_ascii_end();
     match is_single || note.is_empty() {
         true => note!(page, "{}", note),
-        false => note!(page, "{}: {}", spot.label(), note),
+        false => note!(page, "{}: {}", report.spot.label(), note),
     }
 }
 

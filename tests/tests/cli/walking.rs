@@ -137,6 +137,18 @@ fn a_silent_switch_could_hide_a_duplicate_and_the_user_is_told() {
 }
 
 #[test]
+fn a_switch_is_not_changed_by_name_while_a_namesake_could_be_hidden() {
+    let mut host = unmanaged();
+    host.fabric[S2].quirks.silent = true;
+    host.fabric[S1].description = b"leaf".to_vec();
+    let outcome = host.run("-N leaf 5 disable");
+    assert!(outcome.sets().is_empty());
+    outcome
+        .exits(3)
+        .mentions(&["incomplete", "-G", "0x0002c9030000a000"]);
+}
+
+#[test]
 fn a_second_route_does_not_lead_to_a_twin() {
     let mut host = unmanaged();
     let twin = host

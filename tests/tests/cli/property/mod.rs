@@ -86,6 +86,18 @@ fn run(theme: Theme, floors: &[(&str, u64)]) {
 }
 
 #[test]
+fn rare_cases_that_once_broke_a_property_hold() {
+    let seeds = [
+        26293, 43453, 54084, 54316, 54469, 60492, 68110, 68701, 70749, 88233, 93373, 94693, 97811,
+    ];
+    for seed in seeds {
+        if let Err((rule, report)) = case::play(seed) {
+            panic!("seed {seed}: {rule}\n{report}");
+        }
+    }
+}
+
+#[test]
 fn one_port() {
     let floors = [
         ("changed", 200),

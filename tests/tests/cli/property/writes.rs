@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::command::Action;
 use super::step::{Step, Verdict, is_port_info, require};
+use super::target::Kind;
 use super::target::{Kind as Address, ignores};
 use super::world::KEY;
 use crate::support::*;
@@ -249,7 +250,13 @@ fn spares_other_keys(step: &Step, fabric: &Fabric) -> Verdict {
         step.command.is_change(),
         step.command.until.is_some(),
     ];
-    let limit = 3 + 3 * extras.into_iter().map(u32::from).sum::<u32>();
+    // A path may loop through any port of a list, and each port's survey checks that for itself.
+    let surveys = match step.command.target.kind {
+        Kind::Path => step.meaning.readings.iter().map(Vec::len).max(),
+        _ => None,
+    };
+    let surveys = surveys.unwrap_or(1).max(1) as u32;
+    let limit = 3 * (surveys + extras.into_iter().map(u32::from).sum::<u32>());
     let mut tries = BTreeMap::<_, u32>::new();
     for mad in step.outcome.mads.iter().filter(is_first_contact) {
         // After its own Set, or somebody's, an address may lead to a node that it did not before.

@@ -90,8 +90,8 @@ fn a_fence_that_may_have_missed_an_adapter_is_no_success() {
         .complains(&["incomplete", "may have more"]);
     undo(&mut host, &outcome);
     assert_eq!(disabled(&host), []);
-    // A switch is all that its name means.
-    disables(&mut host, "-N leaf-4 2", &[leaf(4).port(2)]);
+    // The silent switch could have the same name.
+    host.run("-N leaf-4 2 disable").exits(3).sends_sets(0);
 }
 
 #[test]
