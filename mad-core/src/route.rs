@@ -148,6 +148,22 @@ impl Route {
         Some(longer)
     }
 
+    /// The reverse of [`then`](Self::then): the route to the node before, and its exit port.
+    pub(crate) fn before_last_hop(&self) -> Option<(Self, u8)> {
+        let mut shorter = *self;
+        let (Self::Directed(path) | Self::Combined { path, .. }) = &mut shorter else {
+            return None;
+        };
+        let exit = *path.hops().last()?;
+        *path = path.parent()?;
+        match shorter {
+            Self::Combined { switch, path, .. } if path.hops().is_empty() => {
+                Some((Self::Lid(switch), exit))
+            }
+            _ => Some((shorter, exit)),
+        }
+    }
+
     /// A request along this route, with a transaction id of 0 and no data.
     #[inline]
     pub fn smp(

@@ -235,13 +235,17 @@ impl Survey {
         if !end.is_up() || end.port == 0 {
             return Err(NoPeer::NoLink);
         }
-        let last_hop = self.path().hops().last().copied().zip(self.path().parent());
+        let last_hop = match end.route {
+            // A switch is asked onward, since the LID's route may itself lead through it.
+            Route::Combined { .. } if end.is_switch() => None,
+            _ => end.route.before_last_hop(),
+        };
         let is_own_port = end.route.is_local() && end.node.local_port_num() == end.port;
         self.far.end.route = match last_hop {
-            Some((port, parent)) if end.is_entrance() => {
+            Some((parent, port)) if end.is_entrance() => {
                 self.far.end.port = port;
                 self.far_port_is_entrance = false;
-                Route::Directed(parent)
+                parent
             }
             _ if end.is_switch() || is_own_port => end
                 .route

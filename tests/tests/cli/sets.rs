@@ -270,6 +270,19 @@ fn the_peer_is_found_however_the_port_is_named() {
 }
 
 #[test]
+fn an_adapter_found_as_the_peer_of_a_lid_is_judged_with_its_switch_port() {
+    let mut host = managed();
+    host.fabric.cap(S2.port(2), Speed::Fdr);
+    host.fabric.retrain(S2.port(2));
+    host.fabric.settle();
+    host.run("3 2 peer").exits(0).prints(&["s2 port 2"]);
+    host.run("3 2 peer check")
+        .exits(6)
+        .prints(&["capped at the far end"]);
+    host.run("3 2 peer reset --wait").exits(0).sends_sets(1);
+}
+
+#[test]
 fn a_change_names_the_far_end_and_the_managers_port_and_waits_little_for_it() {
     managed()
         .run("2 4 disable")
