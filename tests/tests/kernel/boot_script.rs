@@ -2,7 +2,7 @@
 
 use ibps_tests::kernel::Guest;
 use ibps_tests::model::scenes::{connectx8, eight_rails, pr847};
-use ibps_tests::model::{Cable, Outcome, Planes, State};
+use ibps_tests::model::{Cable, Fabric, Host, Outcome, Planes, State};
 
 use crate::expect;
 
@@ -92,6 +92,16 @@ fn adapters_may_come_one_by_one_and_some_never() {
         assert_eq!(guest.host.fabric[port].state(), State::Active);
     }
     assert_eq!(guest.host.fabric[late.port(3)].state(), State::Active);
+}
+
+#[test]
+fn a_virtual_function_is_waited_for_though_it_cannot_be_enabled() {
+    for (guid, verdict) in [(0x77_0000, "InfiniBand is Active"), (0, "not Active after")] {
+        let mut host = Host::new(Fabric::new());
+        host.attach_virtual_function("mlx5_0", guid);
+        let outcome = boot(&mut Guest::on_6_12(host), "ibps.wait=2");
+        expect(&outcome, 0, verdict);
+    }
 }
 
 #[test]
