@@ -1,7 +1,7 @@
 //! Asking for a port through each candidate, and what the answers prove.
 
 use mad_core::find::LidTrace;
-use mad_core::port::{Scope, Survey};
+use mad_core::port::{End, Scope, Survey};
 use mad_core::route::Route;
 use mad_core::types::{Key, Lid};
 
@@ -86,6 +86,12 @@ impl Locator<'_, '_> {
                 Fate::Unasked
             }
             _ if trace.is_heard() || own.node().is_none() => Fate::Broken(nowhere),
+            _ if trace.met_silence() && own.near().is_ok_and(End::is_up) => Fate::Hidden(failure!(
+                NoAnswer,
+                "no answer on the way to LID {} from {} (a switch there may want another M_Key)",
+                lid,
+                spot.via_name()
+            )),
             _ => Fate::Silent(nowhere),
         };
         Ok(())
@@ -104,6 +110,7 @@ impl Locator<'_, '_> {
         for spot in spots {
             if matches!(spot.fate, Fate::Unasked) {
                 spot.has_own_key = self.fabric.has_refused_key(spot.carrier.via);
+                spot.returns_home = self.returns_home(spot);
                 spot.fate = match failures.pop().flatten() {
                     Some(failure) => Fate::of_local(failure),
                     None => self.judge(spot),
@@ -111,6 +118,14 @@ impl Locator<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    fn returns_home(&mut self, spot: &Spot) -> bool {
+        let (host, device) = (&mut self.fabric.host, spot.carrier.via.device);
+        matches!(spot.route(), Route::Directed(path) if path.hops().len() > 2)
+            && spot.survey.near().is_ok_and(|end| {
+                !end.is_switch() && host.node_guid(device) == Some(end.node.node_guid())
+            })
     }
 
     fn judge(&mut self, spot: &Spot) -> Fate {

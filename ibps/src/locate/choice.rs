@@ -46,6 +46,7 @@ impl Spot {
             // A GUID means one node, whatever other ports might have led to.
             _ if self.expected.is_some() => false,
             (Fate::Broken(_), ..) => true,
+            (Fate::Hidden(_), ..) => self.parent != best.parent,
             // A local port that can never be managed still holds its LID, so a remote node with
             // that LID is on another fabric.
             (Fate::RuledOut(_), ..) => self.is_local() && !best.is_local(),
@@ -105,7 +106,7 @@ impl Locator<'_, '_> {
                     let title = spot.end().map(|end| self.fabric.settings.names.title(end));
                     text!("{} {}", node.node_guid(), title.unwrap_or_default())
                 }
-                (Fate::Broken(failure), _) => failure.message.clone(),
+                (Fate::Broken(failure) | Fate::Hidden(failure), _) => failure.message.clone(),
                 (Fate::RuledOut(failure), _) if spot.is_local() => failure.message.clone(),
                 _ => continue,
             };

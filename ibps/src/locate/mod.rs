@@ -90,6 +90,7 @@ impl<'f, 'a> Locator<'f, 'a> {
                 || self.via.port.is_some()
                 || host.device_count() > 1,
             has_own_key: false,
+            returns_home: false,
             expected: None,
             is_cut_off: false,
             fate: Fate::Unasked,

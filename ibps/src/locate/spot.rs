@@ -16,6 +16,9 @@ pub(crate) enum Fate {
     RuledOut(Failure),
     /// The local port works, and the address leads nowhere through it.
     Silent(Failure),
+    /// The way to a LID could be followed only as far as a silent node. Its own multi-plane port
+    /// has one LID space, but beside any other port it is as [`Self::Broken`].
+    Hidden(Failure),
     /// A node said who it is. Its port may still be unread.
     Answered,
     /// The local port could not be asked, or what answered did not say who it is. The address may
@@ -35,9 +38,10 @@ impl Fate {
     pub(crate) fn failure(&self) -> Option<&Failure> {
         match self {
             Self::Unasked | Self::Answered => None,
-            Self::RuledOut(failure) | Self::Silent(failure) | Self::Broken(failure) => {
-                Some(failure)
-            }
+            Self::RuledOut(failure)
+            | Self::Silent(failure)
+            | Self::Hidden(failure)
+            | Self::Broken(failure) => Some(failure),
         }
     }
 }
@@ -60,6 +64,8 @@ pub(crate) struct Spot {
     pub(super) needs_selection: bool,
     /// Whether the local port has a key other than the target's. No walk can begin there.
     pub(super) has_own_key: bool,
+    /// Whether the route is a path that leads back to the adapter that it leaves by.
+    pub(super) returns_home: bool,
     /// The node or port GUID that must answer.
     pub(super) expected: Option<Guid>,
     /// Whether every route to it uses a cable of the set that it is in.
@@ -100,6 +106,17 @@ impl Spot {
     /// Whether the route would be lost with the port's link.
     pub(crate) fn needs_port(&self) -> bool {
         self.survey.route_needs_port() || self.shares_cable()
+    }
+
+    /// Whether a path may have left this node by the port before it came back to it. The shortest
+    /// way to the peer then needs the cable, although this path reaches it by another.
+    pub(crate) fn may_loop_back(&self, end: &End) -> bool {
+        match &end.route {
+            Route::Directed(path) if end.is_switch() => {
+                matches!(path.hops(), [_, between @ .., _] if between.contains(&end.port))
+            }
+            _ => self.returns_home,
+        }
     }
 
     /// Whether the route leaves by a plane, and so may be another plane of the port's own cable.

@@ -76,7 +76,9 @@ impl PortReport {
                 return built::COUNTERS.then_some(Remedy::ReadCounters);
             }
             Diagnosis::Capped { near: false, .. } => {
-                let retrains = is_entrance(end) && !self.spot.survey.far().is_ok_and(is_entrance);
+                let retrains = is_entrance(end)
+                    && !self.spot.survey.far().is_ok_and(is_entrance)
+                    && !self.spot.may_loop_back(end);
                 return Some(Remedy::LiftFarCap { retrains });
             }
             // An adapter may take a Set only for the port that it arrives by.

@@ -7,7 +7,7 @@ use mad_core::port::{
 use super::advice::Advice;
 use super::report::{PortReport, PortReports, Report, Verdict, join_planes};
 use super::{hardware, together};
-use crate::args::Task;
+use crate::args::{Node, Task};
 use crate::base::failure::{Kind, Outcome, failure};
 use crate::fabric::Fabric;
 use crate::locate::{Locator, Spot};
@@ -61,7 +61,12 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<Report> {
         task.at_least.filter(|_| !may_roll_back),
     );
 
+    let has_written = reports.iter().any(|report| report.has_written());
     for report in &mut reports {
+        // It passed the guards with the set, and has changed since. A refusal means that no Set left.
+        if has_written && matches!(report.verdict, Verdict::Ended(Ending::Refused(_))) {
+            report.verdict = Verdict::Ended(Ending::Overtaken);
+        }
         if is_refused && report.control.is_some() {
             report.verdict = match refusal(&report.spot) {
                 Some(refusal) => Verdict::Ended(Ending::Refused(refusal)),
@@ -84,6 +89,7 @@ fn scope(task: &Task) -> Scope {
     let mut scope = Scope::for_change(&task.change);
     // A retrain that is suggested afterwards must be known to be safe.
     scope.route |= scope.peer && !scope.glance;
+    scope.route |= task.wait.is_some() && matches!(task.address.node, Node::Path(_));
     // Where no guard needs the peer, it is still named.
     scope.glance |= !scope.peer;
     scope.peer = true;

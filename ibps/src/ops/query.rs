@@ -19,8 +19,6 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<Report> {
     let mut scope = Scope::LINK;
     // The peer is then read later, beside the counts.
     scope.peer = !has_counts;
-    // A path may loop through the port, and a retrain that is suggested must be known to be safe.
-    scope.route = matches!(task.address.node, Node::Path(_));
     let mut reports = read(fabric, task, scope)?;
     if has_counts && let [first, other_planes @ ..] = &mut reports[..] {
         for plane in other_planes
@@ -47,7 +45,9 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<Report> {
 }
 
 /// Reads each port. sysfs stands in for a local one that cannot be sent SMPs.
-pub(super) fn read(fabric: &mut Fabric<'_>, task: &Task, scope: Scope) -> Outcome<PortReports> {
+pub(super) fn read(fabric: &mut Fabric<'_>, task: &Task, mut scope: Scope) -> Outcome<PortReports> {
+    // A path may loop through the port, and a retrain that is suggested must be known to be safe.
+    scope.route |= matches!(task.address.node, Node::Path(_));
     let via = &fabric.settings.via;
     let spots = Locator::new(fabric, via, scope, false).find(&task.address)?;
     let mut reports = PortReport::of_each(spots);

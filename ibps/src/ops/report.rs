@@ -98,7 +98,7 @@ impl PortReport {
         };
         matches!(
             self.verdict,
-            Verdict::Good | Verdict::Ended(Ending::Unknown)
+            Verdict::Good | Verdict::Ended(Ending::Unknown | Ending::Fdr10Unknown)
         ) && self.control.as_deref().is_some_and(disables)
     }
 

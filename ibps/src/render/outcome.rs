@@ -91,6 +91,7 @@ fn ending(page: &Page<'_>, report: &PortReport, ending: Ending) -> Text {
             "the link did not come up, so the old speed and width were restored (rolled back); it is {}",
             if link_up { "up again" } else { "still down" }
         ),
+        (Ending::Fdr10Unknown, _) => text!("FDR10 may still be enabled; the rest is as asked"),
         (Ending::RollbackFailed, _) => text!("the link did not come up, and the rollback failed"),
         _ => text!(
             "outcome unknown: the Set was sent, but nothing shows what it did ({}). Check with: ibps {}",
@@ -159,10 +160,14 @@ pub(super) fn failure(page: &Page<'_>, report: &PortReport) -> Option<Failure> {
         if report.advice.is_some() && !matches!(report.verdict, Verdict::LeftWaiting) {
             put!(message, "\n{}", advice::sentence(report));
         }
-        // A port that was only enabled and is slow to come up is best left as it is.
+        // A port that was only enabled and is slow to come up is best left as it is. So is one that
+        // has come up, since the old values may be what kept it down.
+        let has_come_up = !before.is_up() && report.latest().is_some_and(End::is_up);
         let is_half_done = match &report.verdict {
             Verdict::CutShort(_) | Verdict::Ended(Ending::RollbackFailed) => true,
-            Verdict::Ended(Ending::WaitExpired) => !control.plan().values().is_empty(),
+            Verdict::Ended(Ending::WaitExpired) => {
+                !control.plan().values().is_empty() && !has_come_up
+            }
             _ => false,
         };
         if is_half_done && control.has_written() {

@@ -32,6 +32,7 @@ pub struct LidTrace {
     step: Step,
     in_flight: bool,
     was_refused: bool,
+    met_silence: bool,
     path: Path,
 }
 
@@ -50,6 +51,7 @@ impl LidTrace {
             },
             in_flight: false,
             was_refused: false,
+            met_silence: false,
             path: Path::new(&[first_hop]).unwrap_or(Path::LOCAL),
         }
     }
@@ -63,6 +65,12 @@ impl LidTrace {
     /// status. False if the way ends in silence, in no route, or at a port with another LID.
     pub fn is_heard(&self) -> bool {
         self.step == Step::Found || self.was_refused
+    }
+
+    /// Whether the way ends at a node that does not answer. If that is a switch with another
+    /// M_Key, the LID may lie behind it.
+    pub fn met_silence(&self) -> bool {
+        self.met_silence
     }
 
     fn step_after(&mut self, reply: Reply<'_>) -> Step {
@@ -119,6 +127,7 @@ impl Machine for LidTrace {
     fn on_answer(&mut self, _: Instant, _: u32, answer: Answer<'_>) {
         self.in_flight = false;
         self.was_refused = matches!(answer, Answer::Refused(_));
+        self.met_silence = matches!(answer, Answer::Silence);
         self.step = match answer {
             Answer::Reply(reply) => self.step_after(reply),
             Answer::Refused(_) | Answer::Silence => Step::Lost,

@@ -323,8 +323,10 @@ impl Reader {
             Answer::Silence => Unread::Silent,
         };
         match (asked, reason) {
-            // Every agent has PortCounters, whatever else it lacks.
-            (id::CLASS_PORT_INFO, Unread::Refused(_)) => self.on_offer(Capabilities::new()),
+            // Every agent has PortCounters, whatever else it lacks. A busy one may lack nothing.
+            (id::CLASS_PORT_INFO, Unread::Refused(status)) if !status.busy() => {
+                self.on_offer(Capabilities::new())
+            }
             (id::PORT_COUNTERS_EXTENDED, _) => Step::Send(id::PORT_COUNTERS),
             _ if is_detail(asked) => self.details_after(asked),
             _ => self.fail(reason),

@@ -106,6 +106,11 @@ impl Change {
         self.values.get(Setting::Fdr10).is_some() || self.speed == Some(Ceiling::At(Speed::Fdr10))
     }
 
+    /// Whether its ceiling holds only once FDR10 is off.
+    pub(super) fn excludes_fdr10(&self) -> bool {
+        matches!(self.speed, Some(Ceiling::At(speed)) if speed < Speed::Fdr10)
+    }
+
     pub(super) fn may_retrain(&self) -> bool {
         match self.action {
             Some(Action::Reset | Action::Down) => true,

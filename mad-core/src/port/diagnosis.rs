@@ -82,11 +82,16 @@ impl Diagnosis {
 ///
 /// An unknown peer may allow anything, so then it is enough that this end allows more.
 pub(super) fn may_change_rate(near: &Rates, far: Option<&Rates>) -> bool {
-    Link::between(near, far.unwrap_or(near)).is_some_and(|link| {
-        link.is_pending()
-            || link.allowed_speed > Some(link.speed)
-            || link.allowed_width > Some(link.width)
-    })
+    let far = far.unwrap_or(near);
+    // One end may show FDR10 and the other not, so each is also judged alone.
+    let is_pending = |end| Link::between(end, end).is_some_and(|link| link.is_pending());
+    is_pending(near)
+        || is_pending(far)
+        || Link::between(near, far).is_some_and(|link| {
+            link.is_pending()
+                || link.allowed_speed > Some(link.speed)
+                || link.allowed_width > Some(link.width)
+        })
 }
 
 /// What a link runs at, beside what its two ends would let it.

@@ -53,6 +53,7 @@ impl Display for Outcome {
             Self::NotTaken => "the change did not take",
             Self::Reverted => "the speed or width was put back, probably by a subnet manager",
             Self::OtherNode => "another node now answers on the route",
+            Self::Fdr10Unknown => "FDR10 may still be enabled",
             Self::Unknown => "a Set was sent, and nothing shows what it did",
             Self::WaitExpired => "the link did not come up in time",
             Self::RolledBack { link_up: true } => "rolled back, and the link is up again",

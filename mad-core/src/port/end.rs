@@ -17,6 +17,8 @@ pub struct End {
     pub port: u8,
     /// Whether [`vendor`](Self::vendor) was asked for and not given.
     pub vendor_missing: bool,
+    /// Whether that was for silence or BUSY, which does not show that the port lacks it.
+    pub(super) vendor_in_doubt: bool,
     /// The port.
     pub info: PortInfo,
     /// The node that answered.
@@ -144,6 +146,7 @@ impl Reader {
             info: PortInfo::new(),
             vendor: None,
             vendor_missing: false,
+            vendor_in_doubt: false,
             port_zero: PortInfo::new(),
         };
         Self {
@@ -233,6 +236,11 @@ impl Reader {
         }
         if part == part::VENDOR {
             self.end.vendor_missing = !matches!(answer, Answer::Reply(_));
+            self.end.vendor_in_doubt = match answer {
+                Answer::Reply(_) => false,
+                Answer::Refused(status) => status.busy(),
+                Answer::Silence => true,
+            };
         }
         let Answer::Reply(reply) = answer else {
             if part & (part::NODE | part::PORT | part::PORT_ZERO) != 0 {

@@ -88,6 +88,9 @@ pub enum Outcome {
     /// Somebody else disabled or altered the port meanwhile, so a resend, wait or rollback stopped.
     /// [`Control::latest`](super::Control::latest) shows the port.
     Overtaken,
+    /// A ceiling below FDR10 was asked for. The rest is as asked, but the vendor attribute got no
+    /// answer, so FDR10 may still be enabled.
+    Fdr10Unknown,
 }
 
 impl Outcome {

@@ -120,11 +120,19 @@ fn bits(offset: usize, width: usize) -> Field {
 }
 
 impl Fabric {
-    /// The LID by which a request of class 4 is routed: a redirect's stands for its node's.
-    pub(super) fn performance_lid(&self, lid: u16) -> u16 {
+    /// The LID by which a request of class 4 is routed: a redirect's stands for one that its node
+    /// has on the sender's subnet.
+    pub(super) fn performance_lid(&self, from: PortId, lid: u16) -> u16 {
         let mut owners = self.nodes();
-        let owner = owners.find(|&node| self[node].performance.redirect == Some(lid));
-        owner.map_or(lid, |node| self.lid(node.port(1)))
+        let Some(owner) = owners.find(|&node| self[node].performance.redirect == Some(lid)) else {
+            return lid;
+        };
+        let leads_there = |&own: &u16| {
+            let arrival = self.follow_lid(from, own, true);
+            arrival.is_some_and(|arrival| arrival.node == owner)
+        };
+        let mut lids = self[owner].port_numbers().map(|n| self.lid(owner.port(n)));
+        lids.find(leads_there).unwrap_or(lid)
     }
 
     /// Acts on a request sent to `lid`, puts the reply's data in it, and returns the status.

@@ -150,7 +150,7 @@ impl Fabric {
         };
         if let Some(reply_lid) = reply_lid {
             let lid = match mad[1] {
-                wire::CLASS_PERFORMANCE => self.performance_lid(lid),
+                wire::CLASS_PERFORMANCE => self.performance_lid(from, lid),
                 _ if record.is_smp() && self[from.node].quirks.no_smps_by_lid => return None,
                 _ => lid,
             };
@@ -180,7 +180,7 @@ impl Fabric {
     }
 
     /// The port by which a packet for a LID enters the node that holds it.
-    fn follow_lid(&self, from: PortId, lid: u16, needs_active: bool) -> Option<PortId> {
+    pub(super) fn follow_lid(&self, from: PortId, lid: u16, needs_active: bool) -> Option<PortId> {
         let node = &self[from.node];
         if self[from].holds(lid) && !node.quirks.no_loopback {
             return Some(from);

@@ -146,10 +146,24 @@ fn a_silent_vendor_attribute_stops_neither_a_query_nor_a_disable() {
 fn a_ceiling_below_fdr10_is_not_claimed_while_the_vendor_attribute_is_silent() {
     let mut host = managed();
     host.fabric[S2].quirks.silent_vendor_attribute = true;
-    host.run("3 2 speed qdr").mentions(&["FDR10"]);
+    host.run("3 2 speed qdr")
+        .exits(4)
+        .mentions(&["FDR10 may still be enabled"]);
+    host.run("3 2 speed max").exits(0).mentions(&["FDR10"]);
     host.run("3 2 fdr10 0")
         .that("a failure", |outcome| outcome.code != 0)
         .sends_sets(0);
+}
+
+#[test]
+fn a_port_that_says_it_has_no_vendor_attribute_has_no_fdr10_to_turn_off() {
+    for (status, code) in [(0x0c, 0), (wire::BUSY, 4)] {
+        let mut host = managed();
+        let is_vendor = |mad: &Record| mad.attribute() == wire::VENDOR_PORT_INFO;
+        host.fabric
+            .fail(usize::MAX, Fault::Refuse(status), is_vendor);
+        host.run("3 2 speed ddr").exits(code);
+    }
 }
 
 #[test]

@@ -239,7 +239,11 @@ impl Control {
 
     fn end(&mut self, outcome: Outcome) {
         self.watch.next_round = None;
+        let before = self.before();
+        let may_keep_fdr10 =
+            self.change.excludes_fdr10() && before.vendor.is_none() && before.vendor_in_doubt;
         self.phase = Phase::Ended(match (&self.rollback, outcome) {
+            (None, Outcome::Done | Outcome::Accepted) if may_keep_fdr10 => Outcome::Fdr10Unknown,
             (None, _) | (_, Outcome::OtherNode | Outcome::Overtaken) => outcome,
             (Some(rollback), Outcome::Done | Outcome::WaitExpired) if rollback.is_whole => {
                 let link_up = self.latest().is_some_and(End::is_up);

@@ -180,9 +180,14 @@ impl Case {
             let command = self.as_typed(&step, &words)?;
             // With trouble, ibps may not have seen what now makes a guard refuse.
             let is_binding = step.trouble.story.is_empty() && !step.was_in_flux;
+            // Nor can it know that a switch with another key will hide a GUID's second route.
+            let (fabric, key) = (&self.host.fabric, command.target.key);
+            let is_hidden = command.target.kind == Address::Guid
+                && (fabric.ports())
+                    .any(|port| fabric[port.node].is_switch() && ignores(fabric, port, key));
             step = self.run(command, Trouble::default(), true)?;
             require!(
-                step.outcome.code != 3 || !is_binding,
+                step.outcome.code != 3 || !is_binding || is_hidden,
                 "rule 4: a suggestion is refused"
             );
             self.events.push("followed a suggestion");

@@ -134,12 +134,12 @@ impl Command {
     }
 
     /// Whether the port has every value that was asked for.
-    pub(super) fn values_hold(&self, port: &Port, quirks: &Quirks) -> bool {
-        // ibps cannot set what it cannot read, and says so in a remark.
-        let hidden = u16::from(quirks.silent_vendor_attribute) * Speed::Fdr10.bit();
+    pub(super) fn values_hold(&self, port: &Port, is_fdr10_unknown: bool) -> bool {
+        // ibps cannot set what it cannot read. That may leave FDR10 off, but never above a ceiling.
+        let hidden = u16::from(is_fdr10_unknown) * Speed::Fdr10.bit();
         self.values.iter().all(|value| match *value {
             Value::Speeds(set) => {
-                (port.enabled_speeds() ^ set & port.supported_speeds()) & !hidden == 0
+                (port.enabled_speeds() ^ set & port.supported_speeds()) & !(hidden & set) == 0
             }
             Value::Widths(mask) => {
                 port.enabled_widths() == mask & port.get(LINK_WIDTH_SUPPORTED) as u8

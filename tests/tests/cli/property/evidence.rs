@@ -64,7 +64,9 @@ pub(super) fn judge_success(step: &Step, fabric: &Fabric) -> Verdict {
         .map(Vec::len)
         .max()
         .unwrap_or(0);
-    let may_fail = (command.at_least).map_or(0, |enough| meant.saturating_sub(enough));
+    let may_fail = (command.at_least).map_or(0, |enough| {
+        (meant + step.virtual_functions).saturating_sub(enough)
+    });
     faults.nth(may_fail).map_or(Ok(()), Err)
 }
 
@@ -88,8 +90,9 @@ fn is_as_asked(step: &Step, fabric: &Fabric, port: PortId) -> Verdict {
         deed.port == port && deed.before.enabled_speeds() != deed.after.enabled_speeds()
     });
     let mut moments = earlier.filter(|_| is_contested).chain([&fabric[port]]);
+    let is_fdr10_unknown = step.says("FDR10 is unknown");
     require!(
-        is_overtaken || moments.any(|moment| command.values_hold(moment, quirks)),
+        is_overtaken || moments.any(|moment| command.values_hold(moment, is_fdr10_unknown)),
         "rule 1: exit 0, but a value is not as asked",
         "{port:?}"
     );
@@ -113,8 +116,12 @@ fn is_as_asked(step: &Step, fabric: &Fabric, port: PortId) -> Verdict {
         "{port:?}"
     );
     if command.action == Action::Reset || command.action == Action::Down && !is_disabled {
+        // With both ends of a cable in the set, the Set of either retrains the link.
+        let at_peer = fabric[port]
+            .peer()
+            .map(|peer| step.effects_on(fabric, peer));
         require!(
-            effects.iter().any(|effect| effect.retrains())
+            (effects.iter().chain(at_peer.iter().flatten())).any(|effect| effect.retrains())
                 || (step.before.get(&port)).is_some_and(|was| was.retrains < fabric[port].retrains)
                 || pretends_to_retrain(step, port),
             "rule 1: exit 0, but the port did not retrain",

@@ -34,12 +34,14 @@ pub(super) struct Step {
     pub(super) exits: Vec<Exit>,
     /// What the target meant at the start.
     pub(super) meaning: Meaning,
-    /// What it meant when the first Set left.
+    /// What it meant when a remote port was first read, and when the first Set left.
     pub(super) later_meaning: Meaning,
     /// Every cabled port, and every port that was meant, at the start.
     pub(super) before: BTreeMap<PortId, Port>,
     /// Whether links, LIDs or routes could change under it by no act of its own.
     pub(super) was_in_flux: bool,
+    /// How many Active virtual functions it means. They have no exit, but count for `--at-least`.
+    pub(super) virtual_functions: usize,
     /// The counts that it cleared.
     pub(super) cleared: Vec<(PortId, Counter)>,
 }
@@ -56,16 +58,24 @@ impl Step {
         let is_settling = fabric.next_timer_ms().is_some();
 
         let later = Rc::new(RefCell::new(Meaning::default()));
-        let (slot, target, ways) = (later.clone(), command.target.clone(), exits.clone());
-        fabric.before(Record::is_set, move |fabric| {
-            slot.replace(target.meaning(fabric, &ways));
-        });
+        let reads_remote_port =
+            |mad: &Record| mad.is_smp() && !mad.is_local() && mad.attribute() == wire::PORT_INFO;
+        for moment in [reads_remote_port, Record::is_set] {
+            let (slot, target, ways) = (later.clone(), command.target.clone(), exits.clone());
+            fabric.before(moment, move |fabric| {
+                let readings = target.meaning(fabric, &ways).readings;
+                slot.borrow_mut().readings.extend(readings);
+            });
+        }
+        let means_all = command.target.destination == "all" && !command.is_change();
+        let has_function = host.devices.iter().any(|device| device.name == "mlx5_9");
         let outcome = host.run(&command.line);
         let deeds = trouble.end(host);
         Self {
             was_in_flux: is_settling || !deeds.is_empty(),
             start_ms: host.fabric.now_ms() - outcome.elapsed_ms,
             later_meaning: later.take(),
+            virtual_functions: usize::from(means_all && has_function),
             cleared: std::mem::take(&mut host.fabric.cleared),
             command,
             outcome,

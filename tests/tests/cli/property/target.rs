@@ -107,6 +107,16 @@ impl Target {
         self.kind == Kind::Name || self.is_peer
     }
 
+    /// One for each port that is named, one for each peer, and for a list one to find the node.
+    pub(super) fn most_surveys(&self) -> u32 {
+        let named = match self.numbers.as_deref() {
+            None => 1,
+            Some([]) => 8,
+            Some(numbers) => numbers.len() as u32,
+        };
+        (named << u32::from(self.is_peer)) + u32::from(named > 1)
+    }
+
     /// Whether `-C` and `-P` let requests leave by this port.
     fn permits(&self, exit: &Exit) -> bool {
         exit.names.iter().any(|(device, number)| {
@@ -218,6 +228,8 @@ impl Target {
         let hops = self.destination.split(',').skip(1);
         let hops: Vec<u8> = hops.filter_map(|hop| hop.parse().ok()).collect();
         let lid = number(&self.destination).unwrap_or(0) as u16;
+        // The LID of a multi-plane port is that of its first plane, whatever another was given.
+        let holds_lid = fabric[from].holds(lid) || fabric[fabric.planes_of(from)[0]].holds(lid);
         let is_heard = |&arrival: &PortId| !ignores(fabric, arrival, self.key);
         let arrival = match (self.kind, hops.first()) {
             (Kind::Path, None) => {
@@ -230,7 +242,7 @@ impl Target {
             }
             (Kind::Path, Some(&first)) if first != from.number => return,
             (Kind::Path, _) => fabric.end_of_path(from, &hops).filter(is_heard),
-            _ if fabric[from].holds(lid) => Some(from),
+            _ if holds_lid => Some(from),
             // A multi-plane port follows the tables by directed route, which needs no way back.
             _ => (fabric.end_of_lid(from, lid))
                 .filter(|&(_, returns)| returns || fabric[from.node].planes.is_some())
@@ -238,7 +250,7 @@ impl Target {
                 .filter(is_heard),
         };
         // Sysfs shows what a local address means.
-        let is_own = self.kind == Kind::Lid && fabric[from].holds(lid) || self.destination == "0";
+        let is_own = self.kind == Kind::Lid && holds_lid || self.destination == "0";
         let is_mute = arrival.is_none() && ignores(fabric, from, self.key);
         // Without a LID of its own, a port cannot use one, and sysfs says so.
         let can_send = self.kind == Kind::Path || fabric[from].lid() != 0;

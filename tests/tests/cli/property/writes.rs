@@ -178,8 +178,8 @@ fn respects_others(
             continue;
         }
         // If it was never seen enabled, the port looks as though the first Set did not take.
-        let seen_enabled =
-            (step.readings(port, deed.position)).any(|(.., data)| !is_disabled(data));
+        let seen_enabled = (step.readings(port, deed.position))
+            .any(|(at, _, data)| Some(at) > first_set && !is_disabled(data));
         let was_disabled = is_disabled(&deed.after.info) && !is_disabled(&deed.before.info);
         require!(
             !(was_disabled
@@ -197,7 +197,10 @@ fn respects_others(
             != 0;
         let is_plainly_theirs = differs(&deed.before)
             && step.before.get(&port).is_some_and(differs)
-            && !(step.command).values_hold(&deed.after, &fabric[port.node].quirks);
+            && !(step.command).values_hold(
+                &deed.after,
+                fabric[port.node].quirks.silent_vendor_attribute,
+            );
         require!(
             !(is_plainly_theirs && !differs(&effect.before) && is_undone),
             "rule 5: speeds that somebody set are overwritten"
@@ -223,7 +226,7 @@ fn is_needed(step: &Step, fabric: &Fabric, port: PortId, effect: &Effect) -> Ver
     let quirks = &fabric[port.node].quirks;
     let had_it_all = (fabric.coupled_with(port).iter()).all(|plane| {
         (step.before.get(plane))
-            .is_some_and(|was| is_content(was) && step.command.values_hold(was, quirks))
+            .is_some_and(|was| is_content(was) && step.command.values_hold(was, false))
     });
     let is_idle = step.command.action == Action::Enable && had_it_all && !step.was_in_flux;
     require!(
@@ -252,10 +255,9 @@ fn spares_other_keys(step: &Step, fabric: &Fabric) -> Verdict {
     ];
     // A path may loop through any port of a list, and each port's survey checks that for itself.
     let surveys = match step.command.target.kind {
-        Kind::Path => step.meaning.readings.iter().map(Vec::len).max(),
-        _ => None,
+        Kind::Path => step.command.target.most_surveys(),
+        _ => 1,
     };
-    let surveys = surveys.unwrap_or(1).max(1) as u32;
     let limit = 3 * (surveys + extras.into_iter().map(u32::from).sum::<u32>());
     let mut tries = BTreeMap::<_, u32>::new();
     for mad in step.outcome.mads.iter().filter(is_first_contact) {

@@ -184,7 +184,7 @@ fn discovery() {
         Map::duplicate(_, _) Map::is_complete(_) Map::find(_, _)
         walk::Node::description(_) walk::Port::rates(_) walk::Port::sm_lid(_) walk::Port::is_sm(_)
         LidLookup::new(_, _, _, _) LidLookup::found(_) ManagerProbe::new(_, _) ManagerProbe::vitals(_)
-        LidTrace::new(_, _, _) LidTrace::found(_) LidTrace::is_heard(_)
+        LidTrace::new(_, _, _) LidTrace::found(_) LidTrace::is_heard(_) LidTrace::met_silence(_)
     }
 }
 
