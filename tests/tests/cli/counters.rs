@@ -231,6 +231,14 @@ fn clearing_shows_the_old_values_and_spares_the_peer_and_the_traffic() {
 }
 
 #[test]
+fn a_busy_agent_is_not_taken_for_one_with_only_narrow_counts() {
+    let mut host = bad_cable();
+    let asks_for_class = |mad: &Record| mad.is_performance() && mad.attribute() == 1;
+    (host.fabric).fail(usize::MAX, Fault::Refuse(wire::BUSY), asks_for_class);
+    (host.run("3 2 counters clear").exits(1).sends_sets(0)).complains(&["busy"]);
+}
+
+#[test]
 fn clearing_claims_only_what_it_has_seen() {
     for (fault, code, words) in [
         (Fault::LoseRequest, 1, "no lower"),

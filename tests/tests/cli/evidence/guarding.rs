@@ -176,3 +176,34 @@ fn a_second_route_must_show_the_same_peer() {
             .exits(if is_twin { 3 } else { 0 });
     }
 }
+
+#[test]
+fn fdr10_that_is_no_longer_enabled_counts_though_the_peer_does_not_show_it() {
+    let (mut host, switch_port, adapter_port) = chain(Speed::Fdr10);
+    host.fabric[NodeId(0)].quirks.silent_vendor_attribute = true;
+    host.run("-D 0,1 1 speed qdr").exits(0).omits(" 1 reset");
+    host.run("-D 0,1 1 reset").gets_refused();
+
+    // The same where the end that is to be reset is the one that does not show it.
+    host.fabric[adapter_port.node]
+        .quirks
+        .silent_vendor_attribute = true;
+    host.fabric[switch_port].enable_speeds(Speed::Qdr.and_below());
+    host.run("-D 0,1,2 1 reset").gets_refused();
+}
+
+#[test]
+fn a_path_that_loops_back_is_not_taken_for_a_second_route() {
+    let (mut host, ..) = chain(Speed::Edr);
+    let switch = NodeId(1);
+    host.fabric.connect(switch.port(3), switch.port(4));
+    host.fabric[switch.port(1)].enable_speeds(Speed::Qdr.and_below());
+    host.fabric.retrain(switch.port(1));
+    host.fabric.start_manager(switch.port(0));
+    host.fabric.settle();
+    let outcome = host.run("-D 0,1,3,1 1").exits(0).prints(&["Lift it"]);
+    host.run(suggestion(&outcome.stdout)).exits(0);
+    for command in ["-D 0,1,3 1 check", "-D 0,1,3 1 enable --wait"] {
+        host.run(command).omits("reset");
+    }
+}

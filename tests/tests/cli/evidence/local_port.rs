@@ -160,3 +160,20 @@ fn a_local_port_whose_route_spares_the_target_is_preferred() {
     let set = outcome.sets()[0];
     assert_eq!((set.from, set.lid), (H1.port(2), 2), "{outcome:?}");
 }
+
+#[test]
+fn a_silent_switch_on_the_way_to_a_lid_rules_no_fabric_out() {
+    let mut host = connectx8::with_smi(Planes::Independent);
+    let fabric = &mut host.fabric;
+    let adapter = fabric.add_adapter("other", 0x500, 1, Speed::Edr);
+    let switch = fabric.add_switch("other-switch", 0x600, 8, Speed::Edr);
+    fabric[switch.port(0)].set(LID, 33);
+    fabric.connect(adapter.port(1), switch.port(1));
+    fabric.start_manager(switch.port(0));
+    fabric.protect(connectx8::LEAVES[2].port(0), 0x5eed, 2);
+    fabric.settle();
+    host.attach("mlx5_1", adapter);
+    (host.run("33 5 disable").gets_refused()).complains(&["-C smi0 -P 3", "-C mlx5_1 -P 1"]);
+    // Its own planes share their LIDs, so one of them that answers is enough.
+    host.run("-C mlx5_0 32 5 disable").exits(0);
+}

@@ -68,3 +68,18 @@ fn a_printed_mknod_can_be_copied_whole() {
     host.break_path("/dev/infiniband/umad0", libc::ENOENT);
     host.run("3 2 disable").mentions(&["mknod"]).omits("231 0.");
 }
+
+#[test]
+fn values_that_brought_a_link_up_are_not_advised_to_be_undone() {
+    let mut host = unmanaged();
+    let port = H1.port(1);
+    let peer = host.fabric[port].peer().unwrap();
+    host.fabric[port].set(LINK_WIDTH_ENABLED, 1);
+    host.fabric[peer].set(LINK_WIDTH_ENABLED, 2);
+    host.fabric.retrain(port);
+    host.fabric.settle();
+    host.run("mlx5_0/1 width max --until active")
+        .exits(4)
+        .complains(&["is up", "subnet manager"])
+        .omits("Undo");
+}
