@@ -17,8 +17,6 @@ pub struct End {
     pub port: u8,
     /// Whether [`vendor`](Self::vendor) was asked for and not given.
     pub vendor_missing: bool,
-    /// Whether that was for silence or BUSY, which does not show that the port lacks it.
-    pub(super) vendor_in_doubt: bool,
     /// The port.
     pub info: PortInfo,
     /// The node that answered.
@@ -30,6 +28,8 @@ pub struct End {
     pub route: Route,
     /// The node's description; empty if it gave none.
     pub description: NodeDescription,
+    /// Whether the vendor attribute met silence or BUSY, which does not show that the port lacks it.
+    pub(super) vendor_in_doubt: bool,
 }
 
 impl End {
