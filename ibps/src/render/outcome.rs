@@ -10,7 +10,7 @@ use crate::base::facts::Facts;
 use crate::base::failure::{Cause, Failure, Kind, Outcome};
 use crate::base::names::{rate_name, states, status_words};
 use crate::base::text::{Escaped, Hex, Text, put, text};
-use crate::ops::report::{PortReport, Report, Verdict};
+use crate::ops::report::{Plane, PortReport, Report, Verdict};
 
 /// A value as it would be typed. For a hidden key that is a word that makes ibps ask for it.
 pub(super) fn value_text(page: &Page<'_>, setting: Setting, value: u64) -> Text {
@@ -133,11 +133,17 @@ fn add_undo(
         put!(words, " {}", action_word(action));
     }
     if !undo.is_empty() && report.allows(&undo) {
+        // These are one plane's old values, and could bring down another that is up.
+        let is_up = |plane: &Plane| plane.facts.is_some_and(|facts| facts.is_up());
+        let address = match report.planes.iter().any(is_up) && !report.planes.iter().all(is_up) {
+            true => report.spot.plane_address(),
+            false => report.spot.lasting_address(),
+        };
         message.push('\n');
         suggest(
             message,
             &text!("Undo the {}", what),
-            &text!("{}{}", report.spot.lasting_address(), words),
+            &text!("{}{}", address, words),
         );
     }
 }

@@ -1,7 +1,7 @@
 //! One end of a link, and reading it.
 
 use super::diagnosis::may_change_rate;
-use super::rate::{Capabilities, Rates};
+use super::rate::{Capabilities, Rates, Speed};
 use crate::exchange::Answer;
 use crate::mad::AttributeId;
 use crate::route::Route;
@@ -75,6 +75,19 @@ impl End {
     /// Whether the link, which is up, may come back from a retrain at another rate, or not at all.
     pub(super) fn may_change_rate(&self, peer: Option<&Self>) -> bool {
         may_change_rate(&self.rates(), peer.map(Self::rates).as_ref())
+    }
+
+    /// Whether it may have FDR10 enabled, and did not say.
+    pub(super) fn hides_fdr10(&self) -> bool {
+        self.vendor.is_none() && self.vendor_in_doubt
+    }
+
+    /// Whether a retrain may bring FDR10, which this end enables and `other` may.
+    pub(super) fn may_gain_fdr10(&self, other: &Self) -> bool {
+        let rates = self.rates();
+        other.hides_fdr10()
+            && rates.speeds_enabled.contains(Speed::Fdr10)
+            && rates.speed < Some(Speed::Fdr10)
     }
 
     pub(super) fn is_disabled(&self) -> bool {

@@ -93,7 +93,9 @@ fn check_at(
         check_peer(end, peer, plan)?;
     }
     // Values that an earlier command left at either end take effect with this retrain too.
-    let has_new_rate = plan.values.has_rates() || end.may_change_rate(peer);
+    let has_new_rate = plan.values.has_rates()
+        || end.may_change_rate(peer)
+        || peer.is_some_and(|peer| end.may_gain_fdr10(peer) || peer.may_gain_fdr10(end));
     // Last, so that a caller who goes looking for a second route is not then refused anyway.
     match survey.route_needs_port() {
         true if plan.action == Some(Action::Disable) => Err(Refusal::DisablesOwnRoute),

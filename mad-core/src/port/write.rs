@@ -272,8 +272,9 @@ impl Write {
         let has_other_cause = matches!(plan.action, Some(Action::Arm | Action::Activate))
             || end.is_other_port()
             || check_values(end, plan).is_err();
-        let already_tried =
-            self.uses_placeholder || (self.evidence.saw_fall && self.retrains(plan));
+        let evidence = &self.evidence;
+        let may_have_fallen = evidence.saw_fall || (evidence.was_blind && evidence.basis.is_up());
+        let already_tried = self.uses_placeholder || (may_have_fallen && self.retrains(plan));
         self.part == Part::Port && lacks_lid(plan, end) && !has_other_cause && !already_tried
     }
 

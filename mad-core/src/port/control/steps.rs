@@ -239,9 +239,7 @@ impl Control {
 
     fn end(&mut self, outcome: Outcome) {
         self.watch.next_round = None;
-        let before = self.before();
-        let may_keep_fdr10 =
-            self.change.excludes_fdr10() && before.vendor.is_none() && before.vendor_in_doubt;
+        let may_keep_fdr10 = self.change.excludes_fdr10() && self.before().hides_fdr10();
         self.phase = Phase::Ended(match (&self.rollback, outcome) {
             (None, Outcome::Done | Outcome::Accepted) if may_keep_fdr10 => Outcome::Fdr10Unknown,
             (None, _) | (_, Outcome::OtherNode | Outcome::Overtaken) => outcome,

@@ -56,6 +56,7 @@ pub(super) fn judge_success(step: &Step, fabric: &Fabric) -> Verdict {
         "exit 0 for a change to nothing"
     );
     let ports = vouched_for(step, fabric).into_iter();
+    let vouched = ports.len();
     let mut faults = ports.filter_map(|port| is_as_asked(step, fabric, port).err());
     let meant = step
         .meaning
@@ -65,7 +66,7 @@ pub(super) fn judge_success(step: &Step, fabric: &Fabric) -> Verdict {
         .max()
         .unwrap_or(0);
     let may_fail = (command.at_least).map_or(0, |enough| {
-        (meant + step.virtual_functions).saturating_sub(enough)
+        (meant.max(vouched) + step.virtual_functions).saturating_sub(enough)
     });
     faults.nth(may_fail).map_or(Ok(()), Err)
 }

@@ -228,8 +228,8 @@ impl Target {
         let hops = self.destination.split(',').skip(1);
         let hops: Vec<u8> = hops.filter_map(|hop| hop.parse().ok()).collect();
         let lid = number(&self.destination).unwrap_or(0) as u16;
-        // The LID of a multi-plane port is that of its first plane, whatever another was given.
-        let holds_lid = fabric[from].holds(lid) || fabric[fabric.planes_of(from)[0]].holds(lid);
+        // A multi-plane port has the LID of any of its planes, even if one was given another.
+        let holds_lid = (fabric.planes_of(from).iter()).any(|&plane| fabric[plane].holds(lid));
         let is_heard = |&arrival: &PortId| !ignores(fabric, arrival, self.key);
         let arrival = match (self.kind, hops.first()) {
             (Kind::Path, None) => {

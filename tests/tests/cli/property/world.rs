@@ -270,6 +270,10 @@ fn wear(random: &mut Rng, fabric: &mut Fabric) {
 pub(super) fn recable(random: &mut Rng, host: &mut Host) -> bool {
     let (exits, fabric) = (exits(host), &mut host.fabric);
     fabric.settle();
+    // Such a manager lifts a cap at the first training, and the link may not survive a second.
+    if fabric.managers.iter().any(|manager| manager.reverts_speeds) {
+        return false;
+    }
     let reach = |fabric: &Fabric| -> Vec<BTreeSet<PortId>> {
         let subnets = exits.iter().map(|exit| fabric.subnet(exit.port));
         subnets.map(BTreeSet::from_iter).collect()
