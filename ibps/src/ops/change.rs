@@ -148,7 +148,8 @@ impl PortReport {
         self.control.as_ref().is_some_and(|control| {
             let plan = control.plan();
             let trains = plan.retrains() || plan.action() == Some(Action::Enable);
-            control.outcome() == Some(Ending::Done) && plan.values().has_rates() && !trains
+            let has_taken = matches!(control.outcome(), Some(Ending::Done | Ending::Fdr10Unknown));
+            has_taken && plan.values().has_rates() && !trains
         })
     }
 

@@ -156,6 +156,17 @@ fn a_ceiling_below_fdr10_is_not_claimed_while_the_vendor_attribute_is_silent() {
 }
 
 #[test]
+fn a_ceiling_with_fdr10_unknown_still_says_how_to_put_it_into_effect() {
+    let mut host = managed();
+    host.fabric[S2].quirks.silent_vendor_attribute = true;
+    host.fabric[H2].quirks.silent_vendor_attribute = true;
+    let outcome = (host.run("3 2 speed ddr").exits(4)).complains(&["next link training"]);
+    assert_eq!(host.fabric[S2.port(2)].speed(), Speed::Edr);
+    host.run(suggestion(&outcome.stderr)).exits(0);
+    assert_eq!(host.fabric[S2.port(2)].speed(), Speed::Fdr10);
+}
+
+#[test]
 fn a_port_that_says_it_has_no_vendor_attribute_has_no_fdr10_to_turn_off() {
     for (status, code) in [(0x0c, 0), (wire::BUSY, 4)] {
         let mut host = managed();
