@@ -75,6 +75,24 @@ fn a_rejected_reset_that_may_have_taken_unseen_is_not_repeated() {
 }
 
 #[test]
+fn a_rejected_reset_that_may_have_taken_without_its_values_is_not_repeated() {
+    let mut host = unmanaged();
+    host.fabric[H1].quirks.lid_rule = LidRule::Complains;
+    host.fabric[H1].quirks.ignored = vec![NEIGHBOR_MTU];
+    let cable = Cable {
+        training_ms: 700,
+        ..Cable::default()
+    };
+    host.fabric.set_cable(H1.port(1), cable);
+    host.fabric.before(Record::is_set, |fabric| {
+        fabric.fail(1, Fault::LoseReply, |mad| {
+            !mad.is_set() && mad.attribute() == wire::PORT_INFO
+        });
+    });
+    host.run("mlx5_0/1 mtu 2 reset").exits(1).sends_sets(1);
+}
+
+#[test]
 fn an_ignored_field_is_a_failure() {
     for (operation, field) in [
         ("speed 3", LINK_SPEED_ENABLED),

@@ -2,7 +2,9 @@
 
 use ibps_tests::model::scenes::connectx8::*;
 
-use crate::support::{Check, Fault, Health, Host, Phys, Planes, State, suggestion};
+use crate::support::{
+    Check, Fault, Health, Host, LINK_WIDTH_ENABLED, Phys, Planes, State, suggestion,
+};
 
 const BOTH: [Planes; 2] = [Planes::Independent, Planes::Coupled];
 
@@ -175,4 +177,20 @@ fn one_plane_is_not_said_to_agree() {
     let mut host = with_smi(Planes::Independent);
     host.fabric.disable(LEAVES[2].port(1));
     host.run("mlx5_0 peer").exits(1).omits("agree");
+}
+
+#[test]
+fn an_undo_spares_the_planes_that_are_up() {
+    let mut host = with_smi(Planes::Independent);
+    let down = LOCAL.port(2);
+    host.fabric.pull(down);
+    host.fabric[down].set(LINK_WIDTH_ENABLED, 1);
+    host.fabric.settle();
+    let outcome = host.run("mlx5_0/1 width max enable --wait=5").exits(4);
+    let undo = suggestion(&outcome.stderr);
+    let before = host.fabric.snapshot();
+    host.run(undo).exits(0);
+    let changes = before.changes(&host.fabric);
+    assert!(changes.iter().all(|&(port, _)| port == down), "{outcome:?}");
+    assert_eq!(host.fabric[down].get(LINK_WIDTH_ENABLED), 1);
 }

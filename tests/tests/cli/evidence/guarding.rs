@@ -207,3 +207,14 @@ fn a_path_that_loops_back_is_not_taken_for_a_second_route() {
         host.run(command).omits("reset");
     }
 }
+
+#[test]
+fn fdr10_that_a_retrain_could_bring_counts_though_the_peer_does_not_show_it() {
+    let (mut host, switch_port, adapter_port) = chain(Speed::Fdr10);
+    host.fabric.cap(switch_port, Speed::Qdr);
+    host.fabric.settle();
+    host.fabric[switch_port].enable_speeds(Speed::Fdr10.and_below());
+    assert_eq!(host.fabric[adapter_port].speed(), Speed::Qdr);
+    host.fabric[switch_port.node].quirks.silent_vendor_attribute = true;
+    host.run("-D 0,1,2 1 reset").gets_refused();
+}

@@ -124,3 +124,21 @@ fn that_is_so_even_if_the_new_speeds_were_never_seen() {
         .exits(1)
         .prints(&["reverted"]);
 }
+
+#[test]
+fn a_set_of_ports_is_not_called_refused_once_one_has_been_written() {
+    let mut host = scene();
+    let later = SWITCH.port(3);
+    // The first Set's reply is so late that the other port must be read again.
+    host.fabric.fail(1, Fault::Delay(800), Record::is_set);
+    host.fabric.before(Record::is_set, move |fabric| {
+        fabric[later].support_widths(Width::X1.bit());
+    });
+    host.fabric[PORT].set(LINK_WIDTH_ENABLED, 1);
+    host.fabric[later].set(LINK_WIDTH_ENABLED, 1);
+    host.run("-o 1 2 2,3 width 4x")
+        .exits(1)
+        .sends_sets(1)
+        .complains(&["port 3: somebody else"])
+        .omits("refused");
+}
