@@ -11,7 +11,8 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `walk` | `discover`, `sm`, `-N`, `peer`, second routes, and GUIDs that no subnet manager knows |
-//! | `counters` | `counters`, and the error counts of remote ports |
+//! | `counters` | `counters`, `check --interval`, and the error counts in a query |
+//! | `hints` | The command that may mend a link, the dead hop of a silent path, and a line of progress |
 //! | `lists` | Lists of a node's ports, such as `1-8,12` |
 //! | `json` | `--json` |
 //! | `trace` | `-d` and `-e` |

@@ -251,6 +251,9 @@ fn task(
     };
     let mut change = Change::new(None);
     let verb = if operands.take_if("check") {
+        if line.has(Opt::Interval) {
+            built::require(built::COUNTERS, "counters, which --interval needs")?;
+        }
         Verb::Check
     } else if operands.take_if("add-smi") {
         if !address.is_local() {

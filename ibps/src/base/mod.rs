@@ -19,6 +19,7 @@ pub(crate) mod built {
 
     pub(crate) const COUNTERS: bool = cfg!(feature = "counters");
     pub(crate) const DROP_INS: bool = cfg!(feature = "drop-ins");
+    pub(crate) const HINTS: bool = cfg!(feature = "hints");
     pub(crate) const JSON: bool = cfg!(feature = "json");
     pub(crate) const LISTS: bool = cfg!(feature = "lists");
     pub(crate) const TRACE: bool = cfg!(feature = "trace");

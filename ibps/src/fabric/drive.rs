@@ -82,7 +82,9 @@ impl Fabric<'_> {
                 if lanes.is_empty() || is_enough(jobs) {
                     return Ok(());
                 }
-                if let Some(job) = jobs.iter().find(|job| !job.task.is_done()) {
+                if built::HINTS
+                    && let Some(job) = jobs.iter().find(|job| !job.task.is_done())
+                {
                     self.show(now, job.task.progress());
                 }
                 let event = self.host.system.receive(deadline.0, &mut mad);
@@ -279,8 +281,10 @@ impl Fabric<'_> {
     }
 
     fn show(&mut self, now: Instant, progress: Progress) {
-        self.observer
-            .on_progress(Console::new(self.host.system), now, progress);
+        if built::HINTS {
+            self.observer
+                .on_progress(Console::new(self.host.system), now, progress);
+        }
     }
 
     fn trace(&mut self, port: Port, step: Step, mad: &[u8; MAD_SIZE]) {

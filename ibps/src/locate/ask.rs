@@ -6,6 +6,7 @@ use mad_core::route::Route;
 use mad_core::types::{Key, Lid};
 
 use super::{Fate, Locator, Spot, Spots};
+use crate::base::built;
 use crate::base::failure::{Outcome, failure};
 use crate::fabric::Job;
 
@@ -110,7 +111,7 @@ impl Locator<'_, '_> {
         for spot in spots {
             if matches!(spot.fate, Fate::Unasked) {
                 spot.has_own_key = self.fabric.has_refused_key(spot.carrier.via);
-                spot.returns_home = self.returns_home(spot);
+                spot.returns_home = built::HINTS && self.returns_home(spot);
                 spot.fate = match failures.pop().flatten() {
                     Some(failure) => Fate::of_local(failure),
                     None => self.judge(spot),

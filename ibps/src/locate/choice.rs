@@ -3,6 +3,7 @@
 use mad_core::port::End;
 
 use super::{Fate, Locator, Spot, Spots};
+use crate::base::built;
 use crate::base::failure::{Cause, Failure, Kind, Outcome, failure};
 use crate::base::text::{Text, put, text};
 
@@ -121,7 +122,9 @@ impl Locator<'_, '_> {
 
     /// Says why each port was passed over, or why the only one gave nothing.
     fn no_answer(&mut self, spots: &mut Spots) -> Failure {
-        self.explain_dead_path(spots);
+        if built::HINTS {
+            self.explain_dead_path(spots);
+        }
         // The kind is that of the port that came nearest to working.
         let distance = |kind| u8::from(kind == Kind::Unusable) * 2 + u8::from(kind == Kind::NoLink);
         let mut reasons = text!("no local port reaches the target:");

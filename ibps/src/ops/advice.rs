@@ -65,6 +65,9 @@ impl PortReport {
     }
 
     pub(super) fn remedy(&self, end: &End, diagnosis: Diagnosis) -> Option<Remedy> {
+        if !built::HINTS {
+            return None;
+        }
         let has_retrained = self
             .control
             .as_ref()

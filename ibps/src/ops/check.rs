@@ -9,7 +9,7 @@ use crate::args::Task;
 use crate::base::built;
 use crate::base::facts::Facts;
 use crate::base::failure::{Failure, Kind, Outcome, failure};
-use crate::fabric::{Fabric, Progress};
+use crate::fabric::Fabric;
 
 /// Why a port fails a check.
 pub(crate) enum Fault {
@@ -37,7 +37,9 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<Report> {
         let fault = link_fault(report, task.least_megabits.is_none());
         report.fail(fault);
     }
-    if let Some(millis) = task.interval_ms {
+    if built::COUNTERS
+        && let Some(millis) = task.interval_ms
+    {
         watch(fabric, &mut reports, millis)?;
     }
     let mut reports = join_planes(reports);
@@ -51,33 +53,17 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<Report> {
 
 /// Fails each good port whose link falls, or counts physical errors, during an interval.
 fn watch(fabric: &mut Fabric<'_>, reports: &mut PortReports, millis: u32) -> Outcome {
-    let mut earlier = Vec::new();
-    if built::COUNTERS {
-        counters::measure(fabric, reports, Some(millis))?;
-    } else {
-        // In reverse, to be popped.
-        for report in reports.iter().rev().filter(|report| report.is_good()) {
-            built::require(report.spot.is_local(), "the counts of remote ports")?;
-            earlier.push(
-                fabric
-                    .host
-                    .counts(report.spot.carrier.port, Counter::PHYSICAL),
-            );
-        }
-        if !earlier.is_empty() {
-            fabric.pause(millis, Progress::Interval)?;
-        }
-    }
+    counters::measure(fabric, reports, Some(millis))?;
     for report in reports.iter_mut().filter(|report| report.is_good()) {
         let port = report.spot.carrier.port;
-        let fault = match (&report.counts, earlier.pop()) {
+        let fault = match &report.counts {
             _ if report.spot.is_local()
                 && !report.spot.end().is_some_and(End::is_external)
                 && !fabric.host.facts(port).is_active() =>
             {
                 Some(Fault::Fell)
             }
-            (Some(link), _) if built::COUNTERS => match &link.near.failure {
+            Some(link) => match &link.near.failure {
                 Some(why) => Some(Fault::Unread(failure!(
                     Unhealthy,
                     "Its error counts are unknown: {}.",
@@ -86,11 +72,7 @@ fn watch(fabric: &mut Fabric<'_>, reports: &mut PortReports, millis: u32) -> Out
                 None => count_fault(&link.near.counts, false)
                     .or_else(|| count_fault(&link.far.as_ref()?.counts, true)),
             },
-            (_, Some(earlier)) => {
-                let later = fabric.host.counts(port, Counter::PHYSICAL);
-                count_fault(&later.since(&earlier), false)
-            }
-            (_, None) => count_fault(&Counts::UNKNOWN, false),
+            None => count_fault(&Counts::UNKNOWN, false),
         };
         report.fail(fault);
     }

@@ -3,6 +3,7 @@
 use mad_core::port::Diagnosis;
 
 use super::table::SCREEN;
+use crate::base::built;
 use crate::base::names::UNKNOWN;
 use crate::base::text::{Gigabits, Text, put, text};
 use crate::ops::advice::{Advice, Remedy};
@@ -74,7 +75,9 @@ pub(super) fn sentence(report: &PortReport) -> Text {
         Some(Diagnosis::Healthy) => text!("Active at {}.", rate),
         _ => text!("The state of the link is unknown."),
     };
-    if let Some(remedy) = report.advice.and_then(|advice| advice.remedy) {
+    if built::HINTS
+        && let Some(remedy) = report.advice.and_then(|advice| advice.remedy)
+    {
         let (verb, words) = command(report, remedy);
         suggest(&mut text, verb, &words);
     }

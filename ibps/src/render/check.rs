@@ -39,7 +39,9 @@ pub(super) fn reason(report: &PortReport, fault: &Fault) -> Text {
             counter,
             rise,
             is_at_peer,
-        } => errors(report, counter, rise, is_at_peer),
+        } if built::COUNTERS => errors(report, counter, rise, is_at_peer),
+        // A build without counters refuses `--interval`.
+        Fault::Errors { .. } => Text::new(),
         Fault::Link => advice::sentence(report),
         Fault::BelowRate(megabits) => {
             text!(
@@ -67,15 +69,13 @@ fn errors(report: &PortReport, counter: Counter, rise: u64, is_at_peer: bool) ->
         _ if counter == Counter::LinkDowned => text!("The link fell: {} rose by {}.", name, rise),
         _ => text!("{}{} rose by {}.", whose, name, rise),
     };
-    if built::COUNTERS {
-        match rise {
-            0 => super::counters::suggest_clearing(&mut reason, report, is_at_peer),
-            _ => advice::suggest(
-                &mut reason,
-                "See both ends",
-                &text!("{} counters --interval 10", spot.lasting_address()),
-            ),
-        }
+    match rise {
+        0 => super::counters::suggest_clearing(&mut reason, report, is_at_peer),
+        _ => advice::suggest(
+            &mut reason,
+            "See both ends",
+            &text!("{} counters --interval 10", spot.lasting_address()),
+        ),
     }
     reason
 }

@@ -44,6 +44,9 @@ impl Live {
 
 impl Observer for Live {
     fn on_progress(&mut self, mut console: Console<'_>, now: Instant, progress: Progress) {
+        if !built::HINTS {
+            return;
+        }
         let next = now.after(Progress::INTERVAL_MS);
         let (started, due) = self.times.get_or_insert((now, next));
         if now < *due {

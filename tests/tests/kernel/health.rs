@@ -56,8 +56,9 @@ fn both_ends_of_a_cable_are_read_through_qp1_and_one_is_cleared() {
 #[test]
 fn check_needs_no_privilege() {
     let mut guest = Guest::new(incumbent::managed());
-    let core = "ibps-core check --interval 1";
-    for command in ["ibps check", core, &unprivileged("check")] {
+    let watch = "ibps check --interval 1";
+    let plain = unprivileged("check");
+    for command in ["ibps check", "ibps-core check", watch, &plain] {
         let outcome = guest.run(command);
         assert!(
             outcome.code == 0 && outcome.sets().is_empty(),
@@ -65,7 +66,7 @@ fn check_needs_no_privilege() {
         );
     }
     guest.host.fabric.spoil_cable(H1.port(1), Speed::Sdr);
-    let rising = guest.run(core);
+    let rising = guest.run(watch);
     let names_it = rising.stdout.contains("rose by");
     assert!(rising.code == 6 && names_it, "{rising:?}");
     guest.host.fabric.disable(H1.port(2));

@@ -103,6 +103,24 @@ fn the_core_build() {
 }
 
 #[test]
+fn the_core_build_diagnoses_and_guards_without_hints() {
+    let mut guest = Guest::new(incumbent::managed());
+    let disabled = guest.run("ibps-core 3 2 disable");
+    let says_how = disabled.stdout.contains("Enable it with: ibps");
+    assert!(disabled.code == 0 && says_how, "{disabled:?}");
+    for (program, has_hint) in [("ibps", true), ("ibps-core", false)] {
+        let query = guest.run(&format!("{program} 3 2"));
+        assert!(query.stdout.contains("Disabled at this end."), "{query:?}");
+        assert_eq!(query.stdout.contains("with: ibps"), has_hint, "{query:?}");
+    }
+    let refused = guest.run("ibps-core -D 0,1 1 disable");
+    assert!(
+        refused.code == 3 && refused.sets().is_empty(),
+        "{refused:?}"
+    );
+}
+
+#[test]
 fn on_linux_6_12() {
     five_operations_everywhere(&mut Guest::on_6_12(incumbent::managed()), "ibps");
 }
