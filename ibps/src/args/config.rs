@@ -14,9 +14,9 @@ const LIMIT_MIB: usize = 1;
 
 /// Adds a file's settings to those so far. Only the default file may be out of reach.
 pub(super) fn read(system: &mut dyn System, path: &[u8], values: &mut Values) -> Outcome {
-    let read = match path {
-        DEFAULT_PATH => text_file::read_default,
-        _ => text_file::read,
+    let read = match path == DEFAULT_PATH {
+        true => text_file::read_default,
+        false => text_file::read,
     };
     read(system, path, LIMIT_MIB, &mut |_, line| {
         read_line(line, values)

@@ -36,7 +36,10 @@ impl<'a> Line<'a> {
         for item in scanner.clone() {
             match item {
                 Item::Operand(word) => operands.push(word),
-                Item::Bad(fault, word) => first_fault = first_fault.or(Some((fault, word))),
+                Item::Bad(fault, word) if first_fault.is_none() => {
+                    first_fault = Some((fault, word))
+                }
+                Item::Bad(..) => {}
                 Item::Option(option, _) => {
                     given.add(option);
                     match option {

@@ -6,7 +6,7 @@ use crate::base::console::Console;
 use crate::base::failure::{Outcome, fail};
 use crate::base::name_map::NameMap;
 use crate::base::system::System;
-use crate::base::text::{Escaped, Text, text};
+use crate::base::text::{Escaped, Text, text, utf8};
 use crate::host::Host;
 use crate::ops::sheets;
 use crate::render::drop_in::{complain, ibstat, ibstatus, log, warn_of};
@@ -33,11 +33,11 @@ pub(super) struct Call<'a> {
 
 impl Tool {
     pub(super) fn named(name: &[u8]) -> Option<Self> {
-        match name {
-            b"ibportstate" => Some(Self::PortState),
-            b"ibstat" => Some(Self::Stat),
-            b"ibstatus" => Some(Self::Status),
-            b"ibnetdiscover" => Some(Self::Discover),
+        match utf8(name)? {
+            "ibportstate" => Some(Self::PortState),
+            "ibstat" => Some(Self::Stat),
+            "ibstatus" => Some(Self::Status),
+            "ibnetdiscover" => Some(Self::Discover),
             _ => None,
         }
     }

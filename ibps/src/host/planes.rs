@@ -98,6 +98,11 @@ impl Host<'_> {
         carriers
     }
 
+    /// A port with its first plane or, if it has none, with itself.
+    pub(crate) fn first_carrier(&mut self, port: Port) -> Carrier {
+        self.carriers_of(port)[0]
+    }
+
     /// As [`allowed_ports`](Self::allowed_ports), less the planes whose own port is among them.
     pub(crate) fn whole_ports(&mut self, via: &Via, number: Option<u8>) -> Outcome<Vec<Port>> {
         let (all, mut whole) = (self.allowed_ports(via, number)?, Vec::new());

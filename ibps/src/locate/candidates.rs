@@ -10,6 +10,7 @@ use crate::host::Port;
 
 impl Locator<'_, '_> {
     /// Surveys one port through the right local port. The node has answered; its port may not have.
+    #[inline(never)] // In its caller's large stack frame, every instruction would be longer.
     pub(crate) fn find_one(&mut self, node: &Node, number: u8) -> Outcome<Box<Spot>> {
         self.fabric.host.find_devices()?;
         let mut spots = match node {
@@ -25,7 +26,7 @@ impl Locator<'_, '_> {
 
     /// A local port by a route of no hops, or its first plane.
     pub(super) fn local_spot(&mut self, port: Port, number: u8) -> Box<Spot> {
-        let carrier = self.fabric.host.carriers_of(port)[0];
+        let carrier = self.fabric.host.first_carrier(port);
         self.spot(carrier, &Route::LOCAL, number)
     }
 

@@ -40,7 +40,7 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<Report> {
             let is_multi_plane = host
                 .ports_of(device)
                 .first()
-                .is_some_and(|&port| host.lacks_smi(port) || host.carriers_of(port)[0].via != port);
+                .is_some_and(|&port| host.lacks_smi(port) || host.first_carrier(port).via != port);
             if is_multi_plane {
                 report.push((Text::of(host.device_name(device)), Smi::Planned));
             }

@@ -63,7 +63,7 @@ fn count_ready(fabric: &mut Fabric<'_>, task: &Task, needs_umad: bool) -> (usize
     });
     let (mut count, mut is_any_missing) = (0, false);
     for &port in &ports.unwrap_or_default() {
-        let via = fabric.host.carriers_of(port)[0].via;
+        let via = fabric.host.first_carrier(port).via;
         let failure = if needs_umad {
             fabric.open(via).err()
         } else {

@@ -56,7 +56,7 @@ fn remark(host: &mut Host<'_>, port: Port) -> Option<Text> {
     if let Some(kind) = host.foreign_kind(port) {
         return Some(text!("{}, not InfiniBand", kind));
     }
-    let via = host.carriers_of(port)[0].via;
+    let via = host.first_carrier(port).via;
     Some(if host.umad_number(port).is_none() {
         text!("no umad device: modprobe ib_umad")
     } else if via != port {

@@ -149,6 +149,7 @@ fn add_undo(
 }
 
 /// The port's failure, if it has one.
+#[inline(never)] // In its caller's large stack frame, every instruction would be longer.
 pub(super) fn failure(page: &Page<'_>, report: &PortReport) -> Option<Failure> {
     let kind = report.kind()?;
     let mut message = match &report.verdict {
@@ -273,7 +274,7 @@ pub(super) fn for_each_port(
             text!("none of the {} ports was changed{}", total, lines)
         }
         Some(wanted) => text!(
-            "{} of {} ports are good, and {} were asked for{}",
+            "{} of {} ports are good, and --at-least asks for {}{}",
             report.good,
             total,
             wanted,
