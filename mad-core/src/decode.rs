@@ -3,7 +3,12 @@
 use core::fmt;
 
 use crate::{
-    mad::{AttributeId, BASE_VERSION, MAD_SIZE, MadHeader, Method, MgmtClass, RmppStatus},
+    exchange::Carriage,
+    layout::{Heading, Layout},
+    mad::{
+        AttributeId, BASE_VERSION, MAD_SIZE, MadHeader, Method, MgmtClass, RmppHeader, RmppStatus,
+    },
+    perf::{self, PmHeader},
     sa::{self, Parsed, SaHeader},
     smp::{self, SmpDirectedRoute, SmpLidRouted},
     types::{Status, StatusCode},
@@ -21,6 +26,8 @@ pub enum Mad<'a> {
     Sa(sa::Message<'a>),
     /// One packet of the SA's multi-packet protocol, and its data: see [`rmpp`](crate::rmpp).
     SaSegment(&'a SaHeader, Payload<'a>),
+    /// A MAD of performance management, and its attribute.
+    Perf(&'a PmHeader, perf::Attribute<'a>),
     /// A MAD of another class, and what follows its common header.
     Other(&'a MadHeader, Payload<'a>),
 }
@@ -37,12 +44,13 @@ impl fmt::Debug for Payload<'_> {
 
 /// Decodes a request, a response or a trap, without copying it.
 ///
-/// An SMP is exactly 256 bytes. A message of the SA may have any length from its headers up, as a
+/// An SMP, or a MAD of performance management, is exactly 256 bytes.
+/// A message of the SA may have any length from its headers up, as a
 /// kernel or an [`rmpp::Receiver`](crate::rmpp::Receiver) delivers it.
 ///
 /// # Errors
-/// If the bytes are not a well-formed MAD. A response that reports a failure is well formed: look at
-/// its status before its attribute. An unknown class or attribute is no error either.
+/// If the bytes are not a well-formed MAD. A response that reports a failure is well formed, and
+/// holds no attribute. An unknown class or attribute is no error either.
 pub fn decode(bytes: &[u8]) -> Result<Mad<'_>, DecodeError> {
     let header = common_header(bytes)?;
     match header.mgmt_class() {
@@ -58,11 +66,76 @@ pub fn decode(bytes: &[u8]) -> Result<Mad<'_>, DecodeError> {
             Parsed::Whole(message) => Mad::Sa(message),
             Parsed::Piece(header, data) => Mad::SaSegment(header, Payload(data)),
         }),
+        MgmtClass::PERF => {
+            let mad = PmHeader::view(whole_mad(header, bytes, perf::CLASS_VERSION)?);
+            match (header.method(), header.r()) {
+                (Method::GET, _) | (Method::SET, false) => Ok(Mad::Perf(mad, mad.attribute())),
+                (method, response) => Err(DecodeError::Method { method, response }),
+            }
+        }
         _ => Ok(Mad::Other(
             header,
             Payload(bytes.get(MadHeader::SIZE..).unwrap_or(&[])),
         )),
     }
+}
+
+/// The one `A` that a MAD holds, in any class, and for layouts of your own too.
+///
+/// ```
+/// use mad_core::sa::{self, NodeRecord, Query, SaHeader, SaStatus};
+/// use mad_core::{DecodeError, decode_as};
+///
+/// let request = Query::<NodeRecord>::new().get(1);
+/// let refusal = sa::respond::<NodeRecord>(SaHeader::of(&request), Err(SaStatus::NO_RECORDS.into()))?;
+/// assert_eq!(decode_as::<NodeRecord>(&refusal), Err(DecodeError::Status(SaStatus::NO_RECORDS.into())));
+/// # Ok::<(), mad_core::mad::BuildError>(())
+/// ```
+///
+/// # Errors
+/// If the MAD is a refusal, is about another attribute, ends before the attribute does, or is one
+/// packet of a transfer. A table may have any number of records, so it is for [`sa::Table`].
+#[inline]
+pub fn decode_as<A: Layout>(bytes: &[u8]) -> Result<&A, DecodeError> {
+    let heading = const {
+        A::INFO
+            .heading()
+            .expect("no MAD holds this layout as its attribute")
+    };
+    let data = attribute_data(bytes, &heading, size_of::<A>())?;
+    A::ref_from_bytes(data).map_err(|_| DecodeError::too_short(bytes, MAD_SIZE))
+}
+
+/// The `size` bytes of the attribute that `heading` describes.
+pub(crate) fn attribute_data<'a>(
+    bytes: &'a [u8],
+    heading: &Heading,
+    size: usize,
+) -> Result<&'a [u8], DecodeError> {
+    let header = common_header(bytes)?;
+    let (class, method) = (header.mgmt_class(), header.method());
+    let start = usize::from(Carriage::of(class).data_offset);
+    let end = start.saturating_add(size);
+    if header.is_refusal() {
+        return Err(DecodeError::Status(header.status()));
+    }
+    heading.check(bytes)?;
+    if class == MgmtClass::SUBN_ADM
+        && header.r()
+        && method != Method::GET
+        && method.only_reads(class)
+    {
+        return Err(DecodeError::Table);
+    }
+    if let Some(rmpp) = bytes.first_chunk().map(RmppHeader::view)
+        && class.has_rmpp()
+        && !rmpp.is_whole()
+    {
+        return Err(DecodeError::NotReassembled);
+    }
+    bytes
+        .get(start..end)
+        .ok_or(DecodeError::too_short(bytes, end))
 }
 
 pub(crate) fn common_header(bytes: &[u8]) -> Result<&MadHeader, DecodeError> {
@@ -95,6 +168,7 @@ fn check_answerable(header: &MadHeader) -> Result<(), DecodeError> {
     let class_version = match class {
         MgmtClass::SUBN_LID_ROUTED | MgmtClass::SUBN_DIRECTED_ROUTE => smp::CLASS_VERSION,
         MgmtClass::SUBN_ADM => sa::CLASS_VERSION,
+        MgmtClass::PERF => perf::CLASS_VERSION,
         _ => return Ok(()),
     };
     if (header.base_version(), header.class_version()) != (BASE_VERSION, class_version) {
@@ -103,8 +177,14 @@ fn check_answerable(header: &MadHeader) -> Result<(), DecodeError> {
     Ok(())
 }
 
-fn whole_smp<'a>(header: &MadHeader, bytes: &'a [u8]) -> Result<&'a [u8; MAD_SIZE], DecodeError> {
-    let smp = bytes
+/// A MAD of a class that has no transfers of several packets.
+#[inline(always)]
+fn whole_mad<'a>(
+    header: &MadHeader,
+    bytes: &'a [u8],
+    class_version: u8,
+) -> Result<&'a [u8; MAD_SIZE], DecodeError> {
+    let mad = bytes
         .first_chunk()
         .ok_or(DecodeError::too_short(bytes, MAD_SIZE))?;
     if bytes.len() > MAD_SIZE {
@@ -112,9 +192,14 @@ fn whole_smp<'a>(header: &MadHeader, bytes: &'a [u8]) -> Result<&'a [u8; MAD_SIZ
             length: bytes.len(),
         });
     }
-    if header.class_version() != smp::CLASS_VERSION {
+    if header.class_version() != class_version {
         return Err(DecodeError::ClassVersion(header.class_version()));
     }
+    Ok(mad)
+}
+
+fn whole_smp<'a>(header: &MadHeader, bytes: &'a [u8]) -> Result<&'a [u8; MAD_SIZE], DecodeError> {
+    let smp = whole_mad(header, bytes, smp::CLASS_VERSION)?;
     match (header.method(), header.r()) {
         (Method::GET, _) | (Method::SET | Method::TRAP | Method::TRAP_REPRESS, false) => Ok(smp),
         (method, response) => Err(DecodeError::Method { method, response }),
@@ -173,11 +258,13 @@ pub enum DecodeError {
     },
     /// A whole message was expected, and this is one packet of a transfer.
     NotReassembled,
+    /// One record was expected, and this is a table of any number.
+    Table,
     /// Another class was expected than this one.
     Class(MgmtClass),
     /// Another attribute was expected than this one.
     Attribute(AttributeId),
-    /// Records were expected, and the response reports this failure.
+    /// An attribute was expected, and the response reports this failure.
     Status(Status),
     /// This AttributeModifier has a bit set that means nothing to the attribute.
     Modifier(u32),
@@ -200,7 +287,7 @@ impl DecodeError {
             Self::Method {
                 method,
                 response: false,
-            } if method.response().is_some() => StatusCode::METHOD_UNSUPPORTED,
+            } if method.gets_response() => StatusCode::METHOD_UNSUPPORTED,
             Self::Modifier(_) => StatusCode::INVALID_VALUE,
             Self::Attribute(_) => StatusCode::ATTRIBUTE_UNSUPPORTED,
             _ => return None,
@@ -238,6 +325,7 @@ impl fmt::Display for DecodeError {
                 write!(f, "the data ends {length} bytes into a record of {size}")
             }
             Self::NotReassembled => f.write_str("one packet of a transfer, not a whole message"),
+            Self::Table => f.write_str("a table, not a single record"),
             Self::Class(class) => write!(f, "unexpected management class {:#04x}", class.bits()),
             Self::Attribute(id) => write!(f, "unexpected attribute {:#06x}", id.0),
             Self::Status(status) => {

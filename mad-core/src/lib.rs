@@ -142,7 +142,7 @@ pub mod types;
 pub mod vendor;
 pub mod walk;
 
-pub use decode::{DecodeError, Mad, Payload, decode};
+pub use decode::{DecodeError, Mad, Payload, decode, decode_as};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

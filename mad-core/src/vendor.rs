@@ -27,11 +27,12 @@
 use core::fmt;
 
 use crate::{
+    decode_as,
     exchange::Carriage,
     layout::{Layout, copy, prefix_views},
     mad::{
-        AttributeId, BASE_VERSION, BuildError, MAD_SIZE, MadHeader, Method, MgmtClass, RmppFlags,
-        RmppStatus, RmppType, rmpp_layout,
+        AttributeId, BuildError, MAD_SIZE, MadHeader, Method, MgmtClass, RmppFlags, RmppStatus,
+        RmppType, rmpp_layout,
     },
     types::{Status, Uint},
 };
@@ -52,12 +53,6 @@ impl VendorHeader {
     prefix_views! {
         /// Views the headers at the start of a MAD.
         pub VendorHeader, MAD_SIZE
-    }
-
-    /// Whether the data is a whole message, and not a part of a multi-packet transfer.
-    fn is_whole(&self) -> bool {
-        let flags = self.rmpp_flags();
-        !flags.active() || (self.rmpp_type() == RmppType::DATA && flags.first() && flags.last())
     }
 }
 
@@ -143,20 +138,10 @@ impl VendorMad {
         }
     }
 
-    /// The attribute, if the headers name an `A` and the MAD is no mere segment of a transfer.
-    ///
-    /// In a response, look at the header's status first.
+    /// The attribute, where [`decode_as`] gives one: not in a refusal, nor in a segment of a transfer.
     #[inline]
     pub fn attribute_as<A: VendorAttribute>(&self) -> Option<&A> {
-        let (attribute, _) = A::ref_from_prefix(self.0.get(data_offset::<A>()..)?).ok()?;
-        let header = VendorHeader::of(&self.0);
-        let is_named = (
-            header.base_version(),
-            header.mgmt_class(),
-            header.attribute_id(),
-        ) == (BASE_VERSION, A::CLASS, A::ID);
-        let is_ours = A::OUI.is_none_or(|oui| header.oui() == oui && header.is_whole());
-        (is_named && is_ours).then_some(attribute)
+        decode_as(&self.0).ok()
     }
 }
 

@@ -62,7 +62,7 @@ fn drive(
         wait(&mut [device.watch()], deadline.0)?;
         let now = Instant(now_ms());
         match device.receive(&mut buffer)? {
-            Some(Message::Received(bytes)) => _ = exchange.on_message(now, bytes, machine),
+            Some(Message::Received(bytes)) => _ = exchange.on_packet(now, bytes, machine),
             Some(Message::NeedsBuffer(size)) => buffer.resize(size, 0),
             _ => exchange.on_wake(now, machine),
         }

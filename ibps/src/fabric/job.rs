@@ -3,7 +3,6 @@
 use mad_core::exchange::{Answer, Instant, Machine, Request};
 use mad_core::find::{LidLookup, LidTrace};
 use mad_core::port::{Control, Survey};
-use mad_core::sa::ClassPortInfo;
 
 use super::Progress;
 use crate::base::facts::Facts;
@@ -143,12 +142,6 @@ impl Machine for Group<'_, '_> {
     fn on_answer(&mut self, now: Instant, tag: u32, answer: Answer<'_>) {
         if let Some((task, tag)) = self.owner(tag) {
             task.on_answer(now, tag, answer);
-        }
-    }
-
-    fn on_redirect(&mut self, tag: u32, to: &ClassPortInfo) {
-        if let Some((task, tag)) = self.owner(tag) {
-            task.on_redirect(tag, to);
         }
     }
 

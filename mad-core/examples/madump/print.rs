@@ -51,6 +51,11 @@ impl<W: Write> Printer<W> {
             Mad::SaSegment(header, data) => self
                 .header(header)
                 .and_then(|()| self.raw("Segment", data.0)),
+            Mad::Perf(header, attribute) => {
+                self.header(header)?;
+                let name = perf::id::name(header.attribute_id());
+                self.attribute(attribute.layout(), name, attribute.bytes(), None)
+            }
             Mad::Other(header, data) => self.other_class(header, data.0, bytes),
             _ => writeln!(self.out, "{mad:?}"),
         }
@@ -94,11 +99,6 @@ impl<W: Write> Printer<W> {
     }
 
     fn other_class(&mut self, header: &MadHeader, data: &[u8], bytes: &[u8]) -> io::Result<()> {
-        if let Ok((header, attribute)) = perf::decode(bytes) {
-            self.header(header)?;
-            let name = perf::id::name(header.attribute_id());
-            return self.attribute(attribute.info(), name, attribute.as_bytes(), None);
-        }
         match bytes.split_first_chunk() {
             Some((vendor, data)) if header.mgmt_class().has_oui() => {
                 self.header(VendorHeader::view(vendor))?;

@@ -38,7 +38,7 @@ pub fn screen(header: &MadHeader) -> Screening {
         // Traps and their represses go only by LID.
         Method::TRAP if is_known && !is_directed => Screening::PassOn,
         Method::TRAP_REPRESS if is_known && !is_directed => Screening::Serve,
-        method if method.response().is_none() => Screening::Discard,
+        method if !method.gets_response() => Screening::Discard,
         _ if !is_known => refuse(StatusCode::BAD_VERSION),
         Method::GET | Method::SET => Screening::Serve,
         _ => refuse(StatusCode::METHOD_UNSUPPORTED),

@@ -2,45 +2,49 @@
 
 use core::fmt;
 
-use zerocopy::FromBytes;
-
 use super::Carriage;
-use super::request::header;
-use crate::layout::Layout;
-use crate::mad::{MAD_SIZE, MgmtClass};
+use crate::mad::{MAD_SIZE, MadHeader};
+use crate::sa::ClassPortInfo;
+use crate::smp::{SmpAttribute, SmpLidRouted};
 use crate::types::Status;
 
 /// What became of a request.
 #[derive(Clone, Copy)]
+#[non_exhaustive]
 pub enum Answer<'a> {
     /// A reply with a good status.
     Reply(Reply<'a>),
     /// A reply with this status. A refused Set may have been applied in part.
     Refused(Status),
+    /// The request must go [where this says](super::Request::redirect). An SMP never gets this answer.
+    Redirected(&'a ClassPortInfo),
     /// No reply to any try. A Set may have been applied.
     Silence,
 }
 
 impl<'a> Answer<'a> {
     pub(super) fn of(reply: Reply<'a>) -> Self {
-        let mut bits = u16::from_be_bytes([reply.mad[4], reply.mad[5]]);
-        if header(reply.mad).mgmt_class() == MgmtClass::SUBN_DIRECTED_ROUTE {
-            bits &= 0x7fff; // The top bit is the direction.
-        }
-        match bits {
-            0 => Self::Reply(reply),
-            _ => Self::Refused(Status::from_bits(bits)),
+        let header = MadHeader::of(reply.mad);
+        let carriage = Carriage::of(header.mgmt_class());
+        let data = reply.bytes.get(carriage.data_offset.into()..);
+        match (header.status(), data.and_then(<[u8]>::first_chunk)) {
+            (Status::OK, _) => Self::Reply(reply),
+            (Status::REDIRECT, Some(to)) if carriage.queue_pair != 0 => {
+                Self::Redirected(ClassPortInfo::view(to))
+            }
+            (status, _) => Self::Refused(status),
         }
     }
 
     /// The good reply.
     ///
     /// # Errors
-    /// If there was none.
+    /// If there was none. A redirection counts as a refusal.
     pub fn reply(self) -> Result<Reply<'a>, NoReply> {
         match self {
             Self::Reply(reply) => Ok(reply),
             Self::Refused(status) => Err(NoReply::Refused(status)),
+            Self::Redirected(_) => Err(NoReply::Refused(Status::REDIRECT)),
             Self::Silence => Err(NoReply::Silence),
         }
     }
@@ -80,30 +84,14 @@ impl<'a> Reply<'a> {
         self.mad
     }
 
-    /// The reply at the length that [`on_message`](super::Exchange::on_message) was given. Read a
-    /// [table](crate::sa::Table) from this, since padding would look like more records.
+    /// The reply at its true length. In any class, [`decode_as`](crate::decode_as) reads an attribute
+    /// from this, and [`Table::parse`](crate::sa::Table::parse) a table.
     pub fn bytes(self) -> &'a [u8] {
         self.bytes
     }
 
-    /// The attribute or SA record, unless the reply's class or attribute id is not that of `A`.
-    pub fn read<A: Layout + FromBytes>(self) -> Option<A> {
-        A::INFO.is_carried_by(self.mad).then(|| self.attribute())
-    }
-
-    /// The attribute or SA record as any type, with no check that it is the one that was asked for.
-    pub fn attribute<A: FromBytes>(self) -> A {
-        // The most that any class has room for: a MAD less the common header.
-        const { assert!(size_of::<A>() <= MAD_SIZE - 24) };
-        match A::read_from_prefix(self.data()) {
-            Ok((attribute, _)) => attribute,
-            Err(_) => A::new_zeroed(),
-        }
-    }
-
-    /// What follows the headers of the reply's class.
-    fn data(self) -> &'a [u8] {
-        let start = Carriage::of(header(self.mad).mgmt_class()).data_offset;
-        self.mad.get(start.into()..).unwrap_or_default()
+    /// The attribute of an SMP. `A` is the one that was asked for: no reply about another gets here.
+    pub fn attribute<A: SmpAttribute>(self) -> A {
+        *A::of(SmpLidRouted::view(self.mad).smp_data())
     }
 }

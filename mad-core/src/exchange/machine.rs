@@ -1,7 +1,6 @@
 //! The shape that every state machine shares.
 
 use super::{Answer, Request};
-use crate::sa::ClassPortInfo;
 
 /// A time in milliseconds, on any clock of the caller's that never goes back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,10 +28,6 @@ pub trait Machine {
 
     /// What became of the request with this tag.
     fn on_answer(&mut self, now: Instant, tag: u32, answer: Answer<'_>);
-
-    /// A reply says that the request with this tag must go [elsewhere](Request::redirect). The
-    /// refusal follows at once in [`on_answer`](Self::on_answer).
-    fn on_redirect(&mut self, _tag: u32, _to: &ClassPortInfo) {}
 
     /// When [`next_request`](Self::next_request) should be called although no answer has come.
     fn wake_at(&self) -> Option<Instant> {

@@ -16,6 +16,7 @@ mod request;
 mod single;
 #[cfg(test)]
 mod tests;
+mod transaction;
 
 use core::borrow::BorrowMut;
 
@@ -27,9 +28,6 @@ pub use single::Single;
 
 use crate::mad::MAD_SIZE;
 use crate::types::Status;
-
-/// The status of a reply that holds a ClassPortInfo, which says where to ask instead.
-const REDIRECT: Status = Status::from_bits(0x0002);
 
 /// The replies in a row that earn a halved window one more request.
 const REPLIES_TO_GROW: u8 = 16;
@@ -77,16 +75,16 @@ impl Slot {
 /// The requests in flight through one local port.
 ///
 /// `S` is an array, slice or vector of [`Slot`], whose length is the window. SMPs have no flow
-/// control, so a loss halves the window, and replies slowly restore it. Keep one exchange for as
-/// long as the port is open, so that no transaction id is used twice.
+/// control, so a loss halves the window, and replies slowly restore it. All the exchanges of a program
+/// draw their transaction ids from one counter, so none can take another's reply.
 ///
-/// A Get is tried three times. After BUSY the tries are spread over the timeout, to give the node
-/// time. Anything else is sent once, at the moment that the machine gives it.
+/// A request that [only reads](crate::mad::Method::only_reads) is tried three times. After BUSY the
+/// tries are spread over the timeout, to give the node time.
+/// Anything else is sent once, at the moment that the machine gives it.
 #[derive(Debug)]
 pub struct Exchange<S> {
     slots: S,
     timeout_ms: u32,
-    last_transaction: u32,
     /// How many of the slots are out of use after losses.
     withheld: usize,
     replies_in_a_row: u8,
@@ -101,7 +99,6 @@ impl<S: BorrowMut<[Slot]>> Exchange<S> {
         Self {
             slots,
             timeout_ms,
-            last_transaction: 0,
             withheld: 0,
             replies_in_a_row: 0,
             most_per_node: None,
@@ -125,10 +122,9 @@ impl<S: BorrowMut<[Slot]>> Exchange<S> {
         };
         let slot = self.slots.borrow_mut().get_mut(index)?;
         // Each try has its own id: Linux refuses one that is still pending.
-        self.last_transaction = self.last_transaction.wrapping_add(1);
         slot.request
             .header_mut()
-            .set_transaction_id(self.last_transaction.into());
+            .set_transaction_id(transaction::next_id().into());
         slot.tries = slot.tries.saturating_add(1);
         slot.deadline = now.after(slot.request.timeout_ms);
         slot.state = State::InFlight;
@@ -136,24 +132,14 @@ impl<S: BorrowMut<[Slot]>> Exchange<S> {
     }
 
     /// Takes a received MAD, and says whether it was the reply to a request in flight.
-    pub fn on_packet(
-        &mut self,
-        now: Instant,
-        mad: &[u8; MAD_SIZE],
-        machine: &mut dyn Machine,
-    ) -> bool {
-        self.on_reply(now, Reply { mad, bytes: mad }, machine)
-    }
-
-    /// As [`on_packet`](Self::on_packet), for a message at its true length. An SA table can be
-    /// shorter than a MAD or, once reassembled, longer; the machine finds it in [`Reply::bytes`].
-    pub fn on_message(&mut self, now: Instant, bytes: &[u8], machine: &mut dyn Machine) -> bool {
-        let mut mad = [0; MAD_SIZE];
-        for (to, from) in mad.iter_mut().zip(bytes) {
-            *to = *from;
+    ///
+    /// Give it at its true length: an SA table can be shorter than a MAD or, once reassembled, longer.
+    #[inline]
+    pub fn on_packet(&mut self, now: Instant, bytes: &[u8], machine: &mut dyn Machine) -> bool {
+        match bytes.first_chunk() {
+            Some(mad) => self.on_reply(now, Reply { mad, bytes }, machine),
+            None => self.on_short_packet(now, bytes, machine),
         }
-        let headers = Carriage::of(request::header(&mad).mgmt_class()).data_offset;
-        bytes.len() >= headers.into() && self.on_reply(now, Reply { mad: &mad, bytes }, machine)
     }
 
     /// Takes word that no reply will come to the request that begins like `mad`, as Linux gives it.
@@ -239,19 +225,23 @@ impl<S: BorrowMut<[Slot]>> Exchange<S> {
         Some(index)
     }
 
+    /// Only RMPP delivers less than a MAD. Any other was cut short, and its rest would read as zeros.
+    #[inline(never)]
+    fn on_short_packet(&mut self, now: Instant, bytes: &[u8], machine: &mut dyn Machine) -> bool {
+        let mut mad = [0; MAD_SIZE];
+        crate::layout::copy(&mut mad, bytes);
+        let class = request::header(&mad).mgmt_class();
+        class.has_rmpp()
+            && bytes.len() >= Carriage::of(class).data_offset.into()
+            && self.on_reply(now, Reply { mad: &mad, bytes }, machine)
+    }
+
     fn on_reply(&mut self, now: Instant, reply: Reply<'_>, machine: &mut dyn Machine) -> bool {
         let is_asker = |slot: &Slot| slot.request.is_answered_by(reply.mad);
         let Some(index) = self.find(State::InFlight, is_asker) else {
             return false;
         };
-        let answer = Answer::of(reply);
-        if matches!(answer, Answer::Refused(REDIRECT))
-            && let Some(slot) = self.slots.borrow().get(index)
-            && !slot.request.is_smp()
-        {
-            machine.on_redirect(slot.request.tag, &reply.attribute());
-        }
-        self.settle(index, now, answer, machine);
+        self.settle(index, now, Answer::of(reply), machine);
         true
     }
 
@@ -280,7 +270,7 @@ impl<S: BorrowMut<[Slot]>> Exchange<S> {
                 true
             }
             Answer::Silence => true,
-            Answer::Reply(_) | Answer::Refused(_) => false,
+            Answer::Reply(_) | Answer::Refused(_) | Answer::Redirected(_) => false,
         };
         // Other classes have flow control, so their losses say nothing of load.
         let halves_window = slot.halves_window && slot.request.is_smp();

@@ -1,14 +1,14 @@
 //! A request, and the test of whether a reply belongs to it.
 
-use zerocopy::{Immutable, IntoBytes, transmute_mut, transmute_ref};
+use zerocopy::{transmute_mut, transmute_ref};
 
 use super::Carriage;
 use crate::mad::{AttributeId, MAD_SIZE, Method, MgmtClass};
 use crate::route::Route;
-use crate::smp::{SmpAttribute, SmpDirectedRoute};
+use crate::smp::{Form, SmpAttribute, SmpDirectedRoute};
 use crate::types::{Key, Lid};
 
-/// How often a Get is sent at most.
+/// How often a request that only reads is sent at most.
 const TRIES: u8 = 3;
 
 /// A MAD to send, and where to.
@@ -41,8 +41,20 @@ impl Request {
         }
     }
 
-    /// An SMP that reads an attribute. It is retried.
-    pub fn get(tag: u32, route: &Route, attribute: AttributeId, modifier: u32, key: Key) -> Self {
+    /// An SMP that reads an attribute, named by its [`ID`](SmpAttribute::ID). It is retried.
+    #[inline(always)]
+    pub fn get(
+        tag: u32,
+        route: &Route,
+        attribute: impl Into<Form>,
+        modifier: u32,
+        key: Key,
+    ) -> Self {
+        let form = attribute.into();
+        Self::get_by_id(tag, route, form.id(), form.modifier(modifier), key)
+    }
+
+    fn get_by_id(tag: u32, route: &Route, attribute: AttributeId, modifier: u32, key: Key) -> Self {
         Self::new(
             tag,
             route.destination(),
@@ -51,7 +63,7 @@ impl Request {
     }
 
     /// An SMP that writes an attribute. It is sent once.
-    pub fn set<A: SmpAttribute + IntoBytes + Immutable>(
+    pub fn set<A: SmpAttribute>(
         tag: u32,
         route: &Route,
         value: &A,
@@ -88,7 +100,7 @@ impl Request {
         self.tag = tag;
     }
 
-    /// Sends it to the place that a [redirect](super::Machine::on_redirect) named.
+    /// Sends it to the place that a [redirect](super::Answer::Redirected) named.
     pub fn redirect(&mut self, lid: Lid, queue_pair: u32, service_level: u8) {
         self.destination = lid;
         self.redirection = Some((queue_pair, service_level));
@@ -133,9 +145,9 @@ impl Request {
         transmute_mut!(&mut self.mad)
     }
 
-    /// Only a Get can be repeated without knowing what the first one did.
+    /// Only a request that reads can be repeated without knowing what the first one did.
     pub(super) fn may_follow(&self, tries: u8) -> bool {
-        tries < self.most_tries && header(&self.mad).method() == Method::GET
+        tries < self.most_tries && header(&self.mad).method().only_reads(self.class())
     }
 
     /// Whether both take the same route, which is all that an exchange knows of a node.
@@ -154,10 +166,13 @@ impl Request {
         let (request, reply) = (header(&self.mad), header(mad));
         // Bit 31 of PortInfo's modifier is a flag of the sender's, which need not come back.
         let same_part = (request.attribute_modifier() ^ reply.attribute_modifier()) << 1 == 0;
+        let response = request.method().response(self.class());
+        // libibmad's agents answer GetTraceTable with its own method.
+        let is_mirrored = reply.method() == request.method() && request.method() != Method::SET;
         let came_back = reply.d() && hops(mad) == hops(&self.mad);
         self.shares_transaction(mad)
             && reply.r()
-            && reply.method() == request.method().response().unwrap_or(request.method())
+            && (Some(reply.method()) == response || is_mirrored)
             && reply.base_version() == request.base_version()
             && reply.attribute_id() == request.attribute_id()
             && (same_part || !self.is_smp())

@@ -11,13 +11,13 @@ use super::{Answer, Instant, Machine, NoReply, Reply, Request};
 /// use mad_core::types::Key;
 ///
 /// let request = Request::get(0, &Route::LOCAL, NodeInfo::ID, 0, Key(0));
-/// let mut single = Single::new(request, |reply| reply.read::<NodeInfo>());
+/// let mut single = Single::new(request, |reply| reply.attribute::<NodeInfo>());
 ///
 /// let mut exchange = Exchange::new([Slot::EMPTY; 1], 1000);
 /// let mut now = Instant(0);
 /// while !exchange.is_finished(&single) {
 ///     while let Some(_request) = exchange.next_packet(now, &mut single) {
-///         // Send it. Its reply goes to `exchange.on_message`; here none comes.
+///         // Send it. Its reply goes to `exchange.on_packet`; here none comes.
 ///     }
 ///     now = exchange.wake_at(&single).unwrap_or(now);
 ///     exchange.on_wake(now, &mut single);

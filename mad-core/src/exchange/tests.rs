@@ -6,7 +6,7 @@ use super::*;
 use crate::mad::{AttributeId, MadHeader, Method};
 use crate::route::{Path, Route};
 use crate::sa::{self, LinkRecord, Query, SaHeader, Table, TraceRecord};
-use crate::smp::{NodeInfo, PortInfo};
+use crate::smp::PortInfo;
 use crate::types::{Key, Lid};
 
 /// Sends `left` requests, and notes each answer's status: `None` for silence.
@@ -38,6 +38,7 @@ impl Machine for Asker {
         self.answers.push(match answer {
             Answer::Reply(_) => Some(0),
             Answer::Refused(status) => Some(status.into_bits()),
+            Answer::Redirected(_) => Some(Status::REDIRECT.into_bits()),
             Answer::Silence => None,
         });
     }
@@ -63,7 +64,7 @@ fn reply_to(mut mad: [u8; 256]) -> [u8; 256] {
 
 #[test]
 fn a_get_is_tried_three_times_with_new_ids_and_a_set_once() {
-    for (writes, expected) in [(false, &[1, 2, 3][..]), (true, &[1])] {
+    for (writes, tries) in [(false, 3), (true, 1)] {
         let (mut exchange, mut asker) = (exchange(), Asker { writes, ..asker(1) });
         let mut ids = Vec::new();
         for now in [0, 99, 100, 200, 300, 400] {
@@ -71,10 +72,10 @@ fn a_get_is_tried_three_times_with_new_ids_and_a_set_once() {
             ids.extend(
                 drain(&mut exchange, now, &mut asker)
                     .iter()
-                    .map(|mad| mad[15]),
+                    .map(|mad| MadHeader::of(mad).transaction_id()),
             );
         }
-        assert_eq!(ids, expected);
+        assert!(ids.len() == tries && ids.is_sorted_by(|a, b| a < b));
         assert_eq!(asker.answers, [None]);
         assert_eq!(exchange.wake_at(&asker), None);
     }
@@ -205,7 +206,7 @@ fn ask<T>(
 ) -> Result<T, NoReply> {
     let (mut exchange, mut single) = (exchange(), Single::new(Request::new(0, Lid(1), mad), read));
     let reply = respond(exchange.next_packet(Instant(0), &mut single).unwrap().mad());
-    exchange.on_message(Instant(1), &reply, &mut single);
+    exchange.on_packet(Instant(1), &reply, &mut single);
     single.finish()
 }
 
@@ -220,34 +221,16 @@ fn a_request_can_be_limited_to_one_try() {
 }
 
 #[test]
-fn a_reply_reads_only_as_the_attribute_that_it_is() {
-    let request = Route::LOCAL.smp(Method::GET, AttributeId(0x11), 0, Key(0));
-    // NodeRecord has NodeInfo's id, in another class.
-    let read = |reply: Reply<'_>| {
-        let (node, port) = (reply.read::<NodeInfo>(), reply.read::<PortInfo>());
-        [
-            node.is_some(),
-            port.is_some(),
-            reply.read::<sa::NodeRecord>().is_some(),
-        ]
-    };
-    assert_eq!(
-        ask(request, |mad| reply_to(*mad).into(), read),
-        Ok([true, false, false])
-    );
-}
-
-#[test]
-fn each_class_is_read_at_its_own_offset() {
-    for (class, offset) in [(0x01, 64), (0x03, 56), (0x04, 64), (0x0a, 24), (0x32, 40)] {
+fn a_redirection_is_read_at_its_classs_own_offset() {
+    for (class, offset) in [(0x03, 56), (0x04, 64), (0x0a, 24), (0x32, 40)] {
         let mut mad = [0; 256];
-        mad[..4].copy_from_slice(&[1, class, 1, 1]);
-        let respond = |request: &[u8; 256]| {
-            let mut reply = request.to_vec();
-            (reply[3], reply[offset]) = (0x81, 77);
-            reply
-        };
-        assert_eq!(ask(mad, respond, |reply| reply.attribute::<u8>()), Ok(77));
+        mad[..6].copy_from_slice(&[1, class, 1, 0x81, 0, 2]);
+        mad[offset + 29] = 77;
+        let answer = Answer::of(Reply {
+            mad: &mad,
+            bytes: &mad,
+        });
+        assert!(matches!(answer, Answer::Redirected(to) if to.redirect_lid() == Lid(77)));
     }
 }
 

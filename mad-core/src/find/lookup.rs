@@ -1,5 +1,6 @@
 //! Asking the subnet administrator for the LID of a GUID.
 
+use crate::decode_as;
 use crate::exchange::{Answer, Instant, Machine, Request};
 use crate::sa::{NodeRecord, PathRecord, Query, SaStatus};
 use crate::smp::NodeInfo;
@@ -91,15 +92,17 @@ impl Machine for LidLookup {
             _ => self.has_path_answer = true,
         }
         let lid = match answer {
-            Answer::Reply(reply) if tag == BY_PATH => reply.attribute::<PathRecord>().dlid(),
-            Answer::Reply(reply) => reply.attribute::<NodeRecord>().lid(),
+            Answer::Reply(reply) if tag == BY_PATH => {
+                decode_as(reply.bytes()).map_or(Lid(0), PathRecord::dlid)
+            }
+            Answer::Reply(reply) => decode_as(reply.bytes()).map_or(Lid(0), NodeRecord::lid),
             Answer::Refused(status)
                 if tag != BY_PATH && SaStatus::from(status) == SaStatus::NO_RECORDS =>
             {
                 self.denials = self.denials.wrapping_add(1);
                 return;
             }
-            Answer::Refused(_) | Answer::Silence => return,
+            _ => return,
         };
         // An adapter's GUID can also be that of its first port, and then `port` decides.
         if lid.is_unicast() && (tag == BY_NODE_GUID || self.found.is_none()) {

@@ -99,7 +99,7 @@ impl Machine for ManagerProbe {
                 })
             }
             (Step::Manager, Answer::Refused(status)) => Step::Done(Vitals::Refused(status)),
-            (Step::Manager, Answer::Silence) => Step::Port,
+            (Step::Manager, _) => Step::Port,
             (Step::Port, Answer::Silence) => Step::Done(Vitals::Unreachable),
             (Step::Port, _) => Step::Done(Vitals::Dead),
             (done @ Step::Done(_), _) => done,

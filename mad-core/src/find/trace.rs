@@ -130,7 +130,7 @@ impl Machine for LidTrace {
         self.met_silence = matches!(answer, Answer::Silence);
         self.step = match answer {
             Answer::Reply(reply) => self.step_after(reply),
-            Answer::Refused(_) | Answer::Silence => Step::Lost,
+            _ => Step::Lost,
         };
     }
 

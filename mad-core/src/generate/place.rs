@@ -3,7 +3,7 @@
 use super::{Choices, pick};
 use crate::{
     exchange::Carriage,
-    layout::{Carrier, Format, LAYOUTS, Layout, LayoutInfo},
+    layout::{Format, Heading, LAYOUTS, Layout, LayoutInfo},
     mad::{AttributeId, MadHeader, MgmtClass, RmppHeader},
     notice::{Notice, Trap},
     perf::PmHeader,
@@ -31,7 +31,7 @@ pub(super) struct Place {
     pub(super) offset: usize,
     /// The MAD's class, which for an SMP says its form.
     pub(super) class: MgmtClass,
-    pub(super) carrier: Carrier,
+    pub(super) heading: Heading,
     /// The MAD's attribute, which is the layout, holds it or follows it. `None` for raw data.
     pub(super) attribute: Option<&'static LayoutInfo>,
     /// The number and type of the trap, if the layout is its details.
@@ -48,15 +48,15 @@ impl Place {
     }
 
     fn attribute(layout: &'static LayoutInfo, choices: Choices) -> Option<Self> {
-        let carrier = layout.carrier()?;
+        let heading = layout.heading()?;
         Some(Self {
             layout,
-            offset: Carriage::of(carrier.class).data_offset.into(),
-            class: match carrier.class {
+            offset: Carriage::of(heading.class).data_offset.into(),
+            class: match heading.class {
                 MgmtClass::SUBN_LID_ROUTED if choices.is_directed => MgmtClass::SUBN_DIRECTED_ROUTE,
                 class => class,
             },
-            carrier,
+            heading,
             attribute: Some(layout),
             trap: None,
         })
@@ -89,7 +89,7 @@ impl Place {
             layout: VendorHeader::INFO,
             offset: 0,
             class,
-            carrier: Carrier::new(
+            heading: Heading::new(
                 class,
                 AttributeId(0x10 + u16::from(choices.other / 32)),
                 None,

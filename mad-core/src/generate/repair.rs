@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     exchange::Carriage,
-    layout::{Carrier, Format, Layout, LayoutInfo},
+    layout::{Format, Heading, Layout, LayoutInfo},
     mad::{BASE_VERSION, MAD_SIZE, MadHeader, Method, MgmtClass, RmppHeader},
     notice::Notice,
     sa::{self, MultiPathRecord, SaAttribute, SaHeader},
@@ -44,7 +44,7 @@ pub(super) fn make_valid(mad: &mut Mad, place: &Place, choices: Choices) {
     }
     if let Some(attribute) = place.attribute {
         let start = usize::from(Carriage::of(place.class).data_offset);
-        let data = mad.get_mut(start..start.wrapping_add(Carrier::room(place.class)));
+        let data = mad.get_mut(start..start.wrapping_add(Heading::room(place.class)));
         tidy(attribute, data.unwrap_or(&mut []));
     }
     if let Some((number, kind)) = place.trap {
@@ -57,8 +57,8 @@ pub(super) fn make_valid(mad: &mut Mad, place: &Place, choices: Choices) {
 }
 
 fn common_header(header: &mut MadHeader, place: &Place, choices: Choices) {
-    let Place { class, carrier, .. } = *place;
-    let (version, more) = match (class, carrier.id) {
+    let Place { class, heading, .. } = *place;
+    let (version, more) = match (class, heading.form.id()) {
         (MgmtClass::SUBN_LID_ROUTED, smp::id::NOTICE) => (smp::CLASS_VERSION, SMP_NOTICE),
         (MgmtClass::SUBN_ADM, sa::id::NOTICE) => (sa::CLASS_VERSION, SA_NOTICE),
         (MgmtClass::SUBN_ADM, _) => (sa::CLASS_VERSION, SA_RECORD),
@@ -75,10 +75,13 @@ fn common_header(header: &mut MadHeader, place: &Place, choices: Choices) {
     if class != MgmtClass::SUBN_DIRECTED_ROUTE {
         header.set_class_specific(0);
     }
-    header.set_attribute_id(carrier.id);
+    header.set_attribute_id(heading.form.id());
     header.set_additional_status(0);
-    header
-        .set_attribute_modifier(header.attribute_modifier() & carrier.modifier_mask | carrier.form);
+    header.set_attribute_modifier(
+        heading
+            .form
+            .modifier(header.attribute_modifier() & heading.modifier_mask),
+    );
 }
 
 fn directed_route(smp: &mut SmpDirectedRoute) {
@@ -91,7 +94,7 @@ fn directed_route(smp: &mut SmpDirectedRoute) {
 
 /// Between the common header and the data, only an OUI is not zero.
 fn general_headers(mad: &mut Mad, place: &Place) {
-    let oui = place.carrier.oui.unwrap_or(VendorHeader::of(mad).oui());
+    let oui = place.heading.oui.unwrap_or(VendorHeader::of(mad).oui());
     let end = Carriage::of(place.class).data_offset.into();
     mad.get_mut(MadHeader::SIZE..end).unwrap_or(&mut []).fill(0);
     if place.class.has_oui() {

@@ -5,7 +5,7 @@ pub use zerocopy::{self, FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned
 use super::bits::Window;
 pub use super::{
     bits::{Split, load, store},
-    carrier::Carrier,
+    heading::Heading,
     sealed::Sealed,
 };
 

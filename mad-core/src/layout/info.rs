@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use super::{
-    Carrier, Part,
+    Heading, Part,
     bits::{Window, chunk, load},
     copy,
 };
@@ -14,7 +14,7 @@ pub struct LayoutInfo {
     name: &'static str,
     size: usize,
     rows: &'static [FieldInfo],
-    carrier: Option<Carrier>,
+    heading: Option<Heading>,
 }
 
 impl LayoutInfo {
@@ -23,19 +23,19 @@ impl LayoutInfo {
         name: &'static str,
         size: usize,
         rows: &'static [FieldInfo],
-        carrier: Option<Carrier>,
+        heading: Option<Heading>,
     ) -> Self {
         Self {
             name,
             size,
             rows,
-            carrier,
+            heading,
         }
     }
 
     #[inline(always)]
-    pub(crate) const fn carrier(&self) -> Option<Carrier> {
-        self.carrier
+    pub(crate) const fn heading(&self) -> Option<Heading> {
+        self.heading
     }
 
     /// The name as the specification spells it, such as `SMPDirectedRoute`.

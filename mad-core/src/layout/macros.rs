@@ -36,7 +36,7 @@
 /// It gives the Rust name, the specification's name and the size in bytes. After a colon it may say
 /// what carries the layout, where `ID` is an [`AttributeId`](crate::mad::AttributeId):
 ///
-/// | Carrier | The layout is |
+/// | After the colon | The layout is |
 /// |---|---|
 /// | `smp(ID, M)` | An [`SmpAttribute`](crate::smp::SmpAttribute) whose [modifier](crate::smp::Modifier) is an `M` |
 /// | `smp(ID, M, if MASK is FORM)` | The same, for the modifiers whose bits in `MASK` equal `FORM` |
@@ -70,7 +70,7 @@
 /// # Checks
 ///
 /// The build fails, naming the field, if rows leave a gap, overlap or do not fill the layout, or if a
-/// type is not as wide as its field. It also fails if the layout does not fit its carrier.
+/// type is not as wide as its field. It also fails if the layout does not fit one MAD of its class.
 ///
 /// The expansion names this crate as `mad_core`. If your manifest renames it, add
 /// `extern crate new_name as mad_core;` to your crate's root.
@@ -78,7 +78,7 @@
 macro_rules! layout {
     (
         $(#[$meta:meta])*
-        $vis:vis struct $layout:ident($title:literal, $size:literal) $(: $kind:ident $carrier:tt)? {$(
+        $vis:vis struct $layout:ident($title:literal, $size:literal) $(: $kind:ident $heading:tt)? {$(
             $(#[doc = $doc:literal])*
             $offset:literal $width:literal $([$count:literal])? $name:literal
             $($($ident:ident)+ : $ty:ty $(as $format:ident)?)? $(=> $list:ident)?
@@ -150,7 +150,7 @@ macro_rules! layout {
                     info $size $offset $width [$($count)?] $name
                     [$($($ident)+ : $ty)?] [$($bit $($last)?)?] [$($($format)?)? $($list)?]
                 }),*],
-                $crate::__layout_carrier!(info $($kind $carrier)?),
+                $crate::__layout_heading!(info $($kind $heading)?),
             );
 
             #[allow(unused, reason = "every row may be reserved")]
@@ -164,7 +164,7 @@ macro_rules! layout {
                 Some(<Self as $crate::layout::Layout>::INFO);
         }
 
-        $($crate::__layout_carrier! { impls $layout $title $kind $carrier })?
+        $($crate::__layout_heading! { impls $layout $title $kind $heading })?
 
         const _: () = {
             let mut rows = $crate::layout::expansion::Tiling::new(concat!($title, " has no rows"));

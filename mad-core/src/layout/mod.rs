@@ -10,9 +10,9 @@
 //! [`layout!`](macro@crate::layout) declares a layout of your own.
 
 mod bits;
-mod carrier;
 mod catalogue;
 mod field;
+mod heading;
 mod info;
 mod macros;
 mod rows;
@@ -25,9 +25,9 @@ pub mod expansion;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 pub(crate) use bits::{Split, store};
-pub(crate) use carrier::Carrier;
 pub use catalogue::{LAYOUTS, LayoutVisitor, visit_layouts};
 pub use field::{Field, OutOfRange};
+pub(crate) use heading::Heading;
 pub use info::{FieldInfo, Format, LayoutInfo};
 pub(crate) use macros::layout;
 pub use write::WriteError;

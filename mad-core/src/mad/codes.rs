@@ -89,10 +89,23 @@ open_enum! {
 }
 
 impl MgmtClass {
+    /// Whether it is one of the two classes of subnet management.
+    #[inline]
+    pub const fn is_smp(self) -> bool {
+        matches!(self, Self::SUBN_LID_ROUTED | Self::SUBN_DIRECTED_ROUTE)
+    }
+
     /// Whether it is a vendor's class: 0x09 to 0x0F, or one that [has an OUI](Self::has_oui).
     #[inline]
     pub const fn is_vendor(self) -> bool {
         matches!(self.0, 0x09..=0x0f) || self.has_oui()
+    }
+
+    /// Whether its MADs have an RMPP header: those of the SA, of device management and administration,
+    /// of boot information, and of the classes that [have an OUI](Self::has_oui).
+    #[inline]
+    pub const fn has_rmpp(self) -> bool {
+        matches!(self.0, 0x03 | 0x06 | 0x10 | 0x12) || self.has_oui()
     }
 
     /// Whether it is one of the classes 0x30 to 0x4F, which vendors share, and whose header names the vendor.
@@ -103,16 +116,35 @@ impl MgmtClass {
 }
 
 impl Method {
-    /// The method of the response to this request: Get for a Set, GetTable for a GetTraceTable, and
-    /// otherwise the same. `None` for Send, Trap and TrapRepress, which get no response.
+    /// Whether a request with this method is answered. Send, Trap and TrapRepress are not.
     #[inline]
-    pub const fn response(self) -> Option<Self> {
-        match self {
-            Self::SET => Some(Self::GET),
-            Self::GET_TRACE_TABLE => Some(Self::GET_TABLE),
-            Self::SEND | Self::TRAP | Self::TRAP_REPRESS => None,
-            _ => Some(self),
+    pub const fn gets_response(self) -> bool {
+        !matches!(self, Self::SEND | Self::TRAP | Self::TRAP_REPRESS)
+    }
+
+    /// The method of the response to this request in `class`, if it gets one: Get for a Set, GetTable
+    /// for the SA's GetTraceTable, and otherwise the same. Each class has its own methods from 0x10 up.
+    #[inline]
+    pub const fn response(self, class: MgmtClass) -> Option<Self> {
+        match (self, class) {
+            (Self::SET, _) => Some(Self::GET),
+            (Self::GET_TRACE_TABLE, MgmtClass::SUBN_ADM) => Some(Self::GET_TABLE),
+            _ if self.gets_response() => Some(self),
+            _ => None,
         }
+    }
+
+    /// Whether a request with this method in `class` changes nothing, and so may be sent again.
+    #[inline]
+    pub const fn only_reads(self, class: MgmtClass) -> bool {
+        matches!(
+            (self, class),
+            (Self::GET, _)
+                | (
+                    Self::GET_TABLE | Self::GET_TRACE_TABLE | Self::GET_MULTI,
+                    MgmtClass::SUBN_ADM
+                )
+        )
     }
 }
 

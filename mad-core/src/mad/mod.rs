@@ -73,6 +73,12 @@ impl MadHeader {
         Status::from_bits(self.raw_status().into_bits() & !self.direction_bit())
     }
 
+    /// Whether it is a response that reports a failure. Its data is then not the attribute that it names.
+    #[inline]
+    pub fn is_refusal(&self) -> bool {
+        self.r() && !self.status().is_ok()
+    }
+
     /// Sets the outcome. A directed route that is on its way back stays so.
     #[inline]
     pub fn set_status(&mut self, value: Status) {
@@ -86,7 +92,8 @@ impl MadHeader {
     /// If it is a response already, or its method gets none; nothing is changed.
     #[inline]
     pub fn respond(&mut self, status: Status) -> Result<(), BuildError> {
-        let method = self.method().response().filter(|_| !self.r());
+        let method = self.method().response(self.mgmt_class());
+        let method = method.filter(|_| !self.r());
         self.set_method(method.ok_or(BuildError::NoResponse)?);
         self.set_r(true);
         self.set_raw_status(Status::from_bits(status.into_bits() | self.direction_bit()));
@@ -98,6 +105,13 @@ impl RmppHeader {
     prefix_views! {
         /// Views the headers at the start of a MAD.
         pub RmppHeader, MAD_SIZE
+    }
+
+    /// Whether the data is a whole message, and not a part of a multi-packet transfer.
+    #[inline]
+    pub(crate) fn is_whole(&self) -> bool {
+        let flags = self.rmpp_flags();
+        !flags.active() || (self.rmpp_type() == RmppType::DATA && flags.first() && flags.last())
     }
 }
 

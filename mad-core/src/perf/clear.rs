@@ -3,7 +3,6 @@
 use super::{Counter, Counts, Depth, PmHeader, Port, Reader, Unread, id};
 use crate::exchange::{Answer, Instant, Machine, Request};
 use crate::mad::AttributeId;
-use crate::sa::ClassPortInfo;
 use crate::types::Status;
 
 /// A Set leaves only while the check of its LID is no older than this.
@@ -189,18 +188,13 @@ impl Machine for Clear {
         Some(self.reader.request(0, &set))
     }
 
-    fn on_redirect(&mut self, tag: u32, to: &ClassPortInfo) {
-        // A Set goes only where the reading came from.
-        if !matches!(self.phase, Phase::Sent(_)) {
-            self.reader.on_redirect(tag, to);
-        }
-    }
-
     fn on_answer(&mut self, now: Instant, tag: u32, answer: Answer<'_>) {
         if let Phase::Sent(index) = self.phase {
             match answer {
                 Answer::Reply(_) => {}
                 Answer::Refused(status) => self.refusal = Some(status),
+                // A Set goes only where the reading came from.
+                Answer::Redirected(_) => self.refusal = Some(Status::REDIRECT),
                 Answer::Silence => self.unanswered |= 1_u8.wrapping_shl(index.into()),
             }
             return self.advance(index.wrapping_add(1));

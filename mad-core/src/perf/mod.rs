@@ -2,7 +2,7 @@
 //!
 //! | To | See |
 //! |---|---|
-//! | Build or read one MAD | [`PmHeader`], [`decode`] |
+//! | Build or read one MAD | [`PmHeader`], [`decode`](crate::decode) |
 //! | Read a port's error counts | [`Reader`] |
 //! | Read many ports, or a fabric | [`Sweep`] |
 //! | Clear a port's error counts | [`Clear`] |
@@ -41,6 +41,6 @@ pub use counter::Counter;
 pub use counts::Counts;
 pub use judge::{Cause, Direction, Judgement};
 pub use layouts::*;
-pub use packet::{ALL_PORTS, Attribute, CLASS_VERSION, Capabilities, PerfAttribute, decode, id};
+pub use packet::{ALL_PORTS, Attribute, CLASS_VERSION, Capabilities, PerfAttribute, id};
 pub use read::{Depth, Port, Reader, Unread};
 pub use sweep::{Job, Jobs, Lane, Sweep};

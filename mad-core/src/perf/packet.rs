@@ -3,9 +3,8 @@
 use bitfield_struct::bitfield;
 
 use super::layouts::*;
-use crate::decode::{DecodeError, common_header};
 use crate::layout::{Layout, LayoutInfo, prefix_views};
-use crate::mad::{AttributeId, MAD_SIZE, MadHeader, Method, MgmtClass};
+use crate::mad::{AttributeId, MadHeader, Method, MgmtClass};
 use crate::sa::ClassPortInfo;
 
 /// The version of the class.
@@ -105,7 +104,7 @@ macro_rules! attributes {
             }
 
             /// The description of its layout, if it has one.
-            pub fn info(&self) -> Option<&'static LayoutInfo> {
+            pub fn layout(&self) -> Option<&'static LayoutInfo> {
                 match self {
                     $(Self::$layout(_) => Some($layout::INFO),)*
                     Self::Raw(_) => None,
@@ -113,7 +112,7 @@ macro_rules! attributes {
             }
 
             /// Its bytes.
-            pub fn as_bytes(&self) -> &'a [u8] {
+            pub fn bytes(&self) -> &'a [u8] {
                 match *self {
                     $(Self::$layout(attribute) => attribute.as_bytes(),)*
                     Self::Raw(data) => data,
@@ -201,40 +200,13 @@ impl PmHeader {
     }
 
     /// The data, viewed as what it holds: in a redirection that is a ClassPortInfo, whatever the
-    /// header names.
+    /// header names. Any other refusal holds nothing, so its data is raw.
     pub fn attribute(&self) -> Attribute<'_> {
-        let id = match self.r() && self.status().redirect() {
-            true => id::CLASS_PORT_INFO,
+        let id = match MadHeader::of(self.as_bytes()).is_refusal() {
+            true if self.status().redirect() => id::CLASS_PORT_INFO,
+            true => return Attribute::Raw(self.data()),
             false => self.attribute_id(),
         };
         Attribute::decode(id, self.data())
-    }
-}
-
-/// Decodes a MAD of performance management, without copying it.
-///
-/// [`crate::decode`] gives [`Mad::Other`](crate::Mad::Other) for this class.
-///
-/// # Errors
-/// If the bytes are not a well-formed MAD of this class. A response that reports a failure is well
-/// formed: look at its status before its attribute.
-pub fn decode(bytes: &[u8]) -> Result<(&PmHeader, Attribute<'_>), DecodeError> {
-    let header = common_header(bytes)?;
-    if header.mgmt_class() != MgmtClass::PERF {
-        return Err(DecodeError::Class(header.mgmt_class()));
-    }
-    let length = bytes.len();
-    let mad = match bytes.split_first_chunk() {
-        Some((mad, [])) => PmHeader::view(mad),
-        Some(_) => return Err(DecodeError::TooLong { length }),
-        None => return Err(DecodeError::too_short(bytes, MAD_SIZE)),
-    };
-    match (mad.method(), mad.r()) {
-        (Method::GET, _) | (Method::SET, false) => {}
-        (method, response) => return Err(DecodeError::Method { method, response }),
-    }
-    match mad.class_version() {
-        CLASS_VERSION => Ok((mad, mad.attribute())),
-        other => Err(DecodeError::ClassVersion(other)),
     }
 }

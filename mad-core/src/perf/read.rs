@@ -6,7 +6,6 @@ use crate::exchange::{Answer, Instant, Machine, Request};
 use crate::mad::AttributeId;
 use crate::port::End;
 use crate::route::Route;
-use crate::sa::ClassPortInfo;
 use crate::smp::{NodeInfo, id::NODE_INFO};
 use crate::types::{Guid, Key, Lid, NodeType, PortState, Status, StatusCode};
 
@@ -131,8 +130,6 @@ pub struct Reader {
     failure: Option<Unread>,
     /// A failed check outlasts a move to another port.
     impostor: Option<Unread>,
-    /// Whether the refusal that is about to come is the redirection that has just been taken.
-    is_redirecting: bool,
     /// Whether to ask for the details of a total that is 0.
     pub(super) wants_all_details: bool,
     offered: Option<Capabilities>,
@@ -156,7 +153,6 @@ impl Reader {
             },
             failure: None,
             impostor: (!has_lid).then_some(Unread::NoLid),
-            is_redirecting: false,
             wants_all_details: false,
             offered: None,
             redirection: None,
@@ -294,14 +290,13 @@ impl Reader {
                 (Some(node.node_guid()) != self.port.node || !is_port).then_some(Unread::WrongPort)
             }
             Answer::Refused(status) => Some(Unread::Refused(status)),
+            Answer::Redirected(_) => Some(Unread::Redirected),
             Answer::Silence => Some(Unread::Silent),
         };
     }
 
     fn on_attribute(&mut self, asked: AttributeId, answer: Answer<'_>) -> Step {
         let reason = match answer {
-            // What is missing would read as zeros.
-            Answer::Reply(reply) if reply.bytes().len() < PmHeader::SIZE => Unread::Silent,
             Answer::Reply(reply) => {
                 let mad = PmHeader::view(reply.mad());
                 match mad.attribute() {
@@ -315,9 +310,18 @@ impl Reader {
                     _ => Unread::WrongPort,
                 }
             }
-            Answer::Refused(_) if core::mem::take(&mut self.is_redirecting) => {
+            // One is followed: two agents could send a request back and forth for ever.
+            Answer::Redirected(to)
+                if self.redirection.is_none() && to.redirect_lid().is_unicast() =>
+            {
+                self.redirection = Some(Redirection {
+                    lid: to.redirect_lid(),
+                    queue_pair: to.redirect_qp().get(),
+                    service_level: to.redirect_sl().get() as u8,
+                });
                 return Step::Send(asked);
             }
+            Answer::Redirected(_) => Unread::Redirected,
             Answer::Refused(status) if status.redirect() => Unread::Redirected,
             Answer::Refused(status) => Unread::Refused(status),
             Answer::Silence => Unread::Silent,
@@ -344,18 +348,6 @@ fn is_detail(attribute: AttributeId) -> bool {
 impl Machine for Reader {
     fn next_request(&mut self, now: Instant) -> Option<Request> {
         self.next_tagged(now, 0)
-    }
-
-    fn on_redirect(&mut self, _tag: u32, to: &ClassPortInfo) {
-        // One is followed: two agents could send a request back and forth for ever.
-        if self.redirection.is_none() && to.redirect_lid().is_unicast() {
-            self.is_redirecting = true;
-            self.redirection = Some(Redirection {
-                lid: to.redirect_lid(),
-                queue_pair: to.redirect_qp().get(),
-                service_level: to.redirect_sl().get() as u8,
-            });
-        }
     }
 
     fn on_answer(&mut self, _now: Instant, tag: u32, answer: Answer<'_>) {

@@ -2,7 +2,6 @@
 
 use super::{ALL_PORTS, Counter, Counts, Depth, Port, Reader, Unread};
 use crate::exchange::{Answer, Instant, Machine, Request};
-use crate::sa::ClassPortInfo;
 
 /// Some ports of one node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -135,12 +134,6 @@ impl Machine for Sweep<'_> {
             }
         }
         None
-    }
-
-    fn on_redirect(&mut self, tag: u32, to: &ClassPortInfo) {
-        if let Some(reader) = self.reader(tag) {
-            reader.on_redirect(tag, to);
-        }
     }
 
     fn on_answer(&mut self, now: Instant, tag: u32, answer: Answer<'_>) {

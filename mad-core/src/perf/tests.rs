@@ -5,6 +5,7 @@ extern crate std;
 use std::{vec, vec::Vec};
 
 use super::*;
+use crate::decode;
 use crate::exchange::{Exchange, Instant, Machine, Slot};
 use crate::types::{Guid, Lid, Status};
 
@@ -309,11 +310,7 @@ fn only_whole_mads_of_the_class_decode() {
     let mut mad = PmHeader::get::<PortCounters>(1, 3);
     assert!(matches!(
         decode(mad.as_bytes()),
-        Ok((_, Attribute::PortCounters(_)))
-    ));
-    assert!(matches!(
-        crate::decode(mad.as_bytes()),
-        Ok(crate::Mad::Other(..))
+        Ok(crate::Mad::Perf(_, Attribute::PortCounters(_)))
     ));
     assert!(decode(&mad.as_bytes()[..255]).is_err());
     mad.set_r(true);

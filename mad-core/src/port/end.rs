@@ -252,7 +252,7 @@ impl Reader {
             self.end.vendor_in_doubt = match answer {
                 Answer::Reply(_) => false,
                 Answer::Refused(status) => status.busy(),
-                Answer::Silence => true,
+                _ => true,
             };
         }
         let Answer::Reply(reply) = answer else {

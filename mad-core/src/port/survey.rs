@@ -7,7 +7,9 @@ use super::rate::has_vendor_port_info;
 use super::scope::{Scope, Target, Vendor};
 use crate::exchange::{Answer, Instant, Machine, Reply, Request};
 use crate::route::{Path, Route};
-use crate::smp::{NodeInfo, SmpAttribute, SmpDirectedRoute, id::LINEAR_FORWARDING_TABLE};
+use crate::smp::{
+    LinearForwardingTable, NodeInfo, SmpAttribute, SmpDirectedRoute, id::LINEAR_FORWARDING_TABLE,
+};
 
 /// A tag says what its request is about. The low byte of these two holds a [`part`].
 const NEAR: u32 = 0x000;
@@ -287,12 +289,12 @@ impl Survey {
     fn on_way_back(&mut self, answer: Answer<'_>) {
         self.route_passes_port |= match answer {
             Answer::Reply(reply) => {
-                let exits: [u8; 64] = reply.attribute();
+                let exits = *reply.attribute::<LinearForwardingTable>().as_bytes();
                 exits.get(usize::from(self.target.source.0 % 64)) == Some(&self.near.end.port)
             }
             // A switch that is too busy to say has a table, which might name this port.
             Answer::Refused(status) => status.busy(),
-            Answer::Silence => false,
+            _ => false,
         };
     }
 

@@ -126,7 +126,7 @@ impl Write {
                 Sending::Accepted
             }
             Answer::Refused(status) => Sending::Rejected(status),
-            Answer::Silence => Sending::Lost,
+            _ => Sending::Lost,
         };
     }
 

@@ -9,14 +9,15 @@ use crate::{
 
 /// An attribute that an SMP carries.
 pub trait SmpAttribute: Layout {
-    /// Its id in the header.
-    const ID: AttributeId;
+    /// [`AttributeId`], or [`Form`] for a layout that shares its id with others, since the id alone
+    /// would ask for one of those.
+    type Id: Into<Form> + Copy;
 
-    /// Where several layouts share an id: the bits of the modifier that choose between them.
-    const FORM_MASK: u32 = 0;
+    /// What a request for it names.
+    const ID: Self::Id;
 
-    /// The value of those bits for this layout.
-    const FORM: u32 = 0;
+    /// The same, as one type for every attribute.
+    const FORM: Form;
 
     /// What the rest of the modifier means.
     type Modifier: Modifier;
@@ -34,12 +35,6 @@ pub trait SmpAttribute: Layout {
         *Self::of_mut(&mut data) = *self;
         data
     }
-
-    /// Whether an SMP with this id and modifier carries this layout.
-    #[inline(always)]
-    fn is_selected_by(id: AttributeId, modifier: u32) -> bool {
-        id == Self::ID && modifier & Self::FORM_MASK == Self::FORM
-    }
 }
 
 macro_rules! attributes {
@@ -52,14 +47,14 @@ macro_rules! attributes {
                 #[doc = concat!("A [`", stringify!($layout), "`].")]
                 $layout(&'a $layout),
             )*
-            /// An attribute with no public layout.
+            /// An attribute with no public layout, or the data of a refusal, which means nothing.
             Raw(&'a [u8; DATA_SIZE]),
         }
 
         impl<'a> Attribute<'a> {
             /// Views an SMP's data as the attribute that its header names.
             pub fn decode(id: AttributeId, modifier: u32, data: &'a [u8; DATA_SIZE]) -> Self {
-                $(if $layout::is_selected_by(id, modifier) {
+                $(if $layout::FORM.is_named_by(id, modifier) {
                     return Self::$layout($layout::of(data));
                 })*
                 Self::Raw(data)

@@ -32,8 +32,8 @@ macro_rules! either_form {
             #[inline(always)]
             fn about<A: SmpAttribute>(method: Method, transaction_id: u64, modifier: A::Modifier) -> Self {
                 let mut smp = Self::blank(method, transaction_id);
-                smp.set_attribute_id(A::ID);
-                smp.set_attribute_modifier(modifier.to_modifier() | A::FORM);
+                smp.set_attribute_id(A::FORM.id());
+                smp.set_attribute_modifier(A::FORM.modifier(modifier.to_modifier()));
                 smp
             }
 
@@ -43,16 +43,21 @@ macro_rules! either_form {
                 self.set_smp_data(&attribute.to_data());
             }
 
-            /// The attribute that the header names.
+            /// The attribute that the header names. A refusal holds none, so its data is raw.
             #[inline]
             pub fn attribute(&self) -> Attribute<'_> {
+                if MadHeader::of(self.as_bytes()).is_refusal() {
+                    return Attribute::Raw(self.smp_data());
+                }
                 Attribute::decode(self.attribute_id(), self.attribute_modifier(), self.smp_data())
             }
 
-            /// The attribute, if the header names an `A`.
+            /// The attribute, if the header names an `A` and this is no refusal.
             #[inline]
             pub fn attribute_as<A: SmpAttribute>(&self) -> Option<&A> {
-                A::is_selected_by(self.attribute_id(), self.attribute_modifier()).then(|| A::of(self.smp_data()))
+                let header = MadHeader::of(self.as_bytes());
+                let is_named = A::FORM.is_named_by(self.attribute_id(), self.attribute_modifier());
+                (is_named && header.mgmt_class().is_smp() && !header.is_refusal()).then(|| A::of(self.smp_data()))
             }
 
             /// The modifier, as the attribute `A` means it.
@@ -63,17 +68,10 @@ macro_rules! either_form {
             #[inline]
             pub fn checked_modifier<A: SmpAttribute>(&self) -> Result<A::Modifier, DecodeError> {
                 let bits = self.attribute_modifier();
-                match Modifier::checked(bits & !A::FORM_MASK) {
-                    Some(modifier) if bits & A::FORM_MASK == A::FORM => Ok(modifier),
+                match Modifier::checked(bits & !A::FORM.mask()) {
+                    Some(modifier) if A::FORM.modifier(bits) == bits => Ok(modifier),
                     _ => Err(DecodeError::Modifier(bits)),
                 }
-            }
-
-            /// The bits of the modifier that `A` gives a meaning, without the rest: PortInfo's 0x101
-            /// reads as port 1. To act on a request, use [`checked_modifier`](Self::checked_modifier).
-            #[inline]
-            pub fn modifier<A: SmpAttribute>(&self) -> A::Modifier {
-                Modifier::from_modifier(self.attribute_modifier())
             }
         }
     )*};

@@ -20,6 +20,7 @@
 
 mod attribute;
 mod build;
+mod form;
 pub mod id;
 mod mlnx_general;
 mod mlnx_port;
@@ -34,6 +35,7 @@ mod tables;
 mod virtualization;
 
 pub use attribute::*;
+pub use form::Form;
 pub use mlnx_general::*;
 pub use mlnx_port::*;
 pub use modifier::*;

@@ -12,15 +12,8 @@ pub trait Modifier: Sealed + Copy {
     /// The bits that have a known meaning.
     const MASK: u32;
 
-    /// Takes the bits that have a known meaning, and drops the rest. An agent must not act on that:
-    /// see [`checked`](Self::checked).
-    fn from_modifier(bits: u32) -> Self;
-
-    /// `None` if a bit is set that has no known meaning.
-    #[inline(always)]
-    fn checked(bits: u32) -> Option<Self> {
-        (bits & !Self::MASK == 0).then(|| Self::from_modifier(bits))
-    }
+    /// Reads the bits in a header. `None` if one is set that has no known meaning.
+    fn checked(bits: u32) -> Option<Self>;
 
     /// The bits in the header.
     fn to_modifier(self) -> u32;
@@ -32,7 +25,9 @@ impl Modifier for () {
     const MASK: u32 = 0;
 
     #[inline(always)]
-    fn from_modifier(_: u32) {}
+    fn checked(bits: u32) -> Option<Self> {
+        (bits == 0).then_some(())
+    }
 
     #[inline(always)]
     fn to_modifier(self) -> u32 {
@@ -44,8 +39,8 @@ impl Modifier for u32 {
     const MASK: u32 = u32::MAX;
 
     #[inline(always)]
-    fn from_modifier(bits: u32) -> Self {
-        bits
+    fn checked(bits: u32) -> Option<Self> {
+        Some(bits)
     }
 
     #[inline(always)]
@@ -72,8 +67,8 @@ macro_rules! modifiers {
             const MASK: u32 = 0 $(| (u32::MAX >> (32 - <$ty>::BITS)) << $bit)*;
 
             #[inline(always)]
-            fn from_modifier(bits: u32) -> Self {
-                Self { $($field: Value::from_raw((bits >> $bit).into()),)* }
+            fn checked(bits: u32) -> Option<Self> {
+                (bits & !Self::MASK == 0).then_some(Self { $($field: Value::from_raw((bits >> $bit).into()),)* })
             }
 
             #[inline(always)]

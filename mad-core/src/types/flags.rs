@@ -169,6 +169,9 @@ impl Status {
     /// Success.
     pub const OK: Self = Self::new();
 
+    /// The request must go where the ClassPortInfo in the response says.
+    pub const REDIRECT: Self = Self::from_bits(0x0002);
+
     /// The status that reports `code` alone.
     #[inline]
     pub const fn from_code(code: StatusCode) -> Self {

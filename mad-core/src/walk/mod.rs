@@ -256,7 +256,7 @@ impl Walker<'_> {
         let reply = match answer {
             Answer::Reply(reply) => Some(reply),
             Answer::Refused(status) if status.busy() => return self.on_busy(task),
-            Answer::Refused(_) | Answer::Silence => None,
+            _ => None,
         };
         match task.step {
             Step::Start | Step::Probe => self.on_probe(task, reply),

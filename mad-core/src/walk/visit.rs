@@ -135,7 +135,7 @@ impl Walker<'_> {
                     self.rates(task, Some(&reply.attribute()));
             }
             // A device without the attribute has no FDR10.
-            Answer::Refused(_) => {}
+            Answer::Refused(_) | Answer::Redirected(_) => {}
             Answer::Silence => return self.recheck_after_unread_port(task),
         }
         self.resume(task)

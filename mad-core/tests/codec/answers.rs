@@ -73,7 +73,7 @@ fn a_stray_modifier_bit_is_refused() {
     fn accepted_bits<A: SmpAttribute>() -> u32 {
         let accepts = |bit: &u32| {
             let mut smp = SmpLidRouted::new();
-            smp.set_attribute_modifier(A::FORM ^ bit);
+            smp.set_attribute_modifier(A::FORM.modifier(0) ^ bit);
             smp.checked_modifier::<A>().is_ok()
         };
         (0..32).map(|bit| 1 << bit).filter(accepts).sum()

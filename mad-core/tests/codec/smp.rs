@@ -25,7 +25,7 @@ fn a_directed_set_and_its_response() {
     expected[64..128].fill(0x5a);
     (expected[129], expected[130]) = (1, 7);
     assert_eq!(*smp.as_bytes(), expected);
-    assert_eq!(smp.modifier::<PortInfo>(), modifier);
+    assert_eq!(smp.checked_modifier::<PortInfo>(), Ok(modifier));
     assert_eq!(smp.attribute_as::<NodeInfo>(), None);
 
     smp.respond(Status::from_code(StatusCode::INVALID_VALUE))
@@ -47,7 +47,7 @@ fn a_directed_set_and_its_response() {
 fn modifiers_put_each_part_in_its_bits() {
     fn check<M: Modifier + PartialEq + std::fmt::Debug>(modifier: M, bits: u32) {
         assert_eq!(modifier.to_modifier(), bits);
-        assert_eq!(M::from_modifier(bits), modifier);
+        assert_eq!(M::checked(bits), Some(modifier));
     }
     check((), 0);
     check(0xdead_beef, 0xdead_beef);

@@ -125,7 +125,10 @@ fn only_libibmad_answers_get_trace_table_with_its_own_method_and_we_take_both() 
         FLAGS,
     );
     assert_eq!(theirs, [0x93]);
-    assert_eq!(Method::GET_TRACE_TABLE.response(), Some(Method::GET_TABLE));
+    assert_eq!(
+        Method::GET_TRACE_TABLE.response(mad_core::mad::MgmtClass::SUBN_ADM),
+        Some(Method::GET_TABLE)
+    );
     for method in [0x92, 0x93] {
         let mut response = [0; 56 + 48];
         response[..4].copy_from_slice(&[1, 3, 2, method]);

@@ -4,7 +4,6 @@ use mad_core::{
     DecodeError, Mad, decode,
     mad::MadHeader,
     notice::{Notice, Producer},
-    perf,
     sa::{self, PathRecord},
     smp,
     types::Status,
@@ -21,7 +20,7 @@ pub(crate) fn check(bytes: &[u8]) {
             assert!(is_true_of(bytes, error), "{error:?}");
             assert!(!error.to_string().is_empty());
             if error.status().is_some() {
-                let is_send = bytes[3] == 0x03 && matches!(bytes[1], 0x01 | 0x03 | 0x81);
+                let is_send = bytes[3] == 0x03 && matches!(bytes[1], 0x01 | 0x03 | 0x04 | 0x81);
                 assert!(!is_send && has_valid_route(bytes), "{error:?} is answered");
             }
         }
@@ -84,25 +83,17 @@ fn accepted(bytes: &[u8], mad: &Mad<'_>) {
             assert_eq!([&header.as_bytes()[..], data.0].concat(), bytes);
             assert_eq!(sa::Message::parse(bytes), Err(DecodeError::NotReassembled));
         }
+        Mad::Perf(_, attribute) => {
+            assert!(bytes.len() == 256 && bytes[1..3] == [4, 1]);
+            assert!(matches!(bytes[3], 0x01 | 0x02 | 0x81));
+            let size = attribute.layout().map_or(192, |layout| layout.size());
+            assert_eq!(attribute.bytes(), &bytes[64..64 + size]);
+        }
         Mad::Other(header, data) => {
-            assert!(!matches!(bytes[1], 0x01 | 0x03 | 0x81));
+            assert!(!matches!(bytes[1], 0x01 | 0x03 | 0x04 | 0x81));
             assert_eq!([&header.as_bytes()[..], data.0].concat(), bytes);
-            performance(bytes);
         }
         _ => panic!("no property for {mad:?}"),
-    }
-}
-
-fn performance(bytes: &[u8]) {
-    let is_valid =
-        bytes.len() == 256 && bytes[1..3] == [4, 1] && matches!(bytes[3], 0x01 | 0x02 | 0x81);
-    match perf::decode(bytes) {
-        Ok((_, attribute)) => {
-            let size = attribute.info().map_or(192, |layout| layout.size());
-            assert!(is_valid && attribute.as_bytes() == &bytes[64..64 + size]);
-        }
-        Err(DecodeError::Class(class)) => assert!(class.bits() == bytes[1] && bytes[1] != 4),
-        Err(error) => assert!(!is_valid && is_true_of(bytes, error), "{error:?}"),
     }
 }
 

@@ -4,7 +4,7 @@ use mad_core::{
     Mad, decode,
     generate::{self, Generated},
     layout::{Format, LAYOUTS, LayoutInfo},
-    perf, sa, smp,
+    sa, smp,
 };
 
 /// The first two bytes are a place to damage and the damage. The rest go to the generator.
@@ -69,9 +69,8 @@ fn is_found(generated: &Generated) -> bool {
             };
             has_its_gids && is_it(record.layout().unwrap(), record.bytes())
         }),
-        (Mad::Other(..), _) => {
-            let (_, attribute) = perf::decode(generated.bytes()).expect("it is of class 4");
-            name == "PMHeader" || is_it(attribute.info().unwrap(), attribute.as_bytes())
+        (Mad::Perf(_, attribute), _) => {
+            name == "PMHeader" || is_it(attribute.layout().unwrap(), attribute.bytes())
         }
         _ => false,
     }

@@ -11,7 +11,7 @@ use core::hint::black_box;
 use mad_core::{
     DecodeError,
     agent::{self, Abilities, Agent, KeyGuard, Transition, Traps, hops},
-    decode,
+    decode, decode_as,
     exchange::*,
     find::{LidLookup, LidTrace, ManagerProbe},
     generate::{self, Generated},
@@ -81,9 +81,9 @@ fn smp_attribute<A: SmpAttribute>() {
     keep! {
         SmpLidRouted::get::<A>(_, _) SmpLidRouted::set::<A>(_, _, _) SmpLidRouted::put::<A>(_, _)
         SmpDirectedRoute::get::<A>(_, _) SmpDirectedRoute::set::<A>(_, _, _)
-        SmpDirectedRoute::attribute_as::<A>(_) SmpDirectedRoute::modifier::<A>(_)
+        SmpDirectedRoute::attribute_as::<A>(_)
         SmpDirectedRoute::checked_modifier::<A>(_)
-        Request::set::<A>(_, _, _, _, _) Reply::attribute::<A>(_) Reply::read::<A>(_)
+        Request::set::<A>(_, _, _, _, _) Reply::attribute::<A>(_) decode_as::<A>(_)
     }
 }
 
@@ -112,7 +112,7 @@ fn codec() {
         smp::Attribute::layout(_) smp::Attribute::bytes(_) smp::id::name(_)
         sa::Attribute::layout(_) sa::Attribute::bytes(_) sa::id::name(_)
         VendorMad::get::<Fan>(_, _) VendorMad::set::<Fan>(_, _, _) VendorMad::put::<Fan>(_, _)
-        VendorMad::attribute_as::<Fan>(_) VendorMad::respond(_, _) Reply::read::<Fan>(_)
+        VendorMad::attribute_as::<Fan>(_) VendorMad::respond(_, _) decode_as::<Fan>(_)
         MadHeader::status(_) MadHeader::set_status(_, _)
         MadHeader::respond(_, _) SmpLidRouted::trap(_, _) SmpLidRouted::repress(_)
         SmpDirectedRoute::set_path(_, _) SmpDirectedRoute::path(_) SmpDirectedRoute::respond(_, _)
@@ -129,22 +129,23 @@ fn exchange() {
     type Any = Exchange<&'static mut [Slot]>;
     type One = Single<u8, fn(Reply<'_>) -> u8>;
     machine::<One>();
+    let get = |tag, route, form: Form, modifier, key| Request::get(tag, route, form, modifier, key);
     keep! {
         Path::new(_) Path::hops(_) Path::then(_, _) Path::parent(_) Path::prefix(_, _)
         Route::then(_, _, _) Route::smp(_, _, _, _, _) Route::write_smp(_, _, _, _, _, _)
         Route::is_local(_) Route::destination(_) Instant::after(_, _) Instant::since(_, _)
-        Request::new(_, _, _) Request::get(_, _, _, _, _) Request::limit_timeout(_, _)
+        Request::new(_, _, _) get(_, _, _, _, _) Request::limit_timeout(_, _)
         Request::limit_tries(_, _) Request::retag(_, _) Request::redirect(_, _, _, _)
         Request::redirection(_) Request::is_smp(_) Request::class(_) Carriage::of(_)
         Answer::reply(_) Reply::mad(_) Reply::bytes(_) One::new(_, _) One::finish(_)
-        Any::new(_, _) Any::limit_per_node(_, _) Any::on_message(_, _, _, _)
+        Any::new(_, _) Any::limit_per_node(_, _)
         Any::next_packet(_, _, _) Any::on_packet(_, _, _, _) Any::on_undelivered(_, _, _, _)
         Any::on_wake(_, _, _) Any::wake_at(_, _) Any::is_finished(_, _) Any::restart(_)
     }
 }
 
 fn machine<M: Machine>() {
-    keep! { M::next_request(_, _) M::on_answer(_, _, _, _) M::on_redirect(_, _, _) M::wake_at(_) M::is_done(_) }
+    keep! { M::next_request(_, _) M::on_answer(_, _, _, _) M::wake_at(_) M::is_done(_) }
 }
 
 fn port_control() {
@@ -191,7 +192,7 @@ fn discovery() {
 fn perf_attribute<A: PerfAttribute>() {
     keep! {
         PmHeader::get::<A>(_, _) PmHeader::set::<A>(_, _) PmHeader::clear_errors::<A>(_, _, _)
-        Reply::read::<A>(_)
+        decode_as::<A>(_)
     }
 }
 
@@ -204,7 +205,7 @@ fn counters() {
     machine::<Clear>();
     machine::<Sweep<'static>>();
     keep! {
-        perf::decode(_) PmHeader::attribute(_) perf::Attribute::info(_) perf::Attribute::as_bytes(_)
+        PmHeader::attribute(_) perf::Attribute::layout(_) perf::Attribute::bytes(_)
         perf::id::name(_) perf::Capabilities::of(_) Port::new(_, _) Port::of(_, _)
         Reader::new(_, _) Reader::restart(_, _) Reader::result(_) Reader::port(_) Reader::offered(_)
         Clear::new(_) Clear::set_dry_run(_, _) Clear::before(_) Clear::has_written(_) Clear::outcome(_)

@@ -2,34 +2,32 @@
 
 use super::LayoutInfo;
 use crate::{
+    DecodeError,
     exchange::Carriage,
-    mad::{AttributeId, MAD_SIZE, MadHeader, MgmtClass},
+    mad::{AttributeId, MAD_SIZE, MgmtClass},
+    sa::id::CLASS_PORT_INFO,
+    smp::Form,
     types::Uint,
     vendor::VendorHeader,
 };
 
 /// What a MAD's header holds when its data is a certain attribute.
 #[derive(Clone, Copy, Debug)]
-pub struct Carrier {
+pub struct Heading {
     pub(crate) class: MgmtClass,
-    pub(crate) id: AttributeId,
+    pub(crate) form: Form,
     /// The bits of the modifier that may be set, beside those of the form.
     pub(crate) modifier_mask: u32,
-    /// The bits of the modifier that choose between layouts with one id, and their value for this one.
-    pub(crate) form_mask: u32,
-    pub(crate) form: u32,
     pub(crate) oui: Option<Uint<24>>,
 }
 
-impl Carrier {
+impl Heading {
     /// An attribute that takes any modifier.
     pub const fn new(class: MgmtClass, id: AttributeId, oui: Option<Uint<24>>) -> Self {
         Self {
             class,
-            id,
+            form: Form::only(id),
             modifier_mask: u32::MAX,
-            form_mask: 0,
-            form: 0,
             oui,
         }
     }
@@ -37,10 +35,30 @@ impl Carrier {
     /// An attribute of subnet management.
     pub const fn smp<A: crate::smp::SmpAttribute>() -> Self {
         Self {
-            modifier_mask: <A::Modifier as crate::smp::Modifier>::MASK & !A::FORM_MASK,
-            form_mask: A::FORM_MASK,
+            modifier_mask: <A::Modifier as crate::smp::Modifier>::MASK & !A::FORM.mask(),
             form: A::FORM,
-            ..Self::new(MgmtClass::SUBN_LID_ROUTED, A::ID, None)
+            ..Self::new(MgmtClass::SUBN_LID_ROUTED, A::FORM.id(), None)
+        }
+    }
+
+    /// Checks that the headers at the start of `bytes` name this attribute.
+    #[inline]
+    pub(crate) fn check(&self, bytes: &[u8]) -> Result<(), DecodeError> {
+        let too_short = DecodeError::too_short(bytes, VendorHeader::SIZE);
+        let header = VendorHeader::view(bytes.first_chunk().ok_or(too_short)?);
+        let (class, id) = (header.mgmt_class(), header.attribute_id());
+        let is_our_class = match (self.class, self.form.id()) {
+            (MgmtClass::SUBN_LID_ROUTED, _) => class.is_smp(),
+            // Every other class has the SA's ClassPortInfo, by the same id.
+            (MgmtClass::SUBN_ADM, CLASS_PORT_INFO) => !class.is_smp(),
+            (ours, _) => class == ours && self.oui.is_none_or(|oui| oui == header.oui()),
+        };
+        if !is_our_class {
+            return Err(DecodeError::Class(class));
+        }
+        match self.form.is_named_by(id, header.attribute_modifier()) {
+            true => Ok(()),
+            false => Err(DecodeError::Attribute(id)),
         }
     }
 
@@ -59,8 +77,8 @@ impl LayoutInfo {
     /// For subnet management it is [`MgmtClass::SUBN_LID_ROUTED`], which stands for both forms of SMP.
     #[inline(always)]
     pub const fn class(&self) -> Option<MgmtClass> {
-        match self.carrier() {
-            Some(carrier) => Some(carrier.class),
+        match self.heading() {
+            Some(heading) => Some(heading.class),
             None => None,
         }
     }
@@ -68,8 +86,8 @@ impl LayoutInfo {
     /// The id of an attribute within its [`class`](Self::class).
     #[inline(always)]
     pub const fn attribute_id(&self) -> Option<AttributeId> {
-        match self.carrier() {
-            Some(carrier) => Some(carrier.id),
+        match self.heading() {
+            Some(heading) => Some(heading.form.id()),
             None => None,
         }
     }
@@ -78,32 +96,21 @@ impl LayoutInfo {
     /// its modifier and OUI. The method and the status are not looked at.
     #[inline(always)]
     pub fn is_carried_by(&self, mad: &[u8; MAD_SIZE]) -> bool {
-        let header = MadHeader::of(mad);
-        let class = match header.mgmt_class() {
-            MgmtClass::SUBN_DIRECTED_ROUTE => MgmtClass::SUBN_LID_ROUTED,
-            class => class,
-        };
-        let Some(carrier) = self.carrier() else {
-            return false;
-        };
-        (class, header.attribute_id()) == (carrier.class, carrier.id)
-            && header.attribute_modifier() & carrier.form_mask == carrier.form
-            && carrier
-                .oui
-                .is_none_or(|oui| oui == VendorHeader::of(mad).oui())
+        self.heading()
+            .is_some_and(|heading| heading.check(mad).is_ok())
     }
 }
 
-/// What the carrier in a layout's first line adds: `info` for its descriptor, and `impls` for its traits.
+/// What the heading in a layout's first line adds: `info` for its descriptor, and `impls` for its traits.
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __layout_carrier {
+macro_rules! __layout_heading {
     (info $(element $word:tt)?) => { None };
-    (info smp $details:tt) => { Some($crate::layout::expansion::Carrier::smp::<Self>()) };
-    (info sa($id:expr)) => { Some($crate::layout::expansion::Carrier::new($crate::mad::MgmtClass::SUBN_ADM, $id, None)) };
-    (info perf($id:expr)) => { Some($crate::layout::expansion::Carrier::new($crate::mad::MgmtClass::PERF, $id, None)) };
+    (info smp $details:tt) => { Some($crate::layout::expansion::Heading::smp::<Self>()) };
+    (info sa($id:expr)) => { Some($crate::layout::expansion::Heading::new($crate::mad::MgmtClass::SUBN_ADM, $id, None)) };
+    (info perf($id:expr)) => { Some($crate::layout::expansion::Heading::new($crate::mad::MgmtClass::PERF, $id, None)) };
     (info vendor $details:tt) => {
-        Some($crate::layout::expansion::Carrier::new(
+        Some($crate::layout::expansion::Heading::new(
             <Self as $crate::vendor::VendorAttribute>::CLASS,
             <Self as $crate::vendor::VendorAttribute>::ID,
             <Self as $crate::vendor::VendorAttribute>::OUI,
@@ -111,7 +118,7 @@ macro_rules! __layout_carrier {
     };
 
     (impls $layout:ident $title:tt smp($id:expr, $modifier:ty $(, if $mask:literal is $form:literal)?)) => {
-        $crate::__layout_carrier!(fits $layout $title $crate::mad::MgmtClass::SUBN_LID_ROUTED);
+        $crate::__layout_heading!(fits $layout $title $crate::mad::MgmtClass::SUBN_LID_ROUTED);
         $(const _: () = assert!(
             $form as u32 & !($mask as u32) == 0,
             "{}",
@@ -119,15 +126,14 @@ macro_rules! __layout_carrier {
         );)?
 
         impl $crate::smp::SmpAttribute for $layout {
-            const ID: $crate::mad::AttributeId = $id;
-            $(const FORM_MASK: u32 = $mask; const FORM: u32 = $form;)?
+            $crate::__layout_heading!(id $id $(, $mask, $form)?);
             type Modifier = $modifier;
 
             $crate::__prefix_views!($layout, $crate::smp::DATA_SIZE);
         }
     };
     (impls $layout:ident $title:tt sa($id:expr)) => {
-        $crate::__layout_carrier!(fits $layout $title $crate::mad::MgmtClass::SUBN_ADM);
+        $crate::__layout_heading!(fits $layout $title $crate::mad::MgmtClass::SUBN_ADM);
 
         impl $crate::sa::SaAttribute for $layout {
             const ID: $crate::mad::AttributeId = $id;
@@ -136,10 +142,10 @@ macro_rules! __layout_carrier {
         }
     };
     (impls $layout:ident $title:tt perf($id:expr)) => {
-        $crate::__layout_carrier!(fits $layout $title $crate::mad::MgmtClass::PERF);
+        $crate::__layout_heading!(fits $layout $title $crate::mad::MgmtClass::PERF);
     };
     (impls $layout:ident $title:tt vendor($class:expr, $id:expr $(, oui $oui:expr)?)) => {
-        $crate::__layout_carrier!(fits $layout $title $crate::mad::MgmtClass::from_bits($class));
+        $crate::__layout_heading!(fits $layout $title $crate::mad::MgmtClass::from_bits($class));
 
         impl $crate::vendor::VendorAttribute for $layout {
             const CLASS: $crate::mad::MgmtClass = $crate::mad::MgmtClass::from_bits($class);
@@ -175,9 +181,20 @@ macro_rules! __layout_carrier {
         }
     };
 
+    (id $id:expr) => {
+        type Id = $crate::mad::AttributeId;
+        const ID: Self::Id = $id;
+        const FORM: $crate::smp::Form = $crate::smp::Form::only($id);
+    };
+    (id $id:expr, $mask:literal, $form:literal) => {
+        type Id = $crate::smp::Form;
+        const ID: Self::Id = $crate::smp::Form::new($id, $mask, $form);
+        const FORM: $crate::smp::Form = <Self as $crate::smp::SmpAttribute>::ID;
+    };
+
     (fits $layout:ident $title:tt $class:expr) => {
         const _: () = assert!(
-            $layout::SIZE <= $crate::layout::expansion::Carrier::room($class),
+            $layout::SIZE <= $crate::layout::expansion::Heading::room($class),
             "{}",
             concat!($title, " does not fit one MAD of its class"),
         );
