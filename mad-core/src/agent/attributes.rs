@@ -3,7 +3,7 @@
 use zerocopy::IntoBytes;
 
 use super::{
-    Access, Agent, Board, INVALID, Transition, UNSUPPORTED, get_block,
+    Access, Admission, Agent, Board, INVALID, Transition, UNSUPPORTED, get_block,
     node::index,
     port::{Port, identity},
     set_block, set_port_info,
@@ -16,7 +16,7 @@ use crate::{
         PKeyBlockModifier, PKeyTable, PortInfo, PortInfoModifier, PortModifier, SlToVlMappingTable,
         SmpAttribute, VlArbitrationBlock, VlArbitrationModifier, VlArbitrationTable, id,
     },
-    types::{Guid, Key, Status},
+    types::{Guid, NodeType, Status},
 };
 
 /// What a request's id and modifier name.
@@ -84,7 +84,7 @@ impl<const PORTS: usize, const P_KEYS: usize, const GUIDS: usize> Agent<PORTS, P
         &mut self,
         access: &Access,
         subject: Subject,
-        hides_key: bool,
+        admission: Admission,
         data: &mut [u8; DATA_SIZE],
         board: &mut dyn Board,
     ) -> Result<(), Status> {
@@ -96,17 +96,10 @@ impl<const PORTS: usize, const P_KEYS: usize, const GUIDS: usize> Agent<PORTS, P
                 copy(data, board.description());
                 return Ok(());
             }
-            Item::NodeInfo => {
-                Self::node_info(access.port, NodeInfo::of_mut(data), board);
-                return Ok(());
-            }
+            Item::NodeInfo => return Self::node_info(access.port, NodeInfo::of_mut(data), board),
             Item::PortInfo(modifier) => {
                 let info = PortInfo::of_mut(data);
-                let result = port_info(port, access, modifier, info, board);
-                if hides_key {
-                    info.set_m_key(Key(0));
-                }
-                return result;
+                return port_info(port, access, admission, modifier, info, board);
             }
             Item::Guids => (tables.guids.as_mut_bytes(), subject.block),
             Item::PKeys => (tables.p_keys.as_mut_bytes(), subject.block),
@@ -135,8 +128,14 @@ impl<const PORTS: usize, const P_KEYS: usize, const GUIDS: usize> Agent<PORTS, P
         Ok(())
     }
 
-    fn node_info(port: u8, node: &mut NodeInfo, board: &dyn Board) {
+    fn node_info(port: u8, node: &mut NodeInfo, board: &dyn Board) -> Result<(), Status> {
         board.identify(port, node);
+        // A manager would route through a switch that forwards nothing, and tells nodes apart by GUID.
+        let is_end_node = matches!(node.node_type(), NodeType::CA | NodeType::ROUTER);
+        if !is_end_node || node.node_guid() == Guid(0) || node.port_guid() == Guid(0) {
+            *node = NodeInfo::new();
+            return Err(UNSUPPORTED);
+        }
         node.set_base_version(BASE_VERSION);
         node.set_class_version(CLASS_VERSION);
         node.set_num_ports(PORTS as u8);
@@ -145,6 +144,7 @@ impl<const PORTS: usize, const P_KEYS: usize, const GUIDS: usize> Agent<PORTS, P
         if node.system_image_guid() == Guid(0) {
             node.set_system_image_guid(node.node_guid());
         }
+        Ok(())
     }
 }
 
@@ -152,6 +152,7 @@ impl<const PORTS: usize, const P_KEYS: usize, const GUIDS: usize> Agent<PORTS, P
 fn port_info(
     port: &mut Port,
     access: &Access,
+    admission: Admission,
     modifier: PortInfoModifier,
     data: &mut PortInfo,
     board: &mut dyn Board,
@@ -163,7 +164,7 @@ fn port_info(
     };
     let reregisters =
         data.client_reregister() && port.info.capability_mask().client_reregistration();
-    *data = port.info;
+    admission.disclose(&port.info, data);
     data.set_local_port_num(access.port);
     if let Some(transition) = result? {
         port.must_restart = matches!(transition, Transition::Restart(_));

@@ -11,6 +11,9 @@ use crate::{
 pub trait Board {
     /// Fills in NodeType, NodeGUID and this port's PortGUID, and any of SystemImageGUID, VendorID,
     /// DeviceID and Revision. The agent writes the other fields.
+    ///
+    /// The type must be `CA` or `ROUTER`, and neither GUID 0. Otherwise NodeInfo is refused with
+    /// [`UNSUPPORTED`], so that no manager takes the node for what it cannot be.
     fn identify(&self, port: u8, node: &mut NodeInfo);
 
     /// The node's name for people. Bytes past the 64th are left out.

@@ -9,15 +9,26 @@ use crate::{
 
 /// What an SMP's M_Key entitles it to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
 pub enum Admission {
     /// It has the key, or the port has none.
     Granted,
     /// A Get without the key at protection level 0: answer it in full.
     Read,
-    /// The same at level 1: answer it, with PortInfo's M_Key as 0.
+    /// The same at level 1: answer it, with PortInfo's M_Key [as 0](Self::disclose).
     ReadWithoutKey,
     /// Do not act or answer, and report it with [`Traps::bad_key`](super::Traps::bad_key).
     Violation,
+}
+
+impl Admission {
+    /// Writes as much of a PortInfo into a response as the request may see.
+    pub fn disclose(self, port: &PortInfo, response: &mut PortInfo) {
+        *response = *port;
+        if !matches!(self, Self::Granted | Self::Read) {
+            response.set_m_key(Key(0));
+        }
+    }
 }
 
 /// Guards an end port with its M_Key, and keeps the lease.

@@ -49,8 +49,9 @@
 //! |---|---|
 //! | Where a directed-route SMP goes next, at an end node or a switch | [`hops`] |
 //! | Which SMPs get an answer, and which a status | [`screen`] |
-//! | M_Key levels, violations and the lease | [`KeyGuard`] |
-//! | What Set(PortInfo) may change, and the legal transitions | [`set_port_info`], [`Transition`] |
+//! | M_Key levels, violations and the lease | [`KeyGuard`], [`Admission::disclose`] |
+//! | What Set(PortInfo) may change at an end port, and the legal transitions | [`set_port_info`], [`Transition`] |
+//! | What a Set may change at a switch | [`set_switch_port_info`], [`set_switch_info`] |
 //! | How the states follow the link | [`Link::update`] |
 //! | Tables that are read and written in blocks | [`get_block`], [`set_block`] |
 //! | Traps, repeated until repressed | [`Traps`] |
@@ -64,6 +65,7 @@ mod node;
 mod port;
 mod screen;
 mod set;
+mod switch;
 mod tables;
 mod traps;
 
@@ -73,6 +75,7 @@ pub use link::{Abilities, Link};
 pub use node::{Agent, Event, Source, Verdict};
 pub use screen::{Screening, screen};
 pub use set::{Transition, set_port_info};
+pub use switch::{set_switch_info, set_switch_port_info};
 pub use tables::{get_block, set_block};
 pub use traps::Traps;
 

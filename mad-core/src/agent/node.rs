@@ -9,6 +9,7 @@ use super::{
 use crate::{
     exchange::Instant,
     mad::{MAD_SIZE, MadHeader, Method, MgmtClass},
+    notice::Trap257_258,
     smp::{DATA_SIZE, PortInfo, SmpDirectedRoute, SmpLidRouted, id},
     types::{Lid, PortState, Status},
 };
@@ -41,10 +42,14 @@ pub enum Verdict {
 pub enum Event {
     /// A data packet came, which makes an Armed port Active.
     Data,
-    /// A packet had the wrong P_Key. It is counted.
+    /// A packet had the wrong P_Key, and the hardware keeps no more of it. It is counted.
     BadPKey,
-    /// A packet had the wrong Q_Key. It is counted.
+    /// The same, for a Q_Key.
     BadQKey,
+    /// This packet had the wrong P_Key. It is counted, and trap 257 tells the port's manager.
+    PacketWithBadPKey(Trap257_258),
+    /// This packet had the wrong Q_Key. It is counted, and trap 258 tells the port's manager.
+    PacketWithBadQKey(Trap257_258),
     /// The node's description changed. Trap 144 tells the port's manager.
     NewDescription,
 }
@@ -139,9 +144,18 @@ impl<const PORTS: usize, const P_KEYS: usize, const GUIDS: usize> Agent<PORTS, P
                 port.apply(number, board);
             }
             Event::Data => {}
-            Event::BadPKey => info.set_p_key_violations(info.p_key_violations().saturating_add(1)),
-            Event::BadQKey => info.set_q_key_violations(info.q_key_violations().saturating_add(1)),
+            Event::BadPKey | Event::PacketWithBadPKey(_) => {
+                info.set_p_key_violations(info.p_key_violations().saturating_add(1))
+            }
+            Event::BadQKey | Event::PacketWithBadQKey(_) => {
+                info.set_q_key_violations(info.q_key_violations().saturating_add(1))
+            }
             Event::NewDescription => port.traps.local_change().set_node_description_change(true),
+        }
+        match &event {
+            Event::PacketWithBadPKey(packet) => port.traps.bad_p_key(&port.info, packet),
+            Event::PacketWithBadQKey(packet) => port.traps.bad_q_key(packet),
+            _ => {}
         }
     }
 
@@ -238,8 +252,7 @@ impl<const PORTS: usize, const P_KEYS: usize, const GUIDS: usize> Agent<PORTS, P
             admission = self.admit(now, subject.port, source.lid, mad)?;
         }
         let data = SmpLidRouted::view_mut(mad).smp_data_mut();
-        let hides_key = admission == Admission::ReadWithoutKey;
-        Some(self.attribute(&access, subject, hides_key, data, board))
+        Some(self.attribute(&access, subject, admission, data, board))
     }
 
     /// Checks an SMP's M_Key against a port's. `None` for a violation, which raises the trap.

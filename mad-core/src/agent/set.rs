@@ -54,7 +54,8 @@ impl Transition {
     }
 }
 
-/// Applies a Set to an end port's PortInfo, and returns what the link must do.
+/// Applies a Set to an adapter's or a router's PortInfo, and returns what the link must do. A switch has
+/// [a rule of its own](super::set_switch_port_info).
 ///
 /// Read-only fields are ignored, and so are the extended speeds unless the modifier announces them.
 /// A violation counter can only be cleared. ClientReregister is a command, and is not stored.
@@ -68,14 +69,9 @@ pub fn set_port_info(
 ) -> Result<Transition, Status> {
     let mut new = *port;
     set_addresses(&mut new, wanted).ok_or(INVALID)?;
-    set_link(&mut new, wanted).ok_or(INVALID)?;
-    if modifier.sm_supports_extended_speeds && port.capability_mask().extended_speeds() {
-        set_extended_speeds(&mut new, wanted).ok_or(INVALID)?;
-    }
-    set_unchecked(&mut new, wanted);
-    let transition =
-        Transition::of(&new, wanted.port_state(), wanted.port_physical_state()).ok_or(INVALID)?;
-    transition.update(&mut new);
+    set_link(&mut new, wanted, modifier, port).ok_or(INVALID)?;
+    set_management(&mut new, wanted);
+    let transition = set_states(&mut new, wanted).ok_or(INVALID)?;
     *port = new;
     Ok(transition)
 }
@@ -88,7 +84,28 @@ fn set_addresses(port: &mut PortInfo, wanted: &PortInfo) -> Option<()> {
     Some(())
 }
 
-fn set_link(port: &mut PortInfo, wanted: &PortInfo) -> Option<()> {
+pub(super) fn set_states(port: &mut PortInfo, wanted: &PortInfo) -> Option<Transition> {
+    let transition = Transition::of(port, wanted.port_state(), wanted.port_physical_state())?;
+    transition.update(port);
+    Some(transition)
+}
+
+/// The fields that every port with a link has. `management` is the port that has the capability masks.
+pub(super) fn set_link(
+    port: &mut PortInfo,
+    wanted: &PortInfo,
+    modifier: PortInfoModifier,
+    management: &PortInfo,
+) -> Option<()> {
+    if modifier.sm_supports_extended_speeds && management.capability_mask().extended_speeds() {
+        set_extended_speeds(port, wanted, management)?;
+    }
+    port.set_vl_high_limit(wanted.vl_high_limit());
+    port.set_init_type_reply(wanted.init_type_reply());
+    // An adapter has no use for it, but keeps it, so that a manager sees what it wrote.
+    port.set_hoq_life(wanted.hoq_life());
+    port.set_local_phy_errors(wanted.local_phy_errors());
+    port.set_overrun_errors(wanted.overrun_errors());
     port.set_link_width_enabled(LinkWidths::from_bits(enabled(
         wanted.link_width_enabled().into_bits(),
         port.link_width_enabled().into_bits(),
@@ -119,7 +136,11 @@ fn set_link(port: &mut PortInfo, wanted: &PortInfo) -> Option<()> {
         .then(|| port.set_neighbor_mtu(mtu))
 }
 
-fn set_extended_speeds(port: &mut PortInfo, wanted: &PortInfo) -> Option<()> {
+fn set_extended_speeds(
+    port: &mut PortInfo,
+    wanted: &PortInfo,
+    management: &PortInfo,
+) -> Option<()> {
     port.set_link_speed_ext_enabled(match wanted.link_speed_ext_enabled() {
         ExtSpeedsEnabled::DISABLED => ExtSpeedsEnabled::DISABLED,
         speeds => ExtSpeedsEnabled::from_bits(enabled(
@@ -130,7 +151,7 @@ fn set_extended_speeds(port: &mut PortInfo, wanted: &PortInfo) -> Option<()> {
         )?),
     });
     // Without the capability these bits are reserved.
-    if port.capability_mask2().extended_speeds2() {
+    if management.capability_mask2().extended_speeds2() {
         port.set_link_speed_ext_enabled2(Ext2SpeedsEnabled::from_bits(enabled(
             wanted.link_speed_ext_enabled2().into_bits(),
             port.link_speed_ext_enabled2().into_bits(),
@@ -151,21 +172,15 @@ fn enabled(wanted: u8, old: u8, supported: u8, all: u8) -> Option<u8> {
     }
 }
 
-/// The fields in which every value is legal.
-fn set_unchecked(port: &mut PortInfo, wanted: &PortInfo) {
+/// The fields that only an end port has, and in which every value is legal.
+fn set_management(port: &mut PortInfo, wanted: &PortInfo) {
     port.set_m_key(wanted.m_key());
     port.set_m_key_lease_period(wanted.m_key_lease_period());
     port.set_m_key_protect_bits(wanted.m_key_protect_bits());
     port.set_gid_prefix(wanted.gid_prefix());
     port.set_lmc(wanted.lmc());
     port.set_master_smsl(wanted.master_smsl());
-    port.set_vl_high_limit(wanted.vl_high_limit());
-    port.set_init_type_reply(wanted.init_type_reply());
-    // A router uses it. An adapter keeps it too, so that a manager sees what it wrote.
-    port.set_hoq_life(wanted.hoq_life());
     port.set_subnet_time_out(wanted.subnet_time_out());
-    port.set_local_phy_errors(wanted.local_phy_errors());
-    port.set_overrun_errors(wanted.overrun_errors());
     if port.capability_mask().multicast_p_key_trap_suppression() {
         port.set_multicast_p_key_trap_suppression_enabled(
             wanted.multicast_p_key_trap_suppression_enabled(),

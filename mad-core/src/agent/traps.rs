@@ -1,10 +1,10 @@
-//! Traps 144 and 256, repeated until they are repressed.
+//! Traps 144 and 256 to 258, repeated until they are repressed.
 
 use crate::{
     exchange::Instant,
     layout::copy,
     mad::{BASE_VERSION, MAD_SIZE, Method, MgmtClass},
-    notice::{DETAILS_SIZE, Notice, Trap144, Trap256},
+    notice::{DETAILS_SIZE, Notice, Trap144, Trap256, Trap257_258},
     smp::{CLASS_VERSION, PortInfo, SmpAttribute, SmpDirectedRoute, SmpLidRouted},
     types::{Lid, NodeType, NoticeType, PortState, Uint},
 };
@@ -12,16 +12,23 @@ use crate::{
 /// The least time between two traps, so that a small SubnetTimeOut cannot flood the manager.
 const MIN_INTERVAL_MS: u32 = 100;
 
+/// The number of each kind of trap, in the order in which they take turns.
+const NUMBERS: [u16; 4] = [144, 256, 257, 258];
+const CHANGE: usize = 0;
+const BAD_M_KEY: usize = 1;
+const BAD_P_KEY: usize = 2;
+const BAD_Q_KEY: usize = 3;
+
 /// The traps that an end port owes its subnet manager: at most one of each kind.
 ///
 /// They are sent only while the port is Active, and one at a time, SubnetTimeOut or 100 ms apart,
 /// whichever is longer.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Traps {
-    change: Pending,
-    bad_key: Pending,
+    pending: [Pending; NUMBERS.len()],
     last_id: u32,
-    sent_bad_key_last: bool,
+    /// The kind that was sent last.
+    turn: usize,
     quiet_until: Instant,
 }
 
@@ -56,10 +63,9 @@ impl Traps {
     /// No traps.
     pub const fn new() -> Self {
         Self {
-            change: Pending::NONE,
-            bad_key: Pending::NONE,
+            pending: [Pending::NONE; NUMBERS.len()],
             last_id: 0,
-            sent_bad_key_last: false,
+            turn: CHANGE,
             quiet_until: Instant(0),
         }
     }
@@ -70,18 +76,16 @@ impl Traps {
     /// One that is waiting keeps its flags but takes a new id, so that the repress of the earlier
     /// news does not silence the later.
     pub fn local_change(&mut self) -> &mut Trap144 {
-        self.change.id = self.next_id();
-        Trap144::view_mut(&mut self.change.details)
+        self.pending[CHANGE].id = self.next_id();
+        Trap144::view_mut(&mut self.pending[CHANGE].details)
     }
 
     /// Raises trap 256 for an SMP that came from `source`, after the hop rules have been applied.
     /// While one is waiting, later violations are not reported.
     pub fn bad_key(&mut self, source: Lid, offender: &[u8; MAD_SIZE]) {
-        if self.bad_key.id != 0 {
+        let Some(details) = self.raise(BAD_M_KEY).map(Trap256::view_mut) else {
             return;
-        }
-        self.bad_key.id = self.next_id();
-        let details = Trap256::view_mut(&mut self.bad_key.details);
+        };
         let smp = SmpDirectedRoute::view(offender);
         details.set_lidaddr(source);
         details.set_method(smp.method().bits());
@@ -100,25 +104,38 @@ impl Traps {
         }
     }
 
+    /// Raises trap 257 for a packet with the wrong P_Key, unless it is a multicast packet and `port`
+    /// suppresses those. While one is waiting, later violations are not reported.
+    pub fn bad_p_key(&mut self, port: &PortInfo, packet: &Trap257_258) {
+        let is_suppressed = packet.lidaddr2().is_multicast()
+            && port.multicast_p_key_trap_suppression_enabled() != Uint::ZERO;
+        if !is_suppressed && let Some(details) = self.raise(BAD_P_KEY) {
+            *details = *packet.as_bytes();
+        }
+    }
+
+    /// Raises trap 258 for a packet with the wrong Q_Key. While one is waiting, later violations are
+    /// not reported.
+    pub fn bad_q_key(&mut self, packet: &Trap257_258) {
+        if let Some(details) = self.raise(BAD_Q_KEY) {
+            *details = *packet.as_bytes();
+        }
+    }
+
     /// Stops the trap that a TrapRepress names, and returns whether there was one. Check its M_Key first.
     pub fn repress(&mut self, smp: &SmpLidRouted) -> bool {
         // Linux takes the top half of an id for itself.
         let id = smp.transaction_id() as u32;
-        let trap = match id == self.change.id {
-            true => &mut self.change,
-            false => &mut self.bad_key,
-        };
-        let is_named = id != 0 && id == trap.id && smp.attribute_id() == Notice::ID;
-        if is_named {
-            *trap = Pending::NONE;
-        }
-        is_named
+        let is_named = id != 0 && smp.attribute_id() == Notice::ID;
+        let mut traps = self.pending.iter_mut();
+        let trap = traps.find(|trap| is_named && trap.id == id);
+        trap.map(|trap| *trap = Pending::NONE).is_some()
     }
 
     /// When the next trap is due, if the port has one and may send it.
     pub fn wake_at(&self, port: &PortInfo) -> Option<Instant> {
         let may_send = port.port_state() == PortState::ACTIVE && port.master_smlid().is_unicast();
-        (may_send && (self.change.id != 0 || self.bad_key.id != 0)).then_some(self.quiet_until)
+        (may_send && self.pending.iter().any(|trap| trap.id != 0)).then_some(self.quiet_until)
     }
 
     /// If a trap is due, writes it to `mad` and returns true. Send it to the port's MasterSMLID.
@@ -133,15 +150,21 @@ impl Traps {
             return false;
         }
         self.quiet_until = now.after(interval_ms(port));
-        // They take turns, so that one that is never repressed cannot hide the other.
-        self.sent_bad_key_last =
-            self.change.id == 0 || self.bad_key.id != 0 && !self.sent_bad_key_last;
-        let (trap, number, kind) = if self.sent_bad_key_last {
-            (&self.bad_key, 256, NoticeType::SECURITY)
-        } else {
-            complete(Trap144::view_mut(&mut self.change.details), port);
-            (&self.change, 144, NoticeType::INFO)
-        };
+        // They take turns, so that one that is never repressed cannot hide another.
+        let mut turn = self.turn;
+        loop {
+            turn = turn.wrapping_add(1) % NUMBERS.len();
+            if self.pending[turn].id != 0 {
+                break;
+            }
+        }
+        self.turn = turn;
+        let (trap, number) = (&mut self.pending[turn], NUMBERS[turn]);
+        let mut kind = NoticeType::SECURITY;
+        if turn == CHANGE {
+            complete(Trap144::view_mut(&mut trap.details), port);
+            kind = NoticeType::INFO;
+        }
 
         // Built in place: a whole MAD by value would take a quarter of a small stack.
         *mad = [0; MAD_SIZE];
@@ -160,6 +183,17 @@ impl Traps {
         notice.set_issuer_lid(port.lid());
         notice.set_data_details(&trap.details);
         true
+    }
+
+    /// The details of a new trap, to fill in. `None` if one of its kind is waiting.
+    fn raise(&mut self, kind: usize) -> Option<&mut [u8; DETAILS_SIZE]> {
+        if self.pending.get(kind)?.id != 0 {
+            return None;
+        }
+        let id = self.next_id();
+        let trap = self.pending.get_mut(kind)?;
+        trap.id = id;
+        Some(&mut trap.details)
     }
 
     fn next_id(&mut self) -> u32 {

@@ -11,5 +11,6 @@ mod server;
 mod settings;
 mod subnet;
 mod switch;
+mod switch_rules;
 mod tools;
 mod traps;

@@ -265,3 +265,33 @@ fn the_example_is_a_working_agent_of_under_60_lines() {
         "num:256 (Bad M_Key) Producer:1 (Channel Adapter) from LID:{lid} "
     ));
 }
+
+#[test]
+#[cfg_attr(not(feature = "tools"), ignore = "needs OpenSM")]
+fn it_reads_and_represses_traps_257_and_258() {
+    let mut subnet = Subnet::new();
+    subnet.start_opensm("");
+    let mut packet = mad_core::notice::Trap257_258::new();
+    packet.set_lidaddr1(mad_core::types::Lid(77));
+    packet.set_key(0x8123);
+    for (event, logged) in [
+        (Event::PacketWithBadPKey(packet), "num:257"),
+        (Event::PacketWithBadQKey(packet), "num:258"),
+    ] {
+        {
+            let mut fabric = subnet.fabric();
+            let Node { agent, board, .. } = fabric.node("target");
+            agent.report(1, event, board);
+        }
+        subnet.await_log(logged);
+        await_repress(&subnet);
+    }
+    subnet.await_log("0x8123");
+}
+
+#[test]
+#[cfg_attr(not(feature = "tools"), ignore = "needs OpenSM")]
+fn it_has_the_switch_enforce_partitions() {
+    let info = Subnet::configured().fabric().switch.phys[3].info;
+    assert!(info.partition_enforcement_inbound() && info.partition_enforcement_outbound());
+}

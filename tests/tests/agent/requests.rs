@@ -150,3 +150,17 @@ fn a_long_description_is_cut_and_a_short_one_padded() {
     bench.board.description = "x".repeat(70);
     assert_eq!(bench.ask(GET, 0x10, 0, &[]), Some((0, [b'x'; 64])));
 }
+
+#[test]
+fn a_board_that_is_no_end_node_or_has_no_guid_is_not_announced() {
+    use mad_core::types::NodeType;
+
+    for (kind, guid) in [
+        (NodeType::SWITCH, 0x1000),
+        (NodeType::from_bits(0), 0x1000),
+        (NodeType::CA, 0),
+    ] {
+        let mut bench = Bench::with(crate::adapter::Adapter::new(kind, guid, "bench"));
+        assert_eq!(bench.ask(GET, NODE_INFO, 0, &[]), Some((0x0c, [0; 64])));
+    }
+}

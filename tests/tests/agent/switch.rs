@@ -1,4 +1,4 @@
-//! A switch's agent, made of the rules that can be used alone.
+//! A switch's agent, made of the rules that can be used alone. It sends no traps.
 
 use std::collections::BTreeMap;
 
@@ -43,6 +43,9 @@ impl Switch {
         let mut info = SwitchInfo::new();
         info.set_linear_fdb_cap(1024);
         info.set_multicast_fdb_cap(64);
+        info.set_partition_enforcement_cap(32);
+        info.set_inbound_enforcement_cap(true);
+        info.set_outbound_enforcement_cap(true);
         Self {
             phys,
             guard: KeyGuard::new(),
@@ -83,39 +86,52 @@ impl Switch {
         if admission == Admission::Violation {
             return None;
         }
-        Some(self.attribute(port, smp).err().unwrap_or(Status::OK))
+        let result = self.attribute(port, admission, smp);
+        Some(result.err().unwrap_or(Status::OK))
     }
 
-    fn attribute(&mut self, arrival: u8, smp: &mut SmpLidRouted) -> Result<(), Status> {
+    fn set_port(&mut self, modifier: PortInfoModifier, wanted: &PortInfo) -> Result<(), Status> {
+        let port0 = self.phys[0].info;
+        let phy = self.phys.get_mut(usize::from(modifier.port));
+        let phy = phy.ok_or(INVALID)?;
+        let transition = set_switch_port_info(&mut phy.info, wanted, modifier, &port0, &self.info)?;
+        if let Transition::Restart(state) = transition {
+            phy.restart(state);
+            self.info.set_port_state_change(true);
+        }
+        Ok(())
+    }
+
+    fn attribute(
+        &mut self,
+        arrival: u8,
+        admission: Admission,
+        smp: &mut SmpLidRouted,
+    ) -> Result<(), Status> {
         let (id, modifier) = (smp.attribute_id(), smp.attribute_modifier());
         let is_set = smp.method() == Method::SET;
         let data = smp.smp_data_mut();
+        // Even a refused Set is answered with the present state.
+        let mut result = Ok(());
         match id {
-            id::NODE_INFO => *data = node_info(arrival).to_data(),
-            id::NODE_DESCRIPTION => {
+            id::NODE_INFO if !is_set => *data = node_info(arrival).to_data(),
+            id::NODE_DESCRIPTION if !is_set => {
                 *data = NodeDescription::from_text(b"switch").unwrap().to_data()
             }
             id::SWITCH_INFO => {
                 if is_set {
-                    let wanted = SwitchInfo::of(data);
-                    let is_changed = self.info.port_state_change() && !wanted.port_state_change();
-                    self.info = *wanted;
-                    self.info.set_port_state_change(is_changed);
+                    result = set_switch_info(&mut self.info, SwitchInfo::of(data));
                 }
                 *data = self.info.to_data();
             }
             id::PORT_INFO => {
                 let modifier = PortInfoModifier::checked(modifier).ok_or(INVALID)?;
-                let phy = self.phys.get_mut(usize::from(modifier.port));
-                let (phy, info) = (phy.ok_or(INVALID)?, PortInfo::of_mut(data));
-                if is_set
-                    && let Transition::Restart(state) =
-                        set_port_info(&mut phy.info, info, modifier)?
-                {
-                    phy.restart(state);
-                    self.info.set_port_state_change(true);
+                let info = PortInfo::of_mut(data);
+                if is_set {
+                    result = self.set_port(modifier, info);
                 }
-                *info = phy.info;
+                let phy = self.phys.get(usize::from(modifier.port)).ok_or(INVALID)?;
+                admission.disclose(&phy.info, info);
                 info.set_local_port_num(arrival);
             }
             id::LINEAR_FORWARDING_TABLE => {
@@ -139,7 +155,7 @@ impl Switch {
             }
             _ => return Err(UNSUPPORTED),
         }
-        Ok(())
+        result
     }
 }
 

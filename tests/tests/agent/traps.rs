@@ -3,6 +3,8 @@
 use mad_core::{
     agent::{Event, Verdict},
     exchange::Instant,
+    notice::Trap257_258,
+    types::Lid,
 };
 
 use crate::bench::*;
@@ -138,4 +140,54 @@ fn a_late_repress_does_not_lose_newer_news() {
     repress(&mut bench, second, KEY);
     let numbers = [(); 2].map(|()| number(&next(&mut bench).unwrap()));
     assert_eq!(numbers, [256, 256]);
+}
+
+fn report(bench: &mut Bench, event: fn(Trap257_258) -> Event, destination: u16) {
+    let mut packet = Trap257_258::new();
+    packet.set_lidaddr1(Lid(9));
+    packet.set_lidaddr2(Lid(destination));
+    packet.set_key(0x8123);
+    bench.agent.report(1, event(packet), &mut bench.board);
+}
+
+#[test]
+fn traps_257_and_258_name_the_first_packet_and_take_turns_with_the_rest() {
+    let mut bench = Bench::keyed(0, 0);
+    for destination in [5, 6] {
+        report(&mut bench, Event::PacketWithBadPKey, destination);
+        report(&mut bench, Event::PacketWithBadQKey, destination);
+    }
+    violate(&mut bench, 0);
+    let traps = [(); 3].map(|()| next(&mut bench).unwrap());
+    assert_eq!(traps.each_ref().map(number), [256, 257, 258]);
+    for trap in &traps[1..] {
+        assert_eq!(
+            (trap[64], &trap[76..84]),
+            (0x82, &[0, 9, 0, 5, 0, 0, 0x81, 0x23][..])
+        );
+    }
+    let counts = [P_KEY_VIOLATIONS, Q_KEY_VIOLATIONS].map(|field| bench.field(field));
+    assert_eq!(counts, [2, 2]);
+    repress(&mut bench, traps[1], KEY);
+    let numbers = [(); 3].map(|()| number(&next(&mut bench).unwrap()));
+    assert_eq!(numbers, [256, 258, 256]);
+}
+
+#[test]
+fn a_manager_can_suppress_trap_257_for_multicast_alone() {
+    let mut bench = Bench::new();
+    let mask = &mut bench.board.abilities.mask;
+    mask.set_multicast_p_key_trap_suppression(true);
+    let suppression = Field {
+        name: "MulticastPKeyTrapSuppressionEnabled",
+        offset: 409,
+        width: 2,
+    };
+    bench.change(&[(LID, 5), (MASTER_SM_LID, 1), (PORT_STATE, 3)]);
+    bench.change(&[(PORT_STATE, 4), (suppression, 1)]);
+    for (destination, is_sent) in [(0xc001, false), (5, true)] {
+        report(&mut bench, Event::PacketWithBadPKey, destination);
+        assert_eq!(next(&mut bench).is_some(), is_sent);
+    }
+    assert_eq!(bench.field(P_KEY_VIOLATIONS), 2);
 }
