@@ -102,7 +102,8 @@ fn read(depth: Depth, input: &mut Unstructured) -> Seen {
                 .all(|&counter| counts.get(counter).is_some())
         );
         let rise = counts.since(counts);
-        assert_eq!(Judgement::of(&rise, &rise).gravest(), None);
+        let hidden = rise.has_errors().then_some(Cause::Unknown);
+        assert_eq!(Judgement::of(&rise, &rise).gravest(), hidden);
         let cause = Judgement::of(counts, &Counts::UNKNOWN).gravest();
         assert!(cause.is_some() || !counts.is_raised(Counter::SymbolErrors));
     }
@@ -129,7 +130,7 @@ fn sweep(depth: Depth, input: &mut Unstructured) -> Seen {
         known: 0,
     };
     let seen = drive(
-        &mut Sweep::new(&mut list, &mut [Lane::IDLE; 2], depth),
+        &mut Sweep::new(&mut list, &mut [Lane::IDLE; 4], depth),
         input,
     );
     list.recorded.sort();

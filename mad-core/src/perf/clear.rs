@@ -1,22 +1,19 @@
 //! Clearing one port's error counts.
 
-use super::{Counter, Counts, Depth, PmHeader, Port, Reader, Unread, id};
+use super::{Capabilities, Counter, Counts, Depth, Port, Reader, Unread, layouts::*};
 use crate::exchange::{Answer, Instant, Machine, Request};
-use crate::mad::AttributeId;
 use crate::types::Status;
 
-/// A Set leaves only while the check of its LID is no older than this.
-const FRESH_MS: u64 = 500;
-
-/// How often that check is repeated for one Set.
+/// A Set leaves only while the check of its LID is fresh. This is how often the check is repeated
+/// for one Set.
 const RECHECKS: u8 = 3;
 
 /// What became of clearing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Cleared {
-    /// Each error count that was above 0 has fallen, as far as reading shows, and each Set got a
-    /// good reply or is proved by such a fall.
+    /// Each error count that was above 0 has fallen, and each Set got a good reply or is proved by
+    /// such a fall.
     Done,
     /// The counts were read, and no more was asked.
     DryRun,
@@ -26,8 +23,8 @@ pub enum Cleared {
     Refused(Status),
     /// This count is no lower: the Set was lost or ignored, or the count has risen again already.
     NoLower(Counter),
-    /// A Set got no reply, and reading cannot show whether it arrived; or the node was lost between
-    /// two Sets.
+    /// A Set got no reply, and reading cannot show whether it arrived; or a count that was above 0
+    /// could not be read back; or the node was lost between two Sets.
     Unconfirmed,
 }
 
@@ -42,13 +39,30 @@ enum Phase {
     Stopped(Cleared),
 }
 
-/// Each attribute that holds error counts, and one of them.
-const ATTRIBUTES: [(AttributeId, Counter); 4] = [
-    (id::PORT_COUNTERS, Counter::SymbolErrors),
-    (id::PORT_COUNTERS_EXTENDED, Counter::SymbolErrors),
-    (id::PORT_RCV_ERROR_DETAILS, Counter::DamagedPackets),
-    (id::PORT_XMIT_DISCARD_DETAILS, Counter::InactiveDiscards),
+type BuildSet = fn(u64, u8, Capabilities) -> PmHeader;
+
+/// Each attribute that holds error counts: the Set that clears them, and one of them.
+const ATTRIBUTES: [(BuildSet, Counter); 4] = [
+    (
+        PmHeader::clear_errors::<PortCounters>,
+        Counter::SymbolErrors,
+    ),
+    (
+        PmHeader::clear_errors::<PortCountersExtended>,
+        Counter::SymbolErrors,
+    ),
+    (
+        PmHeader::clear_errors::<PortRcvErrorDetails>,
+        Counter::DamagedPackets,
+    ),
+    (
+        PmHeader::clear_errors::<PortXmitDiscardDetails>,
+        Counter::InactiveDiscards,
+    ),
 ];
+
+/// The index of PortCountersExtended.
+const WIDE: u8 = 1;
 
 /// The machine that reads a port's counts, clears those of errors, and reads them back.
 ///
@@ -112,7 +126,7 @@ impl Clear {
             (.., after) => after.unwrap_or(&Counts::UNKNOWN),
         };
         let rise = after.since(&self.before);
-        let mut unconfirmed = self.unanswered;
+        let (mut unconfirmed, mut is_read_back) = (self.unanswered, true);
         for &counter in Counter::ALL {
             if rise.was_cleared(counter) {
                 // A fall proves the Set of the attribute that the count was read from.
@@ -123,15 +137,15 @@ impl Clear {
                     Some(Counter::TransmitDiscards) => 0b1000,
                     Some(_) => 0b0100,
                 };
-            } else if counter.is_error()
-                && self.before.is_raised(counter)
-                && rise.get(counter).is_some()
-            {
-                return Some(Cleared::NoLower(counter));
+            } else if counter.is_error() && self.before.is_raised(counter) {
+                if rise.get(counter).is_some() {
+                    return Some(Cleared::NoLower(counter));
+                }
+                is_read_back = false;
             }
         }
         Some(match unconfirmed {
-            0 => Cleared::Done,
+            0 if is_read_back => Cleared::Done,
             _ => Cleared::Unconfirmed,
         })
     }
@@ -146,9 +160,9 @@ impl Clear {
 
     /// Goes on to the first attribute from `index` that the port has shown itself to have.
     fn advance(&mut self, mut index: u8) {
-        while let Some(&(attribute, counter)) = ATTRIBUTES.get(usize::from(index)) {
-            let is_there = match attribute {
-                id::PORT_COUNTERS_EXTENDED => self.reader.offered().wide_errors(),
+        while let Some(&(_, counter)) = ATTRIBUTES.get(usize::from(index)) {
+            let is_there = match index {
+                WIDE => self.reader.offered().wide_errors(),
                 _ => self.before.get(counter).is_some(),
             };
             if is_there {
@@ -170,7 +184,7 @@ impl Machine for Clear {
         if !self.reader.is_done() {
             return None;
         }
-        let is_stale = (self.reader.checked_at).is_some_and(|at| now.since(at) > FRESH_MS);
+        let is_stale = self.reader.needs_check(now);
         match self.reader.result() {
             Err(reason) => return self.stop(reason),
             Ok(_) if !is_stale => {}
@@ -181,9 +195,8 @@ impl Machine for Clear {
                 return self.reader.next_request(now);
             }
         }
-        let (attribute, _) = *ATTRIBUTES.get(usize::from(index))?;
-        let mut set = PmHeader::request(0, attribute, self.reader.port().number);
-        set.select_errors(self.reader.offered());
+        let (build, _) = *ATTRIBUTES.get(usize::from(index))?;
+        let set = build(0, self.reader.port().number, self.reader.offered());
         (self.phase, self.has_written, self.rechecks) = (Phase::Sent(index), true, 0);
         Some(self.reader.request(0, &set))
     }

@@ -150,7 +150,8 @@ impl Counts {
         self.wide & counter.bit() != 0
     }
 
-    /// In a rise: whether the count fell, because somebody cleared it. Its rise is given as 0.
+    /// In a rise: whether the count fell, because somebody cleared it. It then rose by at least
+    /// what it now shows, which is given as its rise.
     pub fn was_cleared(&self, counter: Counter) -> bool {
         self.cleared & counter.bit() != 0
     }
@@ -160,13 +161,19 @@ impl Counts {
         self.values[counter as usize] != 0 || self.is_saturated(counter)
     }
 
+    /// Whether no count is known.
+    pub fn is_unknown(&self) -> bool {
+        self.known == 0
+    }
+
     /// Whether any error count [is raised](Self::is_raised).
     pub fn has_errors(&self) -> bool {
         let mut counters = Counter::ALL.iter();
         counters.any(|&counter| counter.is_error() && self.is_raised(counter))
     }
 
-    /// How far each count has risen since an earlier reading.
+    /// How far each count has risen since an earlier reading. One that fell
+    /// [was cleared](Self::was_cleared), and has risen from 0.
     ///
     /// It is unknown where either reading lacks the count, or only one has it in 64 bits: the two
     /// widths are cleared separately, so they cannot be compared.
@@ -179,9 +186,10 @@ impl Counts {
         for &counter in Counter::ALL {
             let index = counter as usize;
             if rise.known & counter.bit() != 0 {
-                match self.values[index].checked_sub(earlier.values[index]) {
-                    Some(difference) => rise.values[index] = difference,
-                    None => rise.cleared |= counter.bit(),
+                let difference = self.values[index].checked_sub(earlier.values[index]);
+                rise.values[index] = difference.unwrap_or(self.values[index]);
+                if difference.is_none() {
+                    rise.cleared |= counter.bit();
                 }
             }
         }

@@ -23,6 +23,9 @@ pub enum Cause {
     Congestion,
     /// Management packets came faster than the node could take them.
     ManagementLoad,
+    /// The counts cannot show that the link is clean: an error count had already stopped at its
+    /// highest value, which hides its rise, or neither end was read.
+    Unknown,
 }
 
 impl Cause {
@@ -36,9 +39,10 @@ impl Cause {
         Self::Configuration,
         Self::Congestion,
         Self::ManagementLoad,
+        Self::Unknown,
     ];
 
-    const fn bit(self) -> u8 {
+    const fn bit(self) -> u16 {
         1 << self as u8
     }
 }
@@ -62,15 +66,16 @@ pub enum Direction {
 /// only a [rise](Counts::since) shows that its cause is still there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Judgement {
-    near: u8,
-    far: u8,
+    near: u16,
+    far: u16,
 }
 
 impl Judgement {
     /// Judges a link. An end that was not read is [`Counts::UNKNOWN`].
     pub fn of(near: &Counts, far: &Counts) -> Self {
+        let is_unread = near.is_unknown() && far.is_unknown();
         Self {
-            near: causes(near),
+            near: causes(near) | if is_unread { Cause::Unknown.bit() } else { 0 },
             far: causes(far),
         }
     }
@@ -80,7 +85,7 @@ impl Judgement {
         (self.near | self.far) & cause.bit() != 0
     }
 
-    /// The gravest cause that either end points to.
+    /// The gravest cause that either end points to. `None` only if what was read is clean.
     pub fn gravest(self) -> Option<Cause> {
         let first = (self.near | self.far).trailing_zeros();
         Cause::ALL.get(first as usize).copied()
@@ -98,8 +103,7 @@ impl Judgement {
     }
 }
 
-/// A saturated count that did not rise proves nothing either way, so it points nowhere.
-fn causes(counts: &Counts) -> u8 {
+fn causes(counts: &Counts) -> u16 {
     let value = |counter| counts.get(counter).unwrap_or(0);
     let mut causes = 0;
     for &counter in Counter::ALL {
@@ -118,6 +122,9 @@ fn causes(counts: &Counts) -> u8 {
         };
         if speaks && value(counter) != 0 {
             causes |= counter.cause().bit();
+        }
+        if counter.is_error() && counts.is_saturated(counter) && value(counter) == 0 {
+            causes |= Cause::Unknown.bit();
         }
     }
     causes

@@ -32,6 +32,7 @@ mod judge;
 mod layouts;
 mod packet;
 mod read;
+mod select;
 mod sweep;
 #[cfg(test)]
 mod tests;
@@ -43,4 +44,5 @@ pub use judge::{Cause, Direction, Judgement};
 pub use layouts::*;
 pub use packet::{ALL_PORTS, Attribute, CLASS_VERSION, Capabilities, PerfAttribute, id};
 pub use read::{Depth, Port, Reader, Unread};
+pub use select::ErrorCounts;
 pub use sweep::{Job, Jobs, Lane, Sweep};

@@ -2,7 +2,7 @@
 
 use bitfield_struct::bitfield;
 
-use super::layouts::*;
+use super::{ErrorCounts, layouts::*};
 use crate::layout::{Layout, LayoutInfo, prefix_views};
 use crate::mad::{AttributeId, MadHeader, Method, MgmtClass};
 use crate::sa::ClassPortInfo;
@@ -130,9 +130,6 @@ attributes! {
     PortCountersExtended = PORT_COUNTERS_EXTENDED,
 }
 
-/// The first twelve counts, which both PortCounters and PortCountersExtended select in this order.
-const TWELVE_ERRORS: u16 = 0x0fff;
-
 impl PmHeader {
     /// A request to read an attribute of a port. ClassPortInfo ignores `port`.
     #[inline]
@@ -152,14 +149,14 @@ impl PmHeader {
     /// A request to clear the error counts in one attribute of a port, and neither its traffic
     /// counts nor PortXmitWait.
     #[inline]
-    pub fn clear_errors<A: PerfAttribute>(
+    pub fn clear_errors<A: ErrorCounts>(
         transaction_id: u64,
         port: u8,
         offered: Capabilities,
     ) -> Self {
-        const { assert!(A::ID.0 != id::CLASS_PORT_INFO.0, "it has no counts") };
         let mut mad = Self::request(transaction_id, A::ID, port);
-        mad.select_errors(offered);
+        mad.set_method(Method::SET);
+        A::of_mut(mad.data_mut()).select_errors(offered);
         mad
     }
 
@@ -173,30 +170,6 @@ impl PmHeader {
             PortCounters::of_mut(mad.data_mut()).set_port_select(port);
         }
         mad
-    }
-
-    /// Turns a Get into the Set that clears its error counts.
-    pub(super) fn select_errors(&mut self, offered: Capabilities) {
-        self.set_method(Method::SET);
-        // An agent that lacks QP1Dropped may take its bit for another's, as ibsim does.
-        let has_qp1 = offered.qp1_dropped();
-        let (attribute, data) = (self.attribute_id(), self.data_mut());
-        match attribute {
-            id::PORT_COUNTERS => {
-                let counters = PortCounters::of_mut(data);
-                counters.set_counter_select(TWELVE_ERRORS);
-                counters.set_counter_select2(u8::from(has_qp1) << 1);
-            }
-            id::PORT_COUNTERS_EXTENDED => PortCountersExtended::of_mut(data)
-                .set_counter_select2(u32::from(TWELVE_ERRORS) | u32::from(has_qp1) << 13),
-            id::PORT_RCV_ERROR_DETAILS => {
-                PortRcvErrorDetails::of_mut(data).set_counter_select(0x3f)
-            }
-            id::PORT_XMIT_DISCARD_DETAILS => {
-                PortXmitDiscardDetails::of_mut(data).set_counter_select(0x0f)
-            }
-            _ => {}
-        }
     }
 
     /// The data, viewed as what it holds: in a redirection that is a ClassPortInfo, whatever the

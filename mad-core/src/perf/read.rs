@@ -16,6 +16,9 @@ const IDENTITY: u32 = 1;
 /// An agent that lacks the details may ignore the request, which is not worth a long wait.
 const DETAILS_TIMEOUT_MS: u32 = 200;
 
+/// How long a check of a LID is trusted: a subnet manager may give the LID to another node.
+const FRESH_MS: u64 = 500;
+
 /// A port whose counts are wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -128,14 +131,16 @@ pub struct Reader {
     /// The check of the LID, which runs beside the reading.
     identity: Step,
     failure: Option<Unread>,
-    /// A failed check outlasts a move to another port.
-    impostor: Option<Unread>,
+    /// Why the LID is not known to be the node's. That holds for all of its ports.
+    pub(super) impostor: Option<Unread>,
+    /// Whether the check found a switch, whose one LID serves all of its ports.
+    is_switch: bool,
     /// Whether to ask for the details of a total that is 0.
     pub(super) wants_all_details: bool,
     offered: Option<Capabilities>,
     redirection: Option<Redirection>,
     /// When the check of the LID was last asked for.
-    pub(super) checked_at: Option<Instant>,
+    checked_at: Option<Instant>,
     depth: Depth,
     port: Port,
     counts: Counts,
@@ -144,15 +149,12 @@ pub struct Reader {
 impl Reader {
     /// A reader that has sent nothing yet.
     pub fn new(port: Port, depth: Depth) -> Self {
-        let has_lid = port.lid.is_unicast();
         let mut reader = Self {
             step: Step::Done,
-            identity: match (port.node, depth) {
-                (Some(_), Depth::Brief(_)) if has_lid => Step::Send(NODE_INFO),
-                _ => Step::Done,
-            },
+            identity: Step::Done,
             failure: None,
-            impostor: (!has_lid).then_some(Unread::NoLid),
+            impostor: None,
+            is_switch: false,
             wants_all_details: false,
             offered: None,
             redirection: None,
@@ -166,7 +168,20 @@ impl Reader {
     }
 
     /// Once it is done: reads a port of the same node, without asking again what its agent offers.
+    ///
+    /// No failure carries over. The LID is checked again unless the last check passed, covers this
+    /// port and is under 500 ms old.
     pub fn restart(&mut self, port: u8) {
+        if matches!(self.failure, Some(Unread::Silent | Unread::Redirected)) {
+            self.redirection = None;
+        }
+        if self.impostor.is_some() {
+            // Another node may have said these.
+            (self.offered, self.redirection, self.checked_at) = (None, None, None);
+        } else if !self.is_switch && port != self.port.number {
+            self.checked_at = None;
+        }
+        self.impostor = (!self.port.lid.is_unicast()).then_some(Unread::NoLid);
         self.port.number = port;
         self.counts = Counts::UNKNOWN;
         self.failure = None;
@@ -196,15 +211,18 @@ impl Reader {
         self.offered.unwrap_or_default()
     }
 
-    /// Something answers at the LID, so it is now worth asking who it is.
     fn on_offer(&mut self, offered: Capabilities) -> Step {
         self.offered = Some(offered);
-        self.check_lid();
         self.totals()
     }
 
+    /// Whether the LID is to be checked, and has no fresh check.
+    pub(super) fn needs_check(&self, now: Instant) -> bool {
+        self.port.node.is_some() && self.checked_at.is_none_or(|at| now.since(at) > FRESH_MS)
+    }
+
     pub(super) fn check_lid(&mut self) {
-        if self.port.node.is_some() {
+        if self.identity == Step::Done && self.impostor.is_none() {
             self.identity = Step::Send(NODE_INFO);
         }
     }
@@ -227,9 +245,7 @@ impl Reader {
         match last {
             _ if self.depth != Depth::Full || self.port.number == ALL_PORTS => Step::Done,
             id::PORT_XMIT_DISCARD_DETAILS => Step::Done,
-            id::PORT_COUNTERS | id::PORT_COUNTERS_EXTENDED if receiving => {
-                Step::Send(id::PORT_RCV_ERROR_DETAILS)
-            }
+            _ if is_totals(last) && receiving => Step::Send(id::PORT_RCV_ERROR_DETAILS),
             _ if raised(Counter::TransmitDiscards) => Step::Send(id::PORT_XMIT_DISCARD_DETAILS),
             _ => Step::Done,
         }
@@ -254,6 +270,10 @@ impl Reader {
         let (mut request, is_detail) = match (self.step, self.identity) {
             (Step::Send(attribute), _) => {
                 self.step = Step::Await(attribute);
+                // An agent that is silent to ClassPortInfo is not worth an SMP.
+                if is_totals(attribute) && self.needs_check(now) {
+                    self.check_lid();
+                }
                 let get = PmHeader::request(0, attribute, self.port.number);
                 (self.request(base | COUNTS, &get), is_detail(attribute))
             }
@@ -285,8 +305,8 @@ impl Reader {
             Answer::Reply(reply) => {
                 let node: NodeInfo = reply.attribute();
                 // An adapter may answer for the port that was reached, whichever is selected.
-                let is_port = node.node_type() == NodeType::SWITCH
-                    || node.local_port_num() == self.port.number;
+                self.is_switch = node.node_type() == NodeType::SWITCH;
+                let is_port = self.is_switch || node.local_port_num() == self.port.number;
                 (Some(node.node_guid()) != self.port.node || !is_port).then_some(Unread::WrongPort)
             }
             Answer::Refused(status) => Some(Unread::Refused(status)),
@@ -336,6 +356,10 @@ impl Reader {
             _ => self.fail(reason),
         }
     }
+}
+
+fn is_totals(attribute: AttributeId) -> bool {
+    matches!(attribute, id::PORT_COUNTERS | id::PORT_COUNTERS_EXTENDED)
 }
 
 fn is_detail(attribute: AttributeId) -> bool {

@@ -22,6 +22,8 @@ struct Agent {
     /// A method and attribute that gets no reply, although it is obeyed.
     unanswered: Option<(u8, u8)>,
     ignores_sets: bool,
+    /// The NodeType that its NodeInfo gives; `None` if that gets no reply.
+    node_type: Option<u8>,
     /// The LID, method, attribute and first eight bytes of data of each request.
     log: Vec<(u16, u8, u8, [u8; 8])>,
 }
@@ -35,6 +37,7 @@ impl Agent {
             redirects: [None; 2],
             unanswered: None,
             ignores_sets: false,
+            node_type: Some(2),
             log: Vec::new(),
         }
     }
@@ -43,7 +46,7 @@ impl Agent {
         let (method, attribute) = (mad[3], mad[17]);
         mad[3] = 0x81;
         if mad[1] == 1 {
-            (mad[64 + 2], mad[64 + 19]) = (2, 0xaa);
+            (mad[64 + 2], mad[64 + 19], mad[64 + 36]) = (self.node_type?, 0xaa, 3);
             return Some(mad);
         }
         let start = mad[64..72].try_into().unwrap();
@@ -52,7 +55,8 @@ impl Agent {
             (mad[5], mad[64 + 29], mad[64 + 35]) = (2, to, 1);
             return Some(mad);
         }
-        let has_counts = matches!(mad[65], 3 | 255);
+        // As on an SX6036, the sum at port 255 leaves out the symbol errors.
+        let has_counts = mad[65] == 3;
         match (method, attribute) {
             (1, 0x01) => mad[66..72].copy_from_slice(&self.masks),
             (1, 0x12) if has_counts => mad[68..70].copy_from_slice(&self.narrow.to_be_bytes()),
@@ -187,16 +191,81 @@ fn clearing_needs_evidence() {
 }
 
 #[test]
-fn a_sweep_skips_a_switch_whose_sum_is_clean() {
-    struct OneSwitch(Option<Job>, Vec<(u8, Result<bool, Unread>)>);
-    impl Jobs for OneSwitch {
-        fn next_job(&mut self) -> Option<Job> {
-            self.0.take()
-        }
-        fn record(&mut self, _: u32, port: u8, result: Result<&Counts, Unread>) {
-            self.1.push((port, result.map(Counts::has_errors)));
-        }
+fn clearing_is_unconfirmed_if_a_raised_count_cannot_be_read_back() {
+    let (mut agent, mut clear) = (Agent::new(NARROW), Clear::new(PORT));
+    let mut exchange = Exchange::new([Slot::EMPTY; 1], 1000);
+    agent.ignores_sets = true;
+    while !clear.has_written() {
+        let request = exchange.next_packet(Instant(0), &mut clear).unwrap();
+        let reply = agent.answer(5, *request.mad()).unwrap();
+        exchange.on_packet(Instant(0), &reply, &mut clear);
     }
+    agent.unanswered = Some((1, 0x12));
+    agent.run(&mut clear);
+    assert_eq!(clear.outcome(), Some(Cleared::Unconfirmed));
+}
+
+#[test]
+fn a_reader_recovers_from_a_lost_node_info() {
+    let (mut agent, mut reader) = (Agent::new(NARROW), Reader::new(PORT, Depth::Full));
+    for (node_type, result) in [(None, Err(Unread::Silent)), (Some(2), Ok(true))] {
+        agent.node_type = node_type;
+        agent.run(&mut reader);
+        assert_eq!(reader.result().map(Counts::has_errors), result);
+        reader.restart(3);
+    }
+}
+
+#[test]
+fn a_reader_recovers_from_a_redirection_that_has_ended() {
+    let (mut agent, mut reader) = (Agent::new(NARROW), Reader::new(PORT, Depth::Full));
+    agent.redirects = [Some(6), None];
+    agent.run(&mut reader);
+    agent.redirects = [None, Some(5)];
+    for result in [Err(Unread::Redirected), Ok(true)] {
+        reader.restart(3);
+        agent.run(&mut reader);
+        assert_eq!(reader.result().map(Counts::has_errors), result);
+    }
+}
+
+#[test]
+fn the_check_of_one_adapter_port_does_not_vouch_for_another() {
+    let (mut agent, mut reader) = (Agent::new(NARROW), Reader::new(PORT, Depth::Full));
+    agent.node_type = Some(1);
+    for (port, result) in [(3, Ok(true)), (4, Err(Unread::WrongPort)), (3, Ok(true))] {
+        reader.restart(port);
+        agent.run(&mut reader);
+        assert_eq!(reader.result().map(Counts::has_errors), result);
+    }
+}
+
+#[test]
+fn a_reader_that_is_kept_checks_its_lid_again() {
+    let (mut agent, mut reader) = (Agent::new(NARROW), Reader::new(PORT, Depth::Full));
+    agent.run(&mut reader);
+    for (now, is_checked) in [(500, false), (501, true)] {
+        let mut reader = reader.clone();
+        reader.restart(3);
+        let mut requests = core::iter::from_fn(|| reader.next_request(Instant(now)));
+        assert_eq!(requests.any(|request| request.is_smp()), is_checked);
+    }
+}
+
+/// One job, and whether each of its ports has errors.
+struct OneSwitch(Option<Job>, Vec<(u8, Result<bool, Unread>)>);
+
+impl Jobs for OneSwitch {
+    fn next_job(&mut self) -> Option<Job> {
+        self.0.take()
+    }
+    fn record(&mut self, _: u32, port: u8, result: Result<&Counts, Unread>) {
+        self.1.push((port, result.map(Counts::has_errors)));
+    }
+}
+
+#[test]
+fn a_clean_sum_clears_no_port() {
     let sweep = |agent: &mut Agent| {
         let job = Job::ports(0, Port::new(Lid(5), 2), 4);
         let mut jobs = OneSwitch(Some(job), Vec::new());
@@ -204,14 +273,60 @@ fn a_sweep_skips_a_switch_whose_sum_is_clean() {
         (jobs.1, core::mem::take(&mut agent.log).len())
     };
     let each = |results: [_; 3]| (2..).zip(results).collect::<Vec<_>>();
-    let one_bad = each([Ok(false), Ok(true), Ok(false)]);
     let mut agent = Agent::new(NARROW);
-    assert_eq!(sweep(&mut agent), (one_bad.clone(), 5));
-    assert_eq!(sweep(&mut Agent::new([0; 6])), (one_bad, 4), "no sum");
-    agent.narrow = 0;
-    assert_eq!(sweep(&mut agent), (each([Ok(false); 3]), 2));
+    assert_eq!(
+        sweep(&mut agent),
+        (each([Ok(false), Ok(true), Ok(false)]), 4)
+    );
     agent.unanswered = Some((1, 0x01));
     assert_eq!(sweep(&mut agent), (each([Err(Unread::Silent); 3]), 3));
+}
+
+#[test]
+fn idle_lanes_share_a_switchs_ports_four_at_a_time() {
+    let first = Port { number: 1, ..PORT };
+    let mut jobs = OneSwitch(Some(Job::ports(0, first, 65)), Vec::new());
+    let (mut agent, mut lanes) = (Agent::new(NARROW), [Lane::IDLE; 8]);
+    let mut sweep = Sweep::new(&mut jobs, &mut lanes, Depth::Full);
+    let (mut exchange, mut round_trips) = (Exchange::new([Slot::EMPTY; 8], 1000), 0);
+    loop {
+        let next = || Some(*exchange.next_packet(Instant(0), &mut sweep)?.mad());
+        let requests: Vec<_> = core::iter::from_fn(next).collect();
+        if requests.is_empty() {
+            break;
+        }
+        assert!(requests.len() <= 4);
+        for request in requests {
+            exchange.on_packet(Instant(0), &agent.answer(5, request).unwrap(), &mut sweep);
+        }
+        round_trips += 1;
+    }
+    // ClassPortInfo, port 1 beside the check of the LID, and then 64 ports in fours.
+    assert_eq!((round_trips, agent.log.len()), (18, 66));
+    jobs.1.sort_by_key(|entry| entry.0);
+    let expected: Vec<_> = (1..=65).map(|port| (port, Ok(port == 3))).collect();
+    assert_eq!(jobs.1, expected);
+}
+
+#[test]
+fn a_count_that_fell_was_cleared_and_what_it_shows_is_its_rise() {
+    let symbols = |value| counts(&[(Counter::SymbolErrors, value)]);
+    let rise = symbols(40).since(&symbols(500));
+    assert_eq!(rise.get(Counter::SymbolErrors), Some(40));
+    assert!(rise.was_cleared(Counter::SymbolErrors) && rise.has_errors());
+    assert!(!symbols(0).since(&symbols(65_535)).has_errors());
+}
+
+#[test]
+fn a_saturated_or_unread_link_is_not_judged_clean() {
+    let gravest = |counts: &Counts| Judgement::of(counts, &Counts::UNKNOWN).gravest();
+    let stopped = counts(&[(Counter::SymbolErrors, 65_535)]);
+    assert_eq!(gravest(&stopped), Some(Cause::Signal));
+    assert_eq!(gravest(&stopped.since(&stopped)), Some(Cause::Unknown));
+    assert_eq!(gravest(&Counts::UNKNOWN), Some(Cause::Unknown));
+    // Waiting is no error, and a busy link soon fills its count.
+    let busy = counts(&[(Counter::TransmitWait, u32::MAX.into())]);
+    assert_eq!(gravest(&busy.since(&busy)), None);
 }
 
 #[test]
@@ -226,7 +341,7 @@ fn a_rise_tells_cleared_and_saturated_and_unknown_apart() {
         (RelayErrors, 8),
     ];
     let rise = counts(&later).since(&earlier);
-    assert!(rise.was_cleared(SymbolErrors) && !rise.is_raised(SymbolErrors));
+    assert!(rise.was_cleared(SymbolErrors) && !rise.was_cleared(ReceiveErrors));
     assert!(rise.get(LinkDowned) == Some(0) && rise.is_raised(LinkDowned));
     assert_eq!(rise.get(ReceiveErrors), Some(3));
     assert_eq!((rise.get(RelayErrors), rise.get(Vl15Dropped)), (None, None));
@@ -318,4 +433,32 @@ fn only_whole_mads_of_the_class_decode() {
     assert!(matches!(mad.attribute(), Attribute::ClassPortInfo(_)));
     mad.set_class_version(2);
     assert!(decode(mad.as_bytes()).is_err());
+}
+
+#[test]
+fn an_attribute_of_ones_own_says_which_counts_clearing_selects() {
+    use crate::mad::AttributeId;
+
+    crate::layout! {
+        /// Counts that this crate does not know.
+        struct Faults("Faults", 4): perf(AttributeId(0xff10)) {
+            0 16 "Reserved";
+            /// Bit 0 selects traffic, and bit 1 errors.
+            16 16 "CounterSelect" COUNTER_SELECT counter_select set_counter_select: u16;
+        }
+    }
+    impl PerfAttribute for Faults {
+        const ID: AttributeId = AttributeId(0xff10);
+        crate::layout::prefix_views!(Faults, 192);
+    }
+    impl ErrorCounts for Faults {
+        fn select_errors(&mut self, _: Capabilities) {
+            self.set_counter_select(0b10);
+        }
+    }
+    let set = PmHeader::clear_errors::<Faults>(1, 3, Capabilities::new());
+    assert_eq!(
+        (set.as_bytes()[3], &set.data()[..4]),
+        (2, &[0, 3, 0, 2][..])
+    );
 }

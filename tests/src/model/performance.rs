@@ -15,6 +15,8 @@ pub struct Performance {
     pub details: bool,
     /// Whether clearing one form of a count clears the other too.
     pub clears_both_forms: bool,
+    /// Its sum of all ports leaves out their symbol errors, as an SX6036's does.
+    pub sum_lacks_symbol_errors: bool,
     /// It answers nothing.
     pub silent: bool,
     /// It sends requests on to this LID, which then leads to it too.
@@ -47,6 +49,7 @@ impl Performance {
             wide_errors: is_recent,
             details: true,
             clears_both_forms: false,
+            sum_lacks_symbol_errors: false,
             silent: false,
             redirect: None,
         }
@@ -185,6 +188,9 @@ impl Fabric {
                 }
                 let read = [Self::narrow_count, Self::count][usize::from(is_wide)];
                 sum = sum.saturating_add(read(self, port, counter));
+            }
+            if agent.sum_lacks_symbol_errors && counter == SymbolErrors && data[1] == 255 {
+                sum = 0;
             }
             let ceiling = if is_wide { u64::MAX } else { counter.ceiling() };
             bits(offset, ceiling.count_ones() as usize).set(data, sum.min(ceiling));

@@ -192,6 +192,30 @@ fn a_count_that_somebody_clears_meanwhile_is_no_error() {
 }
 
 #[test]
+fn what_a_count_shows_after_somebody_cleared_it_is_new() {
+    for (command, code, words) in [
+        ("3 2 counters", 0, "SymbolErrorCounter at least +40"),
+        ("3 2 check", 6, "SymbolErrorCounter rose by 40"),
+        ("discover check --counters", 6, "at least +40"),
+    ] {
+        let mut host = with(&[(S2.port(2), Counter::SymbolErrors, 500)]);
+        (host.fabric).after(1000, |fabric| {
+            fabric.set_count(S2.port(2), Counter::SymbolErrors, 40)
+        });
+        let outcome = host.run(&format!("{command} --interval 2")).exits(code);
+        outcome.prints(&[words]).omits("no error");
+    }
+}
+
+#[test]
+fn a_saturated_count_that_hides_its_rise_points_to_the_unknown() {
+    let mut host = with(&[(S2.port(2), Counter::SymbolErrors, 65_535)]);
+    host.fabric[S2].performance.wide_errors = false;
+    let link = counters(&mut host, "3 2 counters --interval 1");
+    assert_eq!(link["points_to"], json!(["unknown"]));
+}
+
+#[test]
 fn a_local_link_that_falls_during_the_interval_still_shows_its_rise() {
     let mut host = with(&[]);
     host.fabric.after(1000, |fabric| fabric.pull(H1.port(1)));
@@ -442,6 +466,15 @@ fn discover_lists_each_link_once_and_the_worst_first_with_no_manager() {
         .prints(&["PortRcvErrors 11"]);
     host.run("discover check --counters").exits(6);
     with(&[]).run("discover check --counters").exits(0);
+}
+
+#[test]
+fn discover_finds_errors_that_a_switchs_sum_leaves_out() {
+    let mut host = with(&[(S2.port(2), Counter::SymbolErrors, 65_535)]);
+    host.fabric[S2].performance.sum_lacks_symbol_errors = true;
+    (host.run("discover check --counters").exits(6))
+        .prints(&["SymbolErrorCounter", "65535"])
+        .omits("No link has errors");
 }
 
 #[test]

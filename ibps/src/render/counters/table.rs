@@ -46,9 +46,11 @@ pub(super) fn cell(counts: &Counts, counter: Counter, is_rise: bool) -> Text {
     let sign = if is_rise { "+" } else { "" };
     match counts.get(counter) {
         None => Text::of(UNKNOWN),
-        Some(_) if counts.was_cleared(counter) => text!("cleared"),
+        Some(0) if counts.was_cleared(counter) => text!("cleared"),
         Some(0) if counts.is_saturated(counter) => text!("saturated"),
-        Some(value) if counts.is_saturated(counter) => text!("at least {}{}", sign, value),
+        Some(value) if counts.is_saturated(counter) || counts.was_cleared(counter) => {
+            text!("at least {}{}", sign, value)
+        }
         Some(value) => text!("{}{}", sign, value),
     }
 }

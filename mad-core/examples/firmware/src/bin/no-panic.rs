@@ -18,7 +18,7 @@ use mad_core::{
     layout::{FieldInfo, LAYOUTS, Layout, LayoutInfo, LayoutVisitor, visit_layouts},
     mad::*,
     notice::{Notice, NoticeSa, Trap},
-    perf::{self, Counter, Counts, Judgement, PerfAttribute, PmHeader},
+    perf::{self, Counter, Counts, ErrorCounts, Judgement, PmHeader},
     port::{self, *},
     rmpp::Receiver,
     route::{Path, Route},
@@ -189,7 +189,7 @@ fn discovery() {
     }
 }
 
-fn perf_attribute<A: PerfAttribute>() {
+fn perf_attribute<A: ErrorCounts>() {
     keep! {
         PmHeader::get::<A>(_, _) PmHeader::set::<A>(_, _) PmHeader::clear_errors::<A>(_, _, _)
         decode_as::<A>(_)
@@ -237,7 +237,9 @@ fn agents() {
         Abilities::describe(_, _) agent::Link::update(_, _)
         agent::get_block(_, _, _) agent::set_block(_, _, _)
         Traps::local_change(_) Traps::bad_key(_, _, _) Traps::repress(_, _) Traps::wake_at(_, _)
-        Traps::next(_, _, _, _, _)
+        Traps::next(_, _, _, _, _) Traps::bad_p_key(_, _, _) Traps::bad_q_key(_, _)
+        agent::set_switch_port_info(_, _, _, _, _) agent::set_switch_info(_, _)
+        agent::Admission::disclose(_, _, _)
     }
 }
 
