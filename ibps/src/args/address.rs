@@ -6,6 +6,7 @@ use mad_core::types::{Guid, Lid};
 use super::operands::Operands;
 use super::operations::operation;
 use super::scan::Opt;
+use super::secrets;
 use super::words::{self, bad, is};
 use crate::base::built;
 use crate::base::failure::{Outcome, fail};
@@ -70,6 +71,9 @@ pub(super) fn parse(
     let (node, ports) = match name {
         Some(name) => {
             built::require(built::WALK, "names")?;
+            if secrets::holds_key(&name) {
+                return Err(bad("name", &name, "a key is a word of its own, after -y"));
+            }
             let is_ports = |word: &[u8]| !is_verb(word);
             let ports = match operands.peek().is_some_and(is_ports) {
                 true => ports(&operands.take().unwrap_or_default())?,

@@ -99,6 +99,10 @@ const VIEWS: [(Opt, View); 5] = [
 ];
 
 pub(crate) fn parse(system: &mut dyn System, line: &Line<'_>) -> Outcome<(Command, Settings)> {
+    read(system, line).map_err(|failure| line.hide_keys(&failure))
+}
+
+fn read(system: &mut dyn System, line: &Line<'_>) -> Outcome<(Command, Settings)> {
     if let Some((fault, word)) = line.fault {
         return Err(bad("option", without_value(fault, word), advice(fault)));
     }
@@ -114,6 +118,7 @@ pub(crate) fn parse(system: &mut dyn System, line: &Line<'_>) -> Outcome<(Comman
     if let Some(command) = simple {
         return Ok((command, super::values::Values::new().finish(line).0));
     }
+    line.refuse_repeats()?;
     if line.has(Opt::Json) {
         built::require(built::JSON, "--json")?;
     }

@@ -3,7 +3,7 @@
 use super::scan::Opt;
 use super::text_file;
 use super::values::Values;
-use super::words::{bad, is};
+use super::words::is;
 use crate::base::failure::{Outcome, fail};
 use crate::base::system::System;
 use crate::base::text::split_once;
@@ -11,6 +11,22 @@ use crate::base::text::split_once;
 pub(super) const DEFAULT_PATH: &[u8] = b"/etc/infiniband-diags/ibdiag.conf";
 
 const LIMIT_MIB: usize = 1;
+
+/// The keys that stand for options, and what each takes.
+const KEYS: [(&str, Opt, &str); 4] = [
+    ("CA", Opt::Device, "a device's name"),
+    (
+        "Port",
+        Opt::Port,
+        "a number from 0 to 254, with no leading zero",
+    ),
+    ("m_key", Opt::MKey, "a 64-bit number"),
+    (
+        "timeout",
+        Opt::Timeout,
+        "a number from 1 to 3600000, with no leading zero",
+    ),
+];
 
 /// Adds a file's settings to those so far. Only the default file may be out of reach.
 pub(super) fn read(system: &mut dyn System, path: &[u8], values: &mut Values) -> Outcome {
@@ -30,7 +46,6 @@ fn read_line(line: &[u8], values: &mut Values) -> Outcome {
     if line.is_empty() {
         return Ok(());
     }
-    // The line is not shown, since it could hold a key.
     let Some((key, value)) = split_once(line, b'=') else {
         fail!(Usage, "expected KEY=VALUE")
     };
@@ -39,19 +54,18 @@ fn read_line(line: &[u8], values: &mut Values) -> Outcome {
         [b'"', value @ .., b'"'] | [b'\'', value @ .., b'\''] | value => value,
     };
     if key.iter().any(|byte| !byte.is_ascii()) {
-        return Err(bad("key", key, "it is not plain ASCII"));
+        fail!(Usage, "the KEY is not plain ASCII");
     }
     if is(key, "MLX_EPI") {
         values.vendor_attribute = is(value, "true");
         if !values.vendor_attribute && !is(value, "false") {
-            return Err(bad("MLX_EPI", value, "write true or false"));
+            fail!(Usage, "MLX_EPI takes true or false");
         }
     }
-    // These keys are spelt like their options.
-    for option in [Opt::Device, Opt::Port, Opt::MKey, Opt::Timeout] {
-        if is(key, option.long().get(2..).unwrap_or_default()) {
-            return values.add(option, value);
+    match KEYS.iter().find(|(name, ..)| is(key, name)) {
+        Some(&(name, option, takes)) if values.add(option, value).is_err() => {
+            fail!(Usage, "{} takes {}, and nothing after it", name, takes)
         }
+        _ => Ok(()),
     }
-    Ok(())
 }

@@ -23,6 +23,10 @@ pub(crate) struct Request {
 
 /// Reads the options up to the first that ends the run: a bad one, `-h` or `-V`.
 pub(crate) fn settings(system: &mut dyn System, line: &Line<'_>) -> Outcome<Settings> {
+    read_settings(system, line).map_err(|failure| line.hide_keys(&failure))
+}
+
+fn read_settings(system: &mut dyn System, line: &Line<'_>) -> Outcome<Settings> {
     const LONGEST_TIMEOUT: u64 = i32::MAX as u64;
     let mut values = Values::new();
     if !line.has(Opt::Help) {

@@ -1,12 +1,13 @@
 //! A command line that has been scanned, but of which no value has been read.
 
-use super::config;
 use super::scan::{Fault, Item, Opt, Options, Scanner};
 use super::settings::Style;
 use super::values::Values;
 use super::words::{self, bad};
-use crate::base::failure::Outcome;
+use super::{config, secrets};
+use crate::base::failure::{Cause, Failure, Outcome};
 use crate::base::system::System;
+use crate::base::text::Text;
 
 pub(crate) struct Line<'a> {
     /// Still at the first word.
@@ -15,6 +16,7 @@ pub(crate) struct Line<'a> {
     pub(crate) style: Style,
     /// The last of `-L`, `-D` and `-G`.
     pub(crate) address_kind: Option<Opt>,
+    words: &'a [&'a [u8]],
     given: Options,
     pub(super) fault: Option<(Fault, &'a [u8])>,
 }
@@ -64,6 +66,7 @@ impl<'a> Line<'a> {
             operands,
             style,
             address_kind,
+            words,
             given,
             fault: first_fault,
         }
@@ -71,6 +74,39 @@ impl<'a> Line<'a> {
 
     pub(crate) fn has(&self, option: Opt) -> bool {
         self.given.has(option)
+    }
+
+    /// A message about the line's words, without what may be a key.
+    pub(crate) fn without_keys(&self, message: &str) -> Text {
+        secrets::hide(self.words, message)
+    }
+
+    /// The same for a failure to read the words.
+    pub(crate) fn hide_keys(&self, failure: &Failure) -> Failure {
+        Cause::new(failure.kind, self.without_keys(&failure.message))
+    }
+
+    /// Fails if an option that says what to act on has two values, since one would go unheeded.
+    pub(super) fn refuse_repeats(&self) -> Outcome {
+        for option in [
+            Opt::Name,
+            Opt::Device,
+            Opt::Port,
+            Opt::SmPort,
+            Opt::Diff,
+            Opt::NameMap,
+        ] {
+            let mut values = self.scanner.clone().filter_map(|item| match item {
+                Item::Option(given, value) if given == option => value,
+                _ => None,
+            });
+            let first = values.next();
+            if values.any(|value| option == Opt::Name || Some(value) != first) {
+                let advice = "it is given twice; run one command for each";
+                return Err(bad("option", option.long().as_bytes(), advice));
+            }
+        }
+        Ok(())
     }
 
     /// Fails if any of these options is given.

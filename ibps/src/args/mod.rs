@@ -11,6 +11,7 @@ mod name_map;
 mod operands;
 pub(crate) mod operations;
 pub(crate) mod scan;
+mod secrets;
 mod settings;
 mod text_file;
 mod topology;

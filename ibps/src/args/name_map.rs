@@ -3,7 +3,7 @@
 use mad_core::types::{Guid, NodeType};
 
 use super::text_file;
-use super::words::{self, bad};
+use super::words;
 use crate::base::failure::{Outcome, fail};
 use crate::base::name_map::NameMap;
 use crate::base::system::System;
@@ -51,15 +51,13 @@ fn entry(line: &[u8]) -> Outcome<(Guid, &[u8])> {
         .and_then(|end| line.split_at_checked(end))
         .unwrap_or((line, b""));
     let Some(guid) = words::guid(word) else {
-        let shown = word.get(..40).unwrap_or(word);
-        return Err(bad(
-            "GUID",
-            shown,
-            "write a line as 0x0002c90300a00010 \"leaf-3\"",
-        ));
+        fail!(
+            Usage,
+            "bad GUID: write a line as 0x0002c90300a00010 \"leaf-3\""
+        );
     };
     let (name, after) = match rest.trim_ascii() {
-        [b'"', quoted @ ..] => split_once(quoted, b'"').unwrap_or_default(),
+        [quote @ (b'"' | b'\''), quoted @ ..] => split_once(quoted, *quote).unwrap_or_default(),
         // As when a word processor has curled the quotes.
         [first, ..] if !first.is_ascii() => Default::default(),
         bare => (

@@ -219,9 +219,6 @@ impl<'a> Scanner<'a> {
     }
 
     /// No name is a prefix of another, so an exact match is also a unique one.
-    ///
-    /// A prefix that has been released keeps its meaning: where it fits a later option too, it
-    /// means the earlier one.
     fn long(&mut self, word: &'a [u8]) -> Item<'a> {
         let (name, attached) =
             split_once(word, b'=').map_or((word, None), |(name, value)| (name, Some(value)));
@@ -230,7 +227,7 @@ impl<'a> Scanner<'a> {
             .iter()
             .filter(|option| option.long().as_bytes().starts_with(name));
         match (matches.next(), matches.next()) {
-            (Some(&option), None | Some(Opt::Counters)) => self.with_value(option, attached),
+            (Some(&option), None) => self.with_value(option, attached),
             (Some(_), Some(_)) => Item::Bad(Fault::AmbiguousName, word),
             (None, _) => Item::Bad(Fault::UnknownName, word),
         }

@@ -1,10 +1,15 @@
 //! Reading a file line by line, however an editor has saved it.
+//!
+//! No failure quotes a line: the file may be one that holds keys, given by mistake.
 
 use umad_sys::Errno;
 
 use crate::base::failure::{Outcome, fail, failure};
 use crate::base::system::System;
-use crate::base::text::{Escaped, c_string, split_once};
+use crate::base::text::{Escaped, c_string};
+
+/// Only one line is in memory at a time, so this bounds what reading a file takes.
+const LINE_LIMIT_MIB: usize = 1;
 
 /// Takes a line's number and its text, without the space around it.
 type Reader<'r> = &'r mut dyn FnMut(usize, &[u8]) -> Outcome;
@@ -16,12 +21,7 @@ pub(super) fn read(
     limit_mib: usize,
     read_line: Reader<'_>,
 ) -> Outcome {
-    read_lines(
-        path,
-        contents(system, path, limit_mib),
-        limit_mib,
-        read_line,
-    )
+    read_unless(&[], system, path, limit_mib, read_line)
 }
 
 /// The same for a file that nobody asked for, which may be missing or out of reach.
@@ -31,48 +31,99 @@ pub(super) fn read_default(
     limit_mib: usize,
     read_line: Reader<'_>,
 ) -> Outcome {
-    match contents(system, path, limit_mib) {
-        Err(Errno::ENOENT | Errno::ENOTDIR | Errno::EACCES) => Ok(()),
-        contents => read_lines(path, contents, limit_mib, read_line),
-    }
+    let absent = [Errno::ENOENT, Errno::ENOTDIR, Errno::EACCES];
+    read_unless(&absent, system, path, limit_mib, read_line)
 }
 
-fn contents(system: &mut dyn System, path: &[u8], limit_mib: usize) -> Result<Vec<u8>, Errno> {
-    let mut terminated = path.to_vec();
-    terminated.push(0);
-    system.read_file(c_string(&terminated), limit_mib << 20)
-}
-
-fn read_lines(
+fn read_unless(
+    excused: &[Errno],
+    system: &mut dyn System,
     path: &[u8],
-    contents: Result<Vec<u8>, Errno>,
     limit_mib: usize,
     read_line: Reader<'_>,
 ) -> Outcome {
-    let name = Escaped(path);
-    let contents = match contents {
-        Ok(contents) => contents,
-        Err(Errno::EFBIG) => fail!(
-            Usage,
-            "{} is too large: the limit is {} MiB",
-            name,
-            limit_mib
-        ),
-        Err(error) => fail!(Usage, "cannot read {}: {}", name, error),
+    let mut lines = Lines {
+        name: Escaped(path),
+        limit_mib,
+        read_line,
+        size: 0,
+        number: 1,
+        line: Vec::new(),
+        is_after_cr: false,
     };
-    let line_end = match split_once(&contents, b'\n') {
-        Some(_) => b'\n',
-        None => b'\r',
-    };
-    for (index, line) in contents.split(|&byte| byte == line_end).enumerate() {
-        // Files that were joined have a byte order mark in the middle too.
-        let line = line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line);
-        let outcome = match split_once(line, 0) {
-            Some(_) => Err(failure!(Usage, "not plain text; save the file as UTF-8")),
-            None => read_line(index + 1, line.trim_ascii()),
-        };
-        outcome
-            .map_err(|cause| failure!(Usage, "{} line {}: {}", name, index + 1, &cause.message))?;
+    let mut outcome = Ok(());
+    let read = system.read_file(c_string(&[path, b"\0"].concat()), &mut |piece| {
+        outcome = lines.add(piece);
+        outcome.is_ok()
+    });
+    match read {
+        Ok(()) => outcome.and_then(|()| lines.end_line()),
+        Err(error) if excused.contains(&error) => Ok(()),
+        Err(error) => fail!(Usage, "cannot read {}: {}", lines.name, error),
     }
-    Ok(())
+}
+
+/// Cuts the pieces of a file into lines, which end in LF, CRLF or CR.
+struct Lines<'a, 'r> {
+    name: Escaped<'a>,
+    limit_mib: usize,
+    read_line: Reader<'r>,
+    /// The bytes so far.
+    size: usize,
+    /// The number of `line`.
+    number: usize,
+    line: Vec<u8>,
+    is_after_cr: bool,
+}
+
+impl Lines<'_, '_> {
+    fn add(&mut self, piece: &[u8]) -> Outcome {
+        self.size += piece.len();
+        if self.size > self.limit_mib << 20 {
+            let (name, limit) = (self.name, self.limit_mib);
+            fail!(Usage, "{} is too large: the limit is {} MiB", name, limit);
+        }
+        for part in piece.split_inclusive(|byte| matches!(byte, b'\n' | b'\r')) {
+            let is_rest_of_crlf = self.is_after_cr && part == b"\n";
+            self.is_after_cr = part.ends_with(b"\r");
+            if is_rest_of_crlf {
+                continue;
+            }
+            self.line.extend_from_slice(part);
+            if self.line.len() > LINE_LIMIT_MIB << 20 {
+                fail!(
+                    Usage,
+                    "{} line {} is too large: the limit is {} MiB",
+                    self.name,
+                    self.number,
+                    LINE_LIMIT_MIB
+                );
+            }
+            if self.is_after_cr || part.ends_with(b"\n") {
+                self.end_line()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn end_line(&mut self) -> Outcome {
+        // Files that were joined have a byte order mark in the middle too.
+        let line = (self.line.strip_prefix(b"\xef\xbb\xbf")).unwrap_or(&self.line);
+        let outcome = match line.contains(&0) {
+            true => Err(failure!(Usage, "not plain text; save the file as UTF-8")),
+            false => (self.read_line)(self.number, line.trim_ascii()),
+        };
+        if let Err(cause) = outcome {
+            fail!(
+                Usage,
+                "{} line {}: {}",
+                self.name,
+                self.number,
+                &cause.message
+            );
+        }
+        self.line.clear();
+        self.number += 1;
+        Ok(())
+    }
 }

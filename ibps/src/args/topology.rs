@@ -9,8 +9,8 @@ use mad_core::port::{Speed, Width};
 use mad_core::types::NodeType;
 
 use super::text_file;
-use super::words::{self, bad, digits, is};
-use crate::base::failure::{Outcome, fail};
+use super::words::{self, digits, is};
+use crate::base::failure::{Outcome, fail, failure};
 use crate::base::inventory::{Inventory, Socket};
 use crate::base::system::System;
 use crate::base::text::{Escaped, split_once};
@@ -19,6 +19,9 @@ const LIMIT_MIB: usize = 256;
 
 /// As many as a walk can find, which bounds the memory and time that a file can take.
 const MAX_ITEMS: usize = 1 << 21;
+
+/// Twice a node's own description, since a name map may have given a longer one.
+const LONGEST_NAME: usize = 128;
 
 /// The first words of lines that say nothing of nodes or cables. The last three are from
 /// `ibnetdiscover -g`.
@@ -66,8 +69,7 @@ fn read_line(inventory: &mut Inventory, number: usize, line: &[u8]) -> Outcome {
         [b'[', ..] => add_port(inventory, number, fields, comment),
         _ => add_node(inventory, number, first, fields, comment),
     };
-    let start = line.get(..40).unwrap_or(line);
-    added.ok_or_else(|| bad("line", start, "no topology has such a line"))
+    added.ok_or_else(|| failure!(Usage, "no topology has such a line"))
 }
 
 fn add_node(
@@ -83,7 +85,8 @@ fn add_node(
         _ if is(record, "Rt") => NodeType::ROUTER,
         _ => return None,
     };
-    let description = unescape(quoted(comment).unwrap_or_default().0);
+    let mut description = unescape(quoted(comment).unwrap_or_default().0);
+    description.truncate(LONGEST_NAME);
     inventory.add_node(words::guid(quoted(fields)?.0)?, kind, &description, number);
     Some(())
 }

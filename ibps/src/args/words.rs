@@ -3,6 +3,7 @@
 use mad_core::route::Path;
 use mad_core::types::Guid;
 
+use super::secrets;
 use crate::base::failure::{Failure, Outcome, fail, failure};
 use crate::base::text::{Escaped, Text, split_once};
 
@@ -105,6 +106,10 @@ pub(crate) fn megabits(word: &[u8]) -> Outcome<u64> {
 pub(crate) fn device_name(word: &[u8]) -> Outcome<Text> {
     let is_plain = |byte: &u8| byte.is_ascii_graphic() && !b"/\"'\\".contains(byte);
     match word.trim_ascii() {
+        // Later messages name the device, and cannot know what to hide.
+        name if secrets::holds_key(name) => {
+            Err(bad("device", word, "a key is a word of its own, after -y"))
+        }
         name @ [first, ..] if *first != b'-' && name.iter().all(is_plain) => {
             Ok(Text::of(Escaped(name)))
         }

@@ -144,19 +144,16 @@ impl System for Linux {
         sysfs::read_attribute(path, buffer)
     }
 
-    fn read_file(&mut self, path: &CStr, limit: usize) -> Result<Vec<u8>, Errno> {
+    fn read_file(&mut self, path: &CStr, take: &mut dyn FnMut(&[u8]) -> bool) -> Result<(), Errno> {
         let file = File::open(path)?;
         let deadline_ms = process::now_ms() + FILE_TIMEOUT_MS;
-        let mut contents = Vec::new();
-        let mut buffer = [0; 4096];
-        while contents.len() <= limit {
+        let mut buffer = [0; 16 * 1024];
+        loop {
             let length = file.read(&mut buffer, deadline_ms)?;
-            match buffer.get(..length) {
-                Some([]) | None => return Ok(contents),
-                Some(bytes) => contents.extend_from_slice(bytes),
+            if length == 0 || !take(&buffer[..length]) {
+                return Ok(());
             }
         }
-        Err(Errno::EFBIG)
     }
 
     fn list_directory(&mut self, path: &CStr, visit: &mut dyn FnMut(&[u8])) -> Result<(), Errno> {
@@ -243,13 +240,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_file_is_read_whole_up_to_the_limit() {
-        let mut linux = Linux::new();
-        let manifest = std::fs::read("Cargo.toml").unwrap();
-        let size = manifest.len();
-        assert_eq!(linux.read_file(c"Cargo.toml", size), Ok(manifest));
-        assert_eq!(linux.read_file(c"Cargo.toml", size - 1), Err(Errno::EFBIG));
-        assert_eq!(linux.read_file(c"/dev/zero", 1 << 20), Err(Errno::EFBIG));
+    fn a_file_is_read_until_it_ends_or_is_refused() {
+        let (mut linux, mut contents) = (Linux::new(), Vec::new());
+        let read = linux.read_file(c"Cargo.toml", &mut |piece| {
+            contents.extend_from_slice(piece);
+            true
+        });
+        assert_eq!(
+            (read, contents),
+            (Ok(()), std::fs::read("Cargo.toml").unwrap())
+        );
+        assert_eq!(linux.read_file(c"/dev/zero", &mut |_| false), Ok(()));
     }
 
     #[test]

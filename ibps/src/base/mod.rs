@@ -1,6 +1,11 @@
 //! What every layer uses: text, JSON, failures, and the way to the machine.
 
 pub(crate) mod console;
+#[cfg_attr(
+    not(test),
+    allow(dead_code, reason = "the operations are yet to use it")
+)]
+pub(crate) mod coverage;
 pub(crate) mod facts;
 pub(crate) mod failure;
 pub(crate) mod inventory;

@@ -54,8 +54,8 @@ pub trait System {
     /// Reads a sysfs attribute with one call that never blocks, and returns its length.
     fn read_attribute(&mut self, path: &CStr, buffer: &mut [u8]) -> Result<usize, Errno>;
 
-    /// Reads a whole file or pipe. More than `limit` bytes give `EFBIG`.
-    fn read_file(&mut self, path: &CStr, limit: usize) -> Result<Vec<u8>, Errno>;
+    /// Gives a file or pipe to `take` piece by piece, until it ends or `take` returns false.
+    fn read_file(&mut self, path: &CStr, take: &mut dyn FnMut(&[u8]) -> bool) -> Result<(), Errno>;
 
     /// Visits each name in a directory but `.` and `..`, in any order.
     fn list_directory(&mut self, path: &CStr, visit: &mut dyn FnMut(&[u8])) -> Result<(), Errno>;
@@ -94,9 +94,6 @@ pub trait System {
 
     /// Asks the kernel to give a multi-plane adapter a device called `name` for its SMPs.
     ///
-    /// The error is the kernel's. By default it is that of a kernel which lacks the request.
-    fn add_smi(&mut self, parent: &str, name: &str) -> Result<(), Errno> {
-        let _ = (parent, name);
-        Err(Errno::EINVAL)
-    }
+    /// The error is the kernel's.
+    fn add_smi(&mut self, parent: &str, name: &str) -> Result<(), Errno>;
 }

@@ -9,7 +9,7 @@ use crate::base::system::System;
 use crate::base::text::{Escaped, Text, text, utf8};
 use crate::host::Host;
 use crate::ops::sheets;
-use crate::render::drop_in::{complain, ibstat, ibstatus, log, warn_of};
+use crate::render::drop_in::{complaint, ibstat, ibstatus, log, warn_of};
 use crate::render::{Page, say};
 
 const EXIT_USAGE: u8 = 2;
@@ -166,7 +166,8 @@ impl Call<'_> {
         let is_version = matches!(stop, Some(Item::Option(Opt::Version, _)));
         self.render(system, &mut |page| {
             if let Some(Item::Bad(fault, word)) = stop {
-                complain(page, program, self.tool.options(), fault, word);
+                let complaint = complaint(program, self.tool.options(), fault, word);
+                page.warn(self.line.without_keys(&complaint));
             }
             page.warn(match is_version {
                 true => text!(

@@ -25,7 +25,8 @@ pub(super) fn run(system: &mut dyn System, call: &Call<'_>) -> u8 {
         return exit_code;
     }
     let (destination, port, operations) = (line.operands[0], line.operands[1], &line.operands[2..]);
-    let request = request(system, line.address_kind, [destination, port], operations);
+    let request = request(system, line.address_kind, [destination, port], operations)
+        .map_err(|failure| line.hide_keys(&failure));
 
     // ibportstate opens a port before it reads its operands, so that failure comes first.
     let (mut chosen, mut report, mut has_umad_module) = (None, None, true);

@@ -273,7 +273,7 @@ fn options_follow_getopt() {
         "--Dir 0,1,3 5 disable",
         "-G -L -D 0,1,3 5 disable",
         "-D -L 3 5 disable",
-        "-Cnone -C mlx5_0 -P2 3 5 disable",
+        "-Cmlx5_0 -C mlx5_0 -P2 3 5 disable",
         "--Ca=mlx5_0 --Port 2 -- 3 5 disable",
         "-KDt500 0,1,3 5 disable",
         "-e -v -o 1 3 5 disable",
@@ -321,4 +321,27 @@ fn seconds_apart_from_their_option_get_the_fix() {
         .run("3 2 reset --wait 45")
         .exits(2)
         .complains(&["'45'", "--wait="]);
+}
+
+#[test]
+fn an_option_that_says_what_to_act_on_is_not_overridden_by_its_repeat() {
+    for (command, option) in [
+        ("-N h2 -N h3 peer disable", "--name"),
+        ("-N h2 --name=h2 peer disable", "--name"),
+        ("-C mlx5_1 -C mlx5_0 all disable", "--Ca"),
+        ("-P 1 -P 2 all disable", "--Port"),
+        ("-s 9 -s 1 -G 0x0002c9030000b000 5 disable", "--sm_port"),
+        ("discover --diff /a --diff /b", "--diff"),
+        (
+            "--node-name-map /a --node-name-map /b -N h2",
+            "--node-name-map",
+        ),
+    ] {
+        refused(&command.split(' ').collect::<Vec<_>>(), option).complains(&["twice"]);
+    }
+}
+
+#[test]
+fn a_prefix_of_two_options_means_neither() {
+    refused(&["--c", "/dev/null", "3", "2"], "several options");
 }

@@ -21,7 +21,7 @@ mod output;
 mod planes;
 mod property;
 mod rates;
-mod released;
+mod secrets;
 mod sets;
 mod support;
 mod timing;

@@ -225,7 +225,7 @@ fn a_file_that_is_no_topology_is_refused_before_anything_is_sent() {
             "line 14: the far node has no record",
         ),
         (wide, "save the file as UTF-8"),
-        (b"\x1b[2J\n".into(), r"'\x1b[2J'"),
+        (b"\x1b[2J\n".into(), "/saved line 1: "),
     ] {
         let outcome = diff_with(&mut host, text);
         assert_eq!((outcome.code, outcome.mads.len()), (2, 0), "{outcome:?}");

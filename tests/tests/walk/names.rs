@@ -43,6 +43,8 @@ fn a_map_reads_alike_however_it_was_saved() {
     for map in [
         MAP.replace('\n', "\r\n"),
         MAP.replace('\n', "\r"),
+        MAP.replace('\n', "\r") + "\n",
+        MAP.replace('"', "'"),
         format!("\u{feff}{MAP}"),
         MAP.replace("000 ", "000\t\t"),
         MAP.replace('\n', " \n\n  "),

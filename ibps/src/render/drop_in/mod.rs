@@ -11,16 +11,10 @@ pub(crate) mod ibstatus;
 use super::Page;
 use crate::args::scan::{Fault, Opt};
 use crate::base::failure::Failure;
-use crate::base::text::{Escaped, Text, split_once, text};
+use crate::base::text::{Escaped, Text, put, split_once, text};
 
-/// Says what glibc's getopt says of a bad option.
-pub(crate) fn complain(
-    page: &mut Page<'_>,
-    program: &Text,
-    options: &[Opt],
-    fault: Fault,
-    word: &[u8],
-) {
+/// What glibc's getopt says of a bad option.
+pub(crate) fn complaint(program: &Text, options: &[Opt], fault: Fault, word: &[u8]) -> Text {
     let (mut before, mut named, mut after) = ("option", word, "");
     match &fault {
         Fault::UnknownLetter(letter) => {
@@ -40,23 +34,18 @@ pub(crate) fn complain(
             };
         }
     }
-    page.warn(text!(
-        "{}: {} '{}'{}",
-        program,
-        before,
-        Escaped(named),
-        after
-    ));
+    let mut text = text!("{}: {} '{}'{}", program, before, Escaped(named), after);
     if matches!(fault, Fault::AmbiguousName) {
         let prefix = split_once(word, b'=').map_or(word, |(name, _)| name);
         for option in options {
             let name = option.long();
             if name.as_bytes().starts_with(prefix) {
-                page.warn(text!(" '{}'", name));
+                put!(text, " '{}'", name);
             }
         }
     }
-    page.warn(text!("\n"));
+    text.push('\n');
+    text
 }
 
 pub(crate) fn log(page: &mut Page<'_>, severity: &str, text: Text) {

@@ -48,10 +48,10 @@ impl System for Host {
         Ok(fill(buffer, &self.content(path)?))
     }
 
-    fn read_file(&mut self, path: &CStr, limit: usize) -> Result<Vec<u8>, Errno> {
-        Some(self.content(path)?)
-            .filter(|content| content.len() <= limit)
-            .ok_or(Errno(libc::EFBIG))
+    fn read_file(&mut self, path: &CStr, take: &mut dyn FnMut(&[u8]) -> bool) -> Result<(), Errno> {
+        // Small pieces, so that lines and their ends are cut in two.
+        let _ = self.content(path)?.chunks(61).all(take);
+        Ok(())
     }
 
     fn list_directory(&mut self, path: &CStr, visit: &mut dyn FnMut(&[u8])) -> Result<(), Errno> {

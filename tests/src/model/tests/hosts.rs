@@ -8,8 +8,9 @@ use super::*;
 use crate::model::scenes::{connectx8, eight_rails};
 
 fn file(host: &mut Host, path: &str) -> Result<String, Errno> {
-    let content = host.read_file(&CString::new(path).unwrap(), 64)?;
-    Ok(String::from_utf8(content).unwrap().trim_end().into())
+    let mut buffer = [0; 64];
+    let length = host.read_attribute(&CString::new(path).unwrap(), &mut buffer)?;
+    Ok(str::from_utf8(&buffer[..length]).unwrap().trim_end().into())
 }
 
 #[test]

@@ -258,7 +258,9 @@ fn sysfs_has_the_kernels_formats() {
             ),
             (c"/sys/class/infiniband_mad/umad1/dev", "231:1\n"),
         ] {
-            assert_eq!(system.read_file(path, 64).unwrap(), expected.as_bytes());
+            let mut buffer = [0; 64];
+            let length = system.read_attribute(path, &mut buffer).unwrap();
+            assert_eq!(&buffer[..length], expected.as_bytes());
         }
         0
     });
