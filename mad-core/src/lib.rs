@@ -108,6 +108,7 @@
 //! | Query the SA, or answer as one | [`sa`], and [`rmpp`] for tables of several MADs |
 //! | Diagnose or change a port | [`port`] |
 //! | Map a fabric that has no subnet manager | [`walk`] |
+//! | Compare a fabric's cables with those that were saved | [`cabling`] |
 //! | Find a GUID's LID, the way to a LID, or whether a subnet manager is alive | [`find`] |
 //! | Read, clear or judge a port's counters | [`perf`] |
 //! | Be a node's subnet management agent | [`agent`] |
@@ -125,6 +126,7 @@
 extern crate self as mad_core;
 
 pub mod agent;
+pub mod cabling;
 mod decode;
 pub mod exchange;
 pub mod find;

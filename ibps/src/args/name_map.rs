@@ -23,10 +23,10 @@ pub(super) fn read(
     needs_names: bool,
 ) -> Outcome<NameMap> {
     let mut names = NameMap::default();
-    let mut add = |number, line: &[u8]| {
+    let mut add = |_, line: &[u8]| {
         if !matches!(line, [] | [b'#', ..]) {
             let (guid, name) = entry(line)?;
-            names.nodes.add_node(guid, NodeType::CA, name, number);
+            names.nodes.add_node(guid, NodeType::CA, name);
         }
         Ok(())
     };

@@ -5,13 +5,14 @@
 //! [12]    "H-0002c90300a00030"[1](2c90300a00031)   # "node07 mlx5_0" lid 13 4xEDR
 //! ```
 
+use mad_core::cabling::{Content, Socket, Span};
 use mad_core::port::{Speed, Width};
 use mad_core::types::NodeType;
 
 use super::text_file;
 use super::words::{self, digits, is};
 use crate::base::failure::{Outcome, fail, failure};
-use crate::base::inventory::{Inventory, Socket};
+use crate::base::inventory::Inventory;
 use crate::base::system::System;
 use crate::base::text::{Escaped, split_once};
 
@@ -33,25 +34,49 @@ pub(super) fn read(system: &mut dyn System, path: &[u8]) -> Outcome<Inventory> {
     text_file::read(system, path, LIMIT_MIB, &mut |number, line| {
         read_line(&mut inventory, number, line)
     })?;
-    if inventory.items().is_empty() {
+    if inventory.rows().is_empty() {
         fail!(
             Usage,
             "{} is not a topology: it has no nodes",
             Escaped(path)
         );
     }
+    complete(&mut inventory, path)?;
+    Ok(inventory)
+}
+
+/// Sorts the rows, and gives each cable both its ends: a file that was edited may have only one.
+fn complete(inventory: &mut Inventory, path: &[u8]) -> Outcome {
     inventory.sort();
-    for item in inventory.items() {
-        if item.far != Socket::NOWHERE && inventory.node(item.far).is_none() {
+    let (cabling, mut lacking) = (inventory.cabling(), Vec::new());
+    for row in inventory.rows() {
+        let Some(span) = row.span() else { continue };
+        if cabling.cable(span.far, row.at).is_some() {
+            continue;
+        }
+        if cabling.node(span.far.node).is_none() {
             fail!(
                 Usage,
                 "{} line {}: the far node has no record; is the file cut short?",
                 Escaped(path),
-                item.line
+                row.tag
             );
         }
+        lacking.push((
+            span.far,
+            Span {
+                far: row.at,
+                ..span
+            },
+        ));
     }
-    Ok(inventory)
+    if !lacking.is_empty() {
+        for (at, span) in lacking {
+            inventory.add(at, Content::Cable(span), 0);
+        }
+        inventory.sort();
+    }
+    Ok(())
 }
 
 fn read_line(inventory: &mut Inventory, number: usize, line: &[u8]) -> Outcome {
@@ -62,23 +87,17 @@ fn read_line(inventory: &mut Inventory, number: usize, line: &[u8]) -> Outcome {
     if fields.is_empty() || ignored.any(|word| word.eq_ignore_ascii_case(first)) {
         return Ok(());
     }
-    if inventory.items().len() == MAX_ITEMS {
+    if inventory.rows().len() == MAX_ITEMS {
         fail!(Usage, "the limit is {} nodes and ports", MAX_ITEMS);
     }
     let added = match first {
         [b'[', ..] => add_port(inventory, number, fields, comment),
-        _ => add_node(inventory, number, first, fields, comment),
+        _ => add_node(inventory, first, fields, comment),
     };
     added.ok_or_else(|| failure!(Usage, "no topology has such a line"))
 }
 
-fn add_node(
-    inventory: &mut Inventory,
-    number: usize,
-    record: &[u8],
-    fields: &[u8],
-    comment: &[u8],
-) -> Option<()> {
+fn add_node(inventory: &mut Inventory, record: &[u8], fields: &[u8], comment: &[u8]) -> Option<()> {
     let kind = match record {
         _ if is(record, "Switch") => NodeType::SWITCH,
         _ if is(record, "Ca") || is(record, "Hca") => NodeType::CA,
@@ -87,14 +106,14 @@ fn add_node(
     };
     let mut description = unescape(quoted(comment).unwrap_or_default().0);
     description.truncate(LONGEST_NAME);
-    inventory.add_node(words::guid(quoted(fields)?.0)?, kind, &description, number);
+    inventory.add_node(words::guid(quoted(fields)?.0)?, kind, &description);
     Some(())
 }
 
 /// A port belongs to the node whose record it is in.
 fn add_port(inventory: &mut Inventory, number: usize, fields: &[u8], comment: &[u8]) -> Option<()> {
     let at = Socket {
-        node: inventory.items().last()?.at.node,
+        node: inventory.rows().last()?.at.node,
         port: bracketed(fields)?,
     };
     let (far_node, after) = quoted(fields)?;
@@ -103,7 +122,7 @@ fn add_port(inventory: &mut Inventory, number: usize, fields: &[u8], comment: &[
     let rate = after_description
         .split(u8::is_ascii_whitespace)
         .find_map(rate);
-    inventory.add_port(at, far, rate, number);
+    inventory.add(at, Content::Cable(Span { far, rate }), number);
     Some(())
 }
 

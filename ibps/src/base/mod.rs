@@ -13,6 +13,7 @@ pub(crate) mod json;
 pub(crate) mod linux;
 pub(crate) mod name_map;
 pub(crate) mod names;
+pub(crate) mod node_name;
 pub(crate) mod sort;
 pub(crate) mod system;
 pub(crate) mod text;

@@ -2,7 +2,7 @@
 
 use mad_core::port::End;
 use mad_core::smp::{NodeDescription, NodeInfo};
-use mad_core::types::NodeType;
+use mad_core::types::{Guid, NodeType};
 
 use super::built;
 use super::inventory::Inventory;
@@ -18,7 +18,7 @@ pub(crate) struct NameMap {
 
 impl NameMap {
     /// The name for a node GUID. Of several the first counts, as in infiniband-diags.
-    pub(crate) fn get(&self, guid: u64) -> Option<&[u8]> {
+    pub(crate) fn get(&self, guid: Guid) -> Option<&[u8]> {
         if built::WALK {
             self.nodes.name(guid)
         } else {
@@ -32,7 +32,7 @@ impl NameMap {
         node: &NodeInfo,
         description: &'a NodeDescription,
     ) -> &'a [u8] {
-        self.get(node.node_guid().0).unwrap_or(description.text())
+        self.get(node.node_guid()).unwrap_or(description.text())
     }
 
     /// Such as "leaf-3 port 12 (switch)".

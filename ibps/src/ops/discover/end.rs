@@ -1,12 +1,13 @@
 //! One port of a map, and which views it is in.
 
-use mad_core::port::{Diagnosis, Speed, Width};
+use mad_core::port::Diagnosis;
 use mad_core::route::Path;
 use mad_core::types::{Guid, PhysicalState};
 use mad_core::walk::{Map, Node, Port};
 
 use crate::args::View;
 use crate::base::facts::Facts;
+use crate::base::inventory::link_rate;
 
 #[derive(Clone, Copy)]
 pub(crate) struct MapEnd<'a> {
@@ -62,23 +63,10 @@ impl MapEnd<'_> {
             number: port.number(),
             state: port.is_read().then(|| port.state()),
             physical: port.is_read().then(|| port.physical_state()),
-            rate: self.rate(),
+            rate: link_rate(self.map, port),
             lid: Some(self.addressed().lid()).filter(|lid| lid.is_unicast()),
             guid: Some(self.guid()).filter(|guid| guid.0 != 0),
         }
-    }
-
-    /// The active width and speed, which mean something only while a link is up.
-    fn rate(&self) -> Option<(Width, Speed)> {
-        // For the topology, a cable is read at only one end.
-        let port = match self.peer() {
-            Some(peer) if !self.port.is_up() => peer.port,
-            _ => self.port,
-        };
-        let rates = port
-            .rates()
-            .filter(|_| port.is_up() && port.number() != 0)?;
-        rates.width.zip(rates.speed)
     }
 
     /// The rate that both ends have enabled, if the link is slower or narrower than that.

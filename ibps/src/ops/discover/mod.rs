@@ -1,8 +1,8 @@
 //! Mapping the fabric.
 
-pub(crate) mod diff;
 mod end;
 
+use mad_core::cabling::{Comparison, Difference, Drift};
 use mad_core::types::Key;
 use mad_core::walk::{Detail, Found, Gap, Map, Node, Options};
 
@@ -15,7 +15,6 @@ use crate::base::sort::sort;
 use crate::base::text::{Text, put, text};
 use crate::fabric::{Chart, Fabric};
 use crate::host::{Carrier, Host};
-use diff::{Change, Difference};
 
 /// One walk, and how to name its fabric.
 pub(crate) struct Walked {
@@ -292,13 +291,19 @@ impl Report {
     fn compare(&mut self, saved: &Inventory) -> Outcome {
         if let Some(walked) = self.walks.first() {
             let map = walked.chart.map();
-            self.seen = diff::inventory(&map);
-            self.differences = diff::compare(saved, &self.seen, map.is_complete());
+            self.seen.add_map(&map);
+            self.seen.sort();
+            let comparison = Comparison {
+                saved: saved.cabling(),
+                seen: self.seen.cabling(),
+                is_complete: map.is_complete(),
+            };
+            self.differences = comparison.differences().collect();
         }
         if self
             .differences
             .iter()
-            .any(|difference| difference.change != Change::Unseen)
+            .any(|difference| difference.drift != Drift::Unseen)
         {
             fail!(Unhealthy, "the fabric differs from the saved topology");
         }

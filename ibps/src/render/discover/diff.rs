@@ -1,17 +1,17 @@
 //! What has changed since a topology was saved.
 
+use mad_core::cabling::{Difference, Drift, Socket, Span};
 use mad_core::port::{Speed, Width};
 use mad_core::smp::NodeInfo;
 use mad_core::types::NodeType;
 
 use super::words::{Place, add_ends, or_dash, rate};
-use crate::base::inventory::{Inventory, Socket};
+use crate::base::inventory::Inventory;
 use crate::base::json::Json;
 use crate::base::name_map::NameMap;
 use crate::base::names::node_kind;
 use crate::base::text::{Text, text};
 use crate::ops::discover::Report;
-use crate::ops::discover::diff::{Change, Difference};
 use crate::render::table::add_cell;
 use crate::render::{Page, say};
 
@@ -39,40 +39,28 @@ impl<'a> Line<'a> {
     ) -> Self {
         let near = difference.near;
         let place = |socket: Socket| {
-            let known = if seen.node(socket).is_some() {
-                seen
-            } else {
-                saved
+            let known = match seen.cabling().node(socket.node) {
+                Some(_) => seen,
+                None => saved,
             };
             let name = names.get(socket.node).or(known.name(socket.node));
             Place {
                 socket,
-                kind: known
-                    .node(socket)
-                    .map_or(NodeType::CA, |(_, node)| node.kind),
+                kind: known.cabling().node(socket.node).unwrap_or(NodeType::CA),
                 name: name.unwrap_or_default(),
             }
         };
-        let run = |inventory: &Inventory, index: Option<usize>| {
-            let cable = index.and_then(|index| inventory.items().get(index));
-            Run {
-                far: cable.map(|cable| {
-                    place(if cable.at == near {
-                        cable.far
-                    } else {
-                        cable.at
-                    })
-                }),
-                rate: cable.and_then(|cable| cable.rate),
-            }
+        let run = |span: Option<Span>| Run {
+            far: span.map(|span| place(span.far)),
+            rate: span.and_then(|span| span.rate),
         };
         Self {
-            change: match difference.change {
-                Change::Gone => "gone",
-                Change::Unseen => "unseen",
-                Change::New => "new",
-                Change::Moved => "moved",
-                Change::Rate => "rate",
+            change: match difference.drift {
+                Drift::Gone => "gone",
+                Drift::Unseen => "unseen",
+                Drift::New => "new",
+                Drift::Moved => "moved",
+                Drift::Slower | Drift::OtherRate => "rate",
             },
             subject: match (difference.is_of_node, near.port) {
                 (_, 0) => "node",
@@ -80,8 +68,8 @@ impl<'a> Line<'a> {
                 (false, _) => "cable",
             },
             near: place(near),
-            before: run(saved, difference.before),
-            now: run(seen, difference.now),
+            before: run(difference.before),
+            now: run(difference.now),
         }
     }
 
@@ -151,7 +139,7 @@ fn open_place(json: &mut Json, key: &str, place: &Place<'_>) {
     json.open(key, '{');
     json.bytes("description", place.name);
     json.string("node_type", node_kind(&node));
-    json.hex("node_guid", Some(place.socket.node));
+    json.hex("node_guid", Some(place.socket.node.0));
     json.number_or_null(
         "port",
         Some(place.socket.port.into()).filter(|&port| port != 0),

@@ -19,7 +19,7 @@ pub(super) enum Dialect {
 
 impl Dialect {
     pub(super) fn name(self, names: &NameMap, node: &Node) -> Text {
-        match names.get(node.info().node_guid().0) {
+        match names.get(node.info().node_guid()) {
             Some(name) => Text::of(Escaped(name)),
             None => self.description(node),
         }

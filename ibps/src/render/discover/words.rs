@@ -1,11 +1,12 @@
 //! How the views of a fabric write a node, a port and a rate.
 
+use mad_core::cabling::Socket;
 use mad_core::port::{Speed, Width};
-use mad_core::types::NodeType;
+use mad_core::types::{Guid, NodeType};
 use mad_core::walk::Node;
 
-use crate::base::inventory::Socket;
 use crate::base::name_map::NameMap;
+use crate::base::node_name;
 use crate::base::text::{Escaped, Hex, Text, text};
 use crate::ops::discover::MapEnd;
 use crate::render::table::{add_cell, fit};
@@ -49,7 +50,7 @@ impl<'a> Place<'a> {
 
     /// Such as `leaf-3[12]`, cut to fit a column.
     pub(super) fn short(&self) -> Text {
-        let name = match self.name {
+        let name = match node_name::short(self.name) {
             [] => id(self.kind, self.socket.node),
             name => Text::of(Escaped(name)),
         };
@@ -64,18 +65,18 @@ pub(super) fn add_ends(row: Text, near: &Place<'_>, far: Option<&Place<'_>>) -> 
 }
 
 /// Such as `S-0002c90300a00010`.
-fn id(kind: NodeType, guid: u64) -> Text {
+fn id(kind: NodeType, guid: Guid) -> Text {
     let letter = match kind {
         NodeType::CA => "H",
         NodeType::SWITCH => "S",
         NodeType::ROUTER => "R",
         _ => "?",
     };
-    text!("{}-{}", letter, Hex(guid, 16))
+    text!("{}-{}", letter, Hex(guid.0, 16))
 }
 
 pub(super) fn node_id(node: &Node) -> Text {
-    id(node.info().node_type(), node.info().node_guid().0)
+    id(node.info().node_type(), node.info().node_guid())
 }
 
 pub(super) fn or_dash(text: Option<Text>) -> Text {
