@@ -16,7 +16,7 @@ _ibps() {
         --Ca --Port --Direct --Lid --Guid --sm_port --timeout --m_key --show_keys --config
         --outstanding_smps --wait --until --dry-run --force --json --links --problems
         --down --counters --diff --name --node-name-map --at-least --rate --interval
-        --errors --debug --verbose --help --version
+        --baseline --errors --debug --verbose --help --version
     )
     local -a states=(query enable disable reset on off down arm active)
     local -a settings=(speed espeed espeed2 fdr10 width vls mtu lid smlid lmc mkey mkeylease mkeyprot)
@@ -40,7 +40,7 @@ _ibps() {
         case $stage,$word in
         *,--Ca | *,--Port | *,--sm_port | *,--timeout | *,--m_key | *,--config) wanted=$word ;;
         *,--outstanding_smps | *,--until | *,--diff | *,--node-name-map) wanted=$word ;;
-        *,--at-least | *,--rate | *,--interval) wanted=$word ;;
+        *,--at-least | *,--rate | *,--interval | *,--baseline) wanted=$word ;;
         *,-N | *,--name) wanted=$word stage=operation ;;
         *,--Direct | *,--Lid | *,--Guid) has_kind=yes ;;
         *,--*) ;;
@@ -84,6 +84,10 @@ _ibps() {
     -z | --config | --diff | --node-name-map)
         compopt -o filenames 2>/dev/null
         mapfile -t choices < <(compgen -f -- "$current")
+        ;;
+    --baseline)
+        compopt -o filenames 2>/dev/null
+        mapfile -t choices < <(compgen -f -W none -- "$current")
         ;;
     --until) choices=(linkup active) ;;
     speed) choices=(sdr ddr qdr fdr10 fdr edr hdr ndr xdr max) ;;

@@ -25,6 +25,21 @@ impl Output {
         write_all(self as c_int, bytes)
     }
 
+    /// Creates or empties a file, and sends the stream there, as a shell's `>` does.
+    pub fn redirect(self, path: &CStr) -> Result<(), Errno> {
+        let flags = libc::O_WRONLY | libc::O_CREAT | libc::O_TRUNC | libc::O_NOCTTY;
+        // SAFETY: the path is a C string, and `O_CREAT` has its mode.
+        let opened = unsafe { libc::open(path.as_ptr(), flags, 0o666) };
+        let descriptor = Errno::check(opened as isize)? as c_int;
+        // The stream was closed, and the file has taken its place.
+        if descriptor == self as c_int {
+            return Ok(());
+        }
+        let file = File(descriptor);
+        // SAFETY: it touches no memory, and no `File` owns a standard stream's descriptor.
+        Errno::check(unsafe { libc::dup2(file.0, self as c_int) } as isize).map(drop)
+    }
+
     /// Whether the stream is a terminal.
     pub fn is_terminal(self) -> bool {
         // SAFETY: the call touches none of our memory.

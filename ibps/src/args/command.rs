@@ -9,12 +9,12 @@ use super::scan::{Fault, Opt};
 use super::settings::{Settings, Via};
 use super::values::Rest;
 use super::words::{bad, is};
-use super::{name_map, operations, topology};
+use super::{baseline, name_map, operations, topology};
 use crate::base::built;
 use crate::base::failure::{Outcome, fail};
 use crate::base::inventory::Inventory;
 use crate::base::system::System;
-use crate::base::text::split_once;
+use crate::base::text::{split_once, text};
 
 pub(crate) enum Command {
     Help,
@@ -177,7 +177,51 @@ fn read(system: &mut dyn System, line: &Line<'_>) -> Outcome<(Command, Settings)
         let path = rest.word(Opt::NameMap);
         settings.names = name_map::read(system, path.as_deref(), line.has(Opt::Name))?;
     }
+    read_baseline(system, &command, &mut rest, &mut settings)?;
     Ok((command, settings))
+}
+
+/// Reads the baseline for a command that goes by one.
+fn read_baseline(
+    system: &mut dyn System,
+    command: &Command,
+    rest: &mut Rest,
+    settings: &mut Settings,
+) -> Outcome {
+    let word = rest.word(Opt::Baseline);
+    let (is_needed, is_wait_for_all) = match command {
+        Command::Discover(discovery) => (discovery.is_check && discovery.view != View::Diff, false),
+        Command::Ports(task) => (
+            matches!(task.address.node, Node::Name(_))
+                || (task.verb == Verb::Check && task.address.is_local()),
+            matches!(task.address.node, Node::All)
+                && !task.address.peer
+                && task.wait.is_some()
+                && task.verb != Verb::AddSmi,
+        ),
+        Command::Help | Command::Version | Command::List | Command::Managers => (false, false),
+    };
+    if !is_needed && !is_wait_for_all {
+        if word.is_some_and(|word| baseline::is_file(&word)) {
+            let advice = "it goes with -N, a check of this host or of discover, or a wait for all";
+            return Err(bad("option", b"--baseline", advice));
+        }
+        return Ok(());
+    }
+    match baseline::read(system, word.as_deref()) {
+        Ok(baseline) => settings.baseline = baseline,
+        // A fault in a file that nobody asked for must not stop a rescue.
+        Err(failure) if !is_needed && word.is_none() => {
+            settings.baseline_fault = Some(text!("ignoring {}", &failure.message));
+        }
+        Err(mut failure) => {
+            if word.is_none() {
+                failure.message.add("; --baseline none does without it");
+            }
+            return Err(failure);
+        }
+    }
+    Ok(())
 }
 
 fn advice(fault: Fault) -> &'static str {

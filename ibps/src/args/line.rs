@@ -95,6 +95,7 @@ impl<'a> Line<'a> {
             Opt::SmPort,
             Opt::Diff,
             Opt::NameMap,
+            Opt::Baseline,
         ] {
             let mut values = self.scanner.clone().filter_map(|item| match item {
                 Item::Option(given, value) if given == option => value,

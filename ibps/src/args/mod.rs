@@ -3,6 +3,7 @@
 //! Nothing is sent until all of it is read.
 
 mod address;
+mod baseline;
 mod command;
 mod config;
 pub(crate) mod ibportstate;
@@ -19,6 +20,7 @@ mod values;
 pub(crate) mod words;
 
 pub(crate) use address::{Address, Node, Ports};
+pub(crate) use baseline::Baseline;
 pub(crate) use command::{Command, Discovery, Task, Verb, View, parse};
 pub(crate) use line::Line;
 pub(crate) use settings::{Settings, Style, Via};

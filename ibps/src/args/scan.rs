@@ -63,6 +63,7 @@ options! {
     AtLeast "at-least" b' ' Required,
     Rate "rate" b' ' Required,
     Interval "interval" b' ' Required,
+    Baseline "baseline" b' ' Required,
     ListDevices "list_of_cas" b'l' None,
     Short "short" b's' None,
     ListPorts "port_list" b'p' None,
@@ -71,14 +72,35 @@ options! {
     ListSwitches "Switch_list" b'S' None,
     ListRouters "Router_list" b'R' None,
     PortsReport "ports" b'p' None,
+    Full "full" b'f' None,
+    Show "show" b's' None,
+    Grouping "grouping" b'g' None,
+    MaxHops "max_hops" b'm' None,
+    PkeyIndex "pkey-idx" b'Y' Required,
 }
 
 impl Opt {
-    /// The options of `ibps`: all but ibstat's and ibnetdiscover's own, which come last.
+    /// The options of `ibps`: all but those that only its other names have, which come last.
     pub(crate) const NATIVE: &'static [Self] = Self::ALL.split_at(Self::ListDevices as usize).0;
 
-    /// The options of `ibportstate`, which come first.
-    pub(crate) const IBPORTSTATE: &'static [Self] = Self::ALL.split_at(Self::Window as usize).0;
+    pub(crate) const IBPORTSTATE: &'static [Self] = &[
+        Self::Config,
+        Self::Device,
+        Self::Port,
+        Self::Direct,
+        Self::Lid,
+        Self::Guid,
+        Self::Timeout,
+        Self::SmPort,
+        Self::ShowKeys,
+        Self::MKey,
+        Self::PkeyIndex,
+        Self::Errors,
+        Self::Verbose,
+        Self::Debug,
+        Self::Help,
+        Self::Version,
+    ];
 
     pub(crate) const IBSTAT: &'static [Self] = &[
         Self::ListDevices,
@@ -92,12 +114,16 @@ impl Opt {
     ];
 
     pub(crate) const IBNETDISCOVER: &'static [Self] = &[
+        Self::Full,
+        Self::Show,
         Self::ListNodes,
+        Self::Grouping,
         Self::ListAdapters,
         Self::ListSwitches,
         Self::ListRouters,
         Self::NameMap,
         Self::PortsReport,
+        Self::MaxHops,
         Self::Window,
         Self::Config,
         Self::Device,
@@ -264,7 +290,12 @@ mod tests {
 
     #[test]
     fn no_long_name_is_a_prefix_of_another() {
-        for options in [Opt::NATIVE, Opt::IBSTAT, Opt::IBNETDISCOVER] {
+        for options in [
+            Opt::NATIVE,
+            Opt::IBPORTSTATE,
+            Opt::IBSTAT,
+            Opt::IBNETDISCOVER,
+        ] {
             for a in options {
                 let longer = options.iter().filter(|b| b.long().starts_with(a.long()));
                 assert_eq!(longer.count(), 1);

@@ -2,6 +2,7 @@
 
 use mad_core::types::{Key, Lid};
 
+use super::Baseline;
 use crate::base::built;
 use crate::base::name_map::NameMap;
 use crate::base::text::Text;
@@ -30,6 +31,9 @@ pub(crate) struct Settings {
     /// Whether a suggested command would need `-y` too.
     pub(crate) key_is_typed: bool,
     pub(crate) sa_lid: Option<Lid>,
+    /// `ibportstate -Y`: the place in the local P_Key table of the key for the subnet administrator.
+    #[allow(dead_code, reason = "the fabric is yet to use it")]
+    pub(crate) pkey_index: Option<u16>,
     pub(crate) timeout_ms: u32,
     /// The most requests in flight through one local port, and at one node.
     pub(crate) window: u8,
@@ -37,6 +41,10 @@ pub(crate) struct Settings {
     /// Whether to ask for Mellanox's ExtendedPortInfo unprompted.
     pub(crate) vendor_attribute: bool,
     pub(crate) names: NameMap,
+    /// Only for a command that goes by it.
+    pub(crate) baseline: Option<Baseline>,
+    /// Why the default baseline was left out of a command that must not fail for it.
+    pub(crate) baseline_fault: Option<Text>,
 }
 
 /// How to show the result.

@@ -35,7 +35,8 @@ pub(super) fn read_default(
     read_unless(&absent, system, path, limit_mib, read_line)
 }
 
-fn read_unless(
+/// The same for a file that counts as empty if it gives one of these errors.
+pub(super) fn read_unless(
     excused: &[Errno],
     system: &mut dyn System,
     path: &[u8],

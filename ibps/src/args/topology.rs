@@ -8,6 +8,7 @@
 use mad_core::cabling::{Content, Socket, Span};
 use mad_core::port::{Speed, Width};
 use mad_core::types::NodeType;
+use umad_sys::Errno;
 
 use super::text_file;
 use super::words::{self, digits, is};
@@ -30,10 +31,7 @@ const IGNORED: &str =
     "vendid devid sysimgguid switchguid caguid rtguid Chassis Non-Chassis Hostname:";
 
 pub(super) fn read(system: &mut dyn System, path: &[u8]) -> Outcome<Inventory> {
-    let mut inventory = Inventory::default();
-    text_file::read(system, path, LIMIT_MIB, &mut |number, line| {
-        read_line(&mut inventory, number, line)
-    })?;
+    let inventory = read_unless(&[], system, path)?;
     if inventory.rows().is_empty() {
         fail!(
             Usage,
@@ -41,6 +39,19 @@ pub(super) fn read(system: &mut dyn System, path: &[u8]) -> Outcome<Inventory> {
             Escaped(path)
         );
     }
+    Ok(inventory)
+}
+
+/// The same for a file that may have no nodes, or give one of these errors.
+pub(super) fn read_unless(
+    excused: &[Errno],
+    system: &mut dyn System,
+    path: &[u8],
+) -> Outcome<Inventory> {
+    let mut inventory = Inventory::default();
+    text_file::read_unless(excused, system, path, LIMIT_MIB, &mut |number, line| {
+        read_line(&mut inventory, number, line)
+    })?;
     complete(&mut inventory, path)?;
     Ok(inventory)
 }
@@ -57,7 +68,7 @@ fn complete(inventory: &mut Inventory, path: &[u8]) -> Outcome {
         if cabling.node(span.far.node).is_none() {
             fail!(
                 Usage,
-                "{} line {}: the far node has no record; is the file cut short?",
+                "{} line {}: the far node has no record, as if the file were cut short",
                 Escaped(path),
                 row.tag
             );

@@ -41,6 +41,7 @@ fn parser(option: Opt) -> Option<Parser> {
     Some(match option {
         Opt::Port => |word| ranged("local port", word, 0, 254),
         Opt::SmPort => |word| ranged("SM LID", word, 1, 0xbfff),
+        Opt::PkeyIndex => |word| ranged("P_Key index", word, 0, 0xffff),
         Opt::Timeout => |word| ranged("timeout", word, 1, 3_600_000),
         Opt::Wait => |word| ranged("--wait", word, 1, DAY_SECONDS),
         Opt::Interval => |word| ranged("--interval", word, 1, DAY_SECONDS),
@@ -114,11 +115,14 @@ impl Values {
             key,
             key_is_typed: key.is_some() && (line.has(Opt::MKey) || line.has(Opt::Config)),
             sa_lid: rest.number(Opt::SmPort).map(|lid| Lid(lid as u16)),
+            pkey_index: rest.number(Opt::PkeyIndex).map(|index| index as u16),
             timeout_ms: rest.number(Opt::Timeout).unwrap_or(1000) as u32,
             window: window.unwrap_or(DEFAULT_WINDOW),
             node_window: window.unwrap_or(DEFAULT_NODE_WINDOW),
             vendor_attribute: self.vendor_attribute,
             names: NameMap::default(),
+            baseline: None,
+            baseline_fault: None,
         };
         (settings, rest)
     }

@@ -218,6 +218,10 @@ impl System for Linux {
         output(stream).write_all(bytes)
     }
 
+    fn redirect_output(&mut self, path: &CStr) -> Result<(), Errno> {
+        Output::Stdout.redirect(path)
+    }
+
     fn is_terminal(&mut self, stream: Stream) -> bool {
         output(stream).is_terminal()
     }

@@ -83,6 +83,9 @@ pub trait System {
     /// Writes all of `bytes`. A closed pipe gives `EPIPE`.
     fn write(&mut self, stream: Stream, bytes: &[u8]) -> Result<(), Errno>;
 
+    /// Creates or empties a file, which from now on is [`Stream::Out`].
+    fn redirect_output(&mut self, path: &CStr) -> Result<(), Errno>;
+
     /// Whether the stream is a terminal.
     fn is_terminal(&mut self, stream: Stream) -> bool;
 

@@ -13,7 +13,7 @@ use crate::render::drop_in::{complaint, ibstat, ibstatus, log, warn_of};
 use crate::render::{Page, say};
 
 const EXIT_USAGE: u8 = 2;
-pub(super) const EXIT_FAILED: u8 = 255;
+const EXIT_FAILED: u8 = 255;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Tool {
@@ -54,12 +54,13 @@ impl Tool {
         match self {
             Self::PortState => {
                 "<dest dr_path|lid|guid> <portnum> [<op>]\n\
-                Options: -C CA -P PORT -D -L -G -t MS -s LID -K -y KEY -z FILE -e -v -d -h -V\n\
+                Options: -C CA -P PORT -D -L -G -t MS -s LID -K -y KEY -Y IDX -z FILE -e -v -d -h -V\n\
                 Operations: query enable disable on off reset down arm active; with a number:\n\
                 speed espeed fdr10 width vls mtu lid smlid lmc mkey mkeylease mkeyprot"
             }
             Self::Discover => {
-                "\nOptions: -l -H -S -R (nodes) -p (ports) --node-name-map FILE\n\
+                "[topology-file]\n\
+                Options: -l -H -S -R (nodes) -p (ports) -f -g -m -s --node-name-map FILE\n\
                 -o COUNT -C CA -P PORT -t MS -y KEY -z FILE -e -v -d -h -V"
             }
             Self::Stat | Self::Status => {

@@ -2,19 +2,19 @@
 
 use mad_core::types::NodeType;
 
-use super::drop_in::{Call, EXIT_FAILED};
+use super::drop_in::Call;
+use crate::args::ibportstate;
 use crate::args::scan::{Item, Opt};
-use crate::args::{Discovery, ibportstate};
 use crate::base::built;
 use crate::base::failure::{Kind, Outcome, fail};
 use crate::base::system::System;
-use crate::base::text::text;
+use crate::base::text::{Escaped, c_string, text};
 use crate::ops;
-use crate::render::discover::ibnetdiscover::{Format, print};
+use crate::render::discover::ibnetdiscover::{Format, print, print_finds};
 use crate::render::drop_in::{warn, warn_of};
 
 pub(super) fn run(system: &mut dyn System, call: &Call<'_>) -> u8 {
-    if let Some(exit_code) = call.stop_early(system, true) {
+    if let Some(exit_code) = call.stop_early(system, call.line.operands.len() <= 1) {
         return exit_code;
     }
     discover(system, call)
@@ -23,49 +23,54 @@ pub(super) fn run(system: &mut dyn System, call: &Call<'_>) -> u8 {
 
 fn discover(system: &mut dyn System, call: &Call<'_>) -> Outcome<u8> {
     built::require(built::WALK, "the walk")?;
-    if !call.line.operands.is_empty() {
-        fail!(
-            Usage,
-            "ibps writes no topology file; redirect its output instead"
-        );
-    }
     let settings = ibportstate::settings(system, &call.line)?;
-    let mut report = None;
+    let format = format(call);
+    let wants_codes = call.line.has(Opt::Full) && matches!(format, Format::Topology { .. });
+    let mut mapped = None;
     let (result, _) = super::operate(system, &settings, call.line.style, &mut |fabric| {
-        report = Some(ops::discover::run(fabric, &Discovery::TOPOLOGY, false)?);
+        mapped = Some(ops::ibnetdiscover::run(fabric, wants_codes)?);
         Ok(())
     });
-    // To ibnetdiscover, an adapter with no link is a fabric of one node.
-    let verdict = report.as_ref().map_or(&result, |report| &report.verdict);
-    let trouble = verdict
-        .as_ref()
-        .err()
-        .filter(|failure| failure.kind != Kind::NoLink);
-    let exit_code = call.render_named(system, &settings.names, &mut |page| {
+    let exit_code = call.render(system, &mut |page| {
         if let Some(fault) = &settings.names.fault {
             warn(page, text!("main: {}", fault));
         }
-        if let Some(report) = &report {
-            print(page, report, format(call));
-        }
-        if let Some(failure) = trouble {
+        if let Err(failure) = &result {
             warn_of(page, failure);
-        }
-        if report.is_none() {
             fail!(NoAnswer, "discover failed");
+        }
+        if let Some(mapped) = mapped.as_ref().filter(|_| call.line.has(Opt::Show)) {
+            print_finds(page, mapped);
         }
         Ok(())
     });
-    Ok(if trouble.is_some() {
-        EXIT_FAILED
-    } else {
-        exit_code
-    })
+    let Some(mapped) = mapped.filter(|_| exit_code == 0) else {
+        return Ok(exit_code);
+    };
+    // Only now, so that a walk that fails leaves the last map whole. `-p` never goes to the file.
+    if let Some(&path) = call.line.operands.first()
+        && !matches!(format, Format::Ports)
+        && (system.redirect_output(c_string(&[path, b"\0"].concat()))).is_err()
+    {
+        fail!(Output, "can't open file {} for writing", Escaped(path));
+    }
+    Ok(call.render_named(system, &settings.names, &mut |page| {
+        print(page, &mapped, format);
+        // Scripts take a map with gaps, and to them an adapter with no link is a fabric of one node.
+        match &mapped.walk.verdict {
+            Err(failure) if failure.kind != Kind::NoLink => warn_of(page, failure),
+            _ => {}
+        }
+        Ok(())
+    }))
 }
 
 /// `-p` outranks the lists, and of those the last wins.
 fn format(call: &Call<'_>) -> Format {
-    let mut format = Format::Topology;
+    let mut format = Format::Topology {
+        is_grouped: call.line.has(Opt::Grouping),
+        shows_hops: call.line.has(Opt::MaxHops),
+    };
     for item in call.line.scanner.clone() {
         format = match item {
             Item::Option(Opt::PortsReport, _) => return Format::Ports,

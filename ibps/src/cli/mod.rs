@@ -1,6 +1,7 @@
 //! The programs: each parses its words, runs an operation, renders the report and exits.
 
 mod drop_in;
+mod help;
 mod ibnetdiscover;
 mod ibportstate;
 mod native;

@@ -39,6 +39,9 @@ pub(super) fn run(system: &mut dyn System, words: &[&[u8]]) -> u8 {
     {
         page.warn(text!("ibps: {}\n", fault));
     }
+    if let Some(fault) = &settings.baseline_fault {
+        page.warn(text!("ibps: {}\n", fault));
+    }
     let mut remarks = remarks.as_bytes();
     while let Some((remark, rest)) = split_once(remarks, b'\n') {
         page.note(Text::of(utf8(remark).unwrap_or_default()));
@@ -73,8 +76,8 @@ fn operate<'c>(
     is_json: bool,
 ) -> Outcome<Renderer<'c>> {
     Ok(match command {
-        Command::Help => text(include_str!("help.txt")),
-        Command::Version => text(concat!("ibps ", env!("CARGO_PKG_VERSION"), "\n")),
+        Command::Help => text(super::help::help()),
+        Command::Version => text(text!("ibps {}\n", env!("CARGO_PKG_VERSION"))),
         Command::List => {
             let ports = ops::list::run(fabric)?;
             Box::new(move |page| {
@@ -127,7 +130,7 @@ fn operate<'c>(
     })
 }
 
-fn text(text: &'static str) -> Renderer<'static> {
+fn text(text: Text) -> Renderer<'static> {
     Box::new(move |page| {
         say!(page, "{}", text);
         Ok(())

@@ -277,6 +277,7 @@ impl Fabric<'_> {
             .send(self.channels[lane.channel].handle, to, request.mad());
         // Only now, since a blocked standard error must not hold up a Set that has been judged fresh.
         self.trace(lane.port, Step::Sent, request.mad());
+        self.mads_sent = self.mads_sent.saturating_add(1);
         sent
     }
 

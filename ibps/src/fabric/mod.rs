@@ -24,6 +24,7 @@ pub(crate) struct Fabric<'a> {
     /// What is worth saying about the way that things were found, a line each. It goes with the
     /// report or the failure.
     pub(crate) remarks: Text,
+    pub(crate) mads_sent: u32,
     channels: Vec<Channel>,
     observer: &'a mut dyn Observer,
 }
@@ -38,6 +39,7 @@ impl<'a> Fabric<'a> {
             host: Host::new(system),
             settings,
             remarks: Text::new(),
+            mads_sent: 0,
             channels: Vec::new(),
             observer,
         }

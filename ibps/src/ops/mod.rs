@@ -7,6 +7,7 @@ pub(crate) mod check;
 pub(crate) mod counters;
 pub(crate) mod discover;
 mod hardware;
+pub(crate) mod ibnetdiscover;
 pub(crate) mod ibportstate;
 pub(crate) mod list;
 pub(crate) mod query;

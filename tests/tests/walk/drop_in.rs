@@ -10,14 +10,11 @@ fn run(host: &mut Host, command: &str) -> Outcome {
 }
 
 #[test]
-fn other_options_are_refused_by_name() {
+fn the_binary_caches_are_refused_by_name() {
     for (words, code, named) in [
-        ("-g", 2, "'g'"),
-        ("-s", 2, "'s'"),
-        ("--full", 2, "'--full'"),
+        ("--cache x", 2, "'--cache'"),
         ("--diff x", 2, "'--diff'"),
         ("--load-cache x", 2, "'--load-cache'"),
-        ("out.topo", 255, "redirect its output"),
     ] {
         let outcome = run(&mut incumbent::managed(), &format!("ibnetdiscover {words}"));
         assert_eq!((outcome.code, outcome.mads.len()), (code, 0), "{outcome:?}");
@@ -29,12 +26,12 @@ fn other_options_are_refused_by_name() {
 }
 
 #[test]
-fn a_partial_map_is_printed_as_text_and_is_no_success() {
+fn a_partial_map_is_printed_as_text_with_exit_0_and_its_gaps_on_stderr() {
     let mut host = incumbent::managed();
     host.fabric[H2].quirks.silent = true;
     host.fabric[S1].description = b"a\n\x1b[2J".into();
     let outcome = run(&mut host, "ibnetdiscover");
-    assert_eq!((outcome.code, records(&outcome.stdout).len()), (255, 5));
+    assert_eq!((outcome.code, records(&outcome.stdout).len()), (0, 5));
     assert!(
         outcome.stdout.contains("\"a  [2J\"") && !outcome.stdout.contains("iberror"),
         "{outcome:?}"
@@ -45,5 +42,21 @@ fn a_partial_map_is_printed_as_text_and_is_no_success() {
     assert_eq!(
         (outcome.code, outcome.stdout.as_str()),
         (255, "ibnetdiscover: iberror: failed: discover failed\n")
+    );
+}
+
+#[test]
+fn a_file_operand_gets_the_map_and_keeps_the_last_one_if_the_walk_fails() {
+    let mut host = incumbent::managed();
+    let outcome = run(&mut host, "ibnetdiscover -gf /map");
+    assert_eq!((outcome.code, outcome.stdout.as_str()), (0, ""));
+    assert_eq!(run(&mut host, "ibnetdiscover -C absent /map").code, 255);
+    assert_eq!(host.run("discover --diff /map").code, 0);
+
+    host.break_path("/map", libc::EACCES);
+    let outcome = run(&mut host, "ibnetdiscover /map");
+    assert!(
+        outcome.code == 255 && outcome.stdout.contains("can't open file /map for writing"),
+        "{outcome:?}"
     );
 }

@@ -1,5 +1,6 @@
 //! One port of a map, and which views it is in.
 
+use mad_core::cabling::Socket;
 use mad_core::port::Diagnosis;
 use mad_core::route::Path;
 use mad_core::types::{Guid, PhysicalState};
@@ -44,6 +45,10 @@ impl MapEnd<'_> {
     pub(crate) fn precedes(&self, other: &Self) -> bool {
         let key = |end: &Self| (super::rank(end.node), end.port.number());
         key(self) < key(other)
+    }
+
+    pub(crate) fn socket(&self) -> Socket {
+        Socket::new(self.node.info().node_guid(), self.port.number())
     }
 
     pub(crate) fn guid(&self) -> Guid {

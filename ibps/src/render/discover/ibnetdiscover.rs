@@ -1,25 +1,38 @@
 //! The output of Debian's ibnetdiscover. Scripts depend on its exact text.
 
 use mad_core::types::NodeType;
+use mad_core::walk::{Map, Node};
 
-use super::findings;
-use super::topology::{self, Dialect};
+use super::topology::{self, Dialect, Grouping};
+use super::{chassis, findings};
 use crate::args::View;
 use crate::base::text::{Hex, Text, text};
-use crate::ops::discover::{MapEnd, Report};
+use crate::ops::discover::{MapEnd, sorted_nodes};
+use crate::ops::ibnetdiscover::Mapped;
 use crate::render::{Page, say};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Format {
-    Topology,
+    Topology {
+        is_grouped: bool,
+        shows_hops: bool,
+    },
     /// A line for each node, or for each of one type.
     Nodes(Option<NodeType>),
     Ports,
 }
 
-pub(crate) fn print(page: &mut Page<'_>, report: &Report, format: Format) {
+pub(crate) fn print(page: &mut Page<'_>, mapped: &Mapped, format: Format) {
+    let report = &mapped.walk;
     match format {
-        Format::Topology => topology::print(page, report, Dialect::Ibnetdiscover),
+        Format::Topology {
+            is_grouped,
+            shows_hops,
+        } => {
+            for walked in &report.walks {
+                print_topology(page, mapped, &walked.chart.map(), is_grouped, shows_hops);
+            }
+        }
         Format::Nodes(kind) => report.visit(View::Topology, &mut |_, end| {
             if end.is_first() && kind.is_none_or(|kind| kind == end.node.info().node_type()) {
                 print_node(page, end);
@@ -29,6 +42,86 @@ pub(crate) fn print(page: &mut Page<'_>, report: &Report, format: Format) {
     }
     super::warn_of_left_out(page, report);
     findings::report(page, &report.walks);
+}
+
+fn print_topology(
+    page: &mut Page<'_>,
+    mapped: &Mapped,
+    map: &Map<'_>,
+    is_grouped: bool,
+    shows_hops: bool,
+) {
+    let Some(local) = map.nodes().first() else {
+        return;
+    };
+    let figures = shows_hops.then(|| {
+        text!(
+            "# Reported max hops discovered: {}\n# Total MADs used: {}\n",
+            most_hops(map),
+            mapped.mads_sent
+        )
+    });
+    topology::print_header(page, local, &figures.unwrap_or_default());
+    let mut print_record = |page: &mut Page<'_>, node: &Node, grouping| {
+        for port in map.ports(node) {
+            let end = &MapEnd { map, node, port };
+            if end.is_first() {
+                topology::print_node(page, end, Dialect::Ibnetdiscover, grouping);
+            }
+            let codes = (mapped.codes(end))
+                .map(|[speed, width, lanes]| text!(" s={} w={} v={}", speed, width, lanes));
+            topology::print_cable(
+                page,
+                end,
+                Dialect::Ibnetdiscover,
+                &codes.unwrap_or_default(),
+            );
+        }
+    };
+    let nodes = sorted_nodes(map);
+    if is_grouped {
+        return chassis::print(page, &nodes, &mut print_record);
+    }
+    for node in nodes {
+        print_record(page, node, Grouping::Unasked);
+    }
+}
+
+/// The longest path that ibnetdiscover would try: it looks through each cable of a switch, but for
+/// the one that it came by.
+fn most_hops(map: &Map<'_>) -> usize {
+    let hops_through = |node: &Node| {
+        let hops = map.path(node).map_or(0, |path| path.hops().len());
+        let cables = map.ports(node).iter().filter_map(|port| map.peer(port));
+        hops + usize::from(node.is_switch() && cables.count() > usize::from(hops > 0))
+    };
+    map.nodes().iter().map(hops_through).max().unwrap_or(0)
+}
+
+/// For `-s`: a line for each node, in the order in which they answered.
+pub(crate) fn print_finds(page: &mut Page<'_>, mapped: &Mapped) {
+    for map in mapped.walk.walks.iter().map(|walked| walked.chart.map()) {
+        for node in map.nodes() {
+            let Some(path) = map.path(node) else { continue };
+            let info = node.info();
+            let (kind, number) = match info.node_type() {
+                NodeType::SWITCH => ("Switch", 0),
+                NodeType::ROUTER => ("Router", info.local_port_num()),
+                _ => ("Channel Adapter", info.local_port_num()),
+            };
+            // ibnetdiscover prints this before it has read the LID and the description.
+            say!(
+                page,
+                "DR path slid 0; dlid 0; {} -> new {} {}{}{} portnum {} lid 0-0 \"\"\n",
+                &path,
+                kind,
+                "{",
+                Hex(info.node_guid().0, 16),
+                "}",
+                number
+            );
+        }
+    }
 }
 
 fn print_node(page: &mut Page<'_>, end: &MapEnd<'_>) {

@@ -1,5 +1,6 @@
 //! The map of a fabric.
 
+mod chassis;
 mod diff;
 pub(super) mod findings;
 pub(crate) mod ibnetdiscover;
@@ -14,7 +15,6 @@ use crate::base::failure::Outcome;
 use crate::base::system::Stream;
 use crate::base::text::text;
 use crate::ops::discover::Report;
-use topology::Dialect;
 
 pub(crate) fn print(page: &mut Page<'_>, report: &Report, discovery: &Discovery) -> Outcome {
     begin(page, report);
@@ -23,7 +23,7 @@ pub(crate) fn print(page: &mut Page<'_>, report: &Report, discovery: &Discovery)
     match (&discovery.saved, discovery.view) {
         (Some(saved), _) => diff::print(page, report, saved, is_terminal),
         (None, view) if is_json => json::write_nodes(page, report, view),
-        (None, View::Topology) => topology::print(page, report, Dialect::Ibps),
+        (None, View::Topology) => topology::print(page, report),
         (None, view @ (View::Problems | View::Down)) if is_terminal => {
             links::print_table(page, report, view, discovery.by_guid)
         }

@@ -25,7 +25,7 @@ impl<'a> Place<'a> {
     pub(super) fn of(names: &'a NameMap, end: &MapEnd<'a>) -> Self {
         let info = end.node.info();
         Self {
-            socket: Socket::new(info.node_guid(), end.port.number()),
+            socket: end.socket(),
             kind: info.node_type(),
             name: names.name(info, end.node.description()),
         }

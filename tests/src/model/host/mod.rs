@@ -63,6 +63,8 @@ struct Process {
     outcome: Outcome,
     stdout: Vec<u8>,
     stderr: Vec<u8>,
+    /// The file that has taken the place of stdout.
+    output_file: Option<String>,
     catches_interrupts: bool,
     umad: umad::Files,
 }

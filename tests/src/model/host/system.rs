@@ -104,9 +104,25 @@ impl System for Host {
         self.count_call();
         match (stream, self.stdout_error) {
             (Stream::Out, Some(errno)) => return Err(Errno(errno)),
-            (Stream::Out, None) => self.process.stdout.extend(bytes),
+            (Stream::Out, None) => {
+                let file = self.process.output_file.as_ref();
+                match file.and_then(|path| self.overrides.get_mut(path)) {
+                    Some(Ok(content)) => content.extend(bytes),
+                    _ => self.process.stdout.extend(bytes),
+                }
+            }
             (Stream::Err, _) => self.process.stderr.extend(bytes),
         }
+        Ok(())
+    }
+
+    fn redirect_output(&mut self, path: &CStr) -> Result<(), Errno> {
+        let path = self.visit(path);
+        if let Some(&Err(error)) = self.overrides.get(&path) {
+            return Err(error);
+        }
+        self.write_file(&path, "");
+        self.process.output_file = Some(path);
         Ok(())
     }
 

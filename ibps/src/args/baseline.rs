@@ -1,0 +1,61 @@
+//! Reading the baseline: a saved topology that says what should be there.
+
+use umad_sys::Errno;
+
+use super::topology;
+use super::words::is;
+use crate::base::built;
+use crate::base::failure::{Outcome, fail};
+use crate::base::inventory::Inventory;
+use crate::base::system::System;
+use crate::base::text::{Escaped, Text, c_string};
+
+const DEFAULT_PATH: &[u8] = b"/etc/ibps/baseline";
+
+#[allow(dead_code, reason = "the operations are yet to use it")]
+pub(crate) struct Baseline {
+    /// The file, as it can be shown.
+    pub(crate) path: Text,
+    pub(crate) inventory: Inventory,
+}
+
+/// Whether `--baseline` was given a file, and not the word that turns the default one off.
+pub(super) fn is_file(word: &[u8]) -> bool {
+    !is(word, "none")
+}
+
+/// Reads the file that `--baseline` names, or else the default one if there is one.
+pub(super) fn read(system: &mut dyn System, word: Option<&[u8]>) -> Outcome<Option<Baseline>> {
+    let (path, inventory) = match word {
+        Some(path) if is_file(path) => {
+            built::require(built::WALK, "baselines")?;
+            (path, topology::read(system, path)?)
+        }
+        Some(_) => return Ok(None),
+        None => (DEFAULT_PATH, read_default(system)?),
+    };
+    let path = Text::of(Escaped(path));
+    Ok((!inventory.rows().is_empty()).then_some(Baseline { path, inventory }))
+}
+
+/// It is empty while `ibps discover > FILE` walks. One that cannot be read is a failure, since a
+/// check would otherwise pass for one user what it fails for another.
+fn read_default(system: &mut dyn System) -> Outcome<Inventory> {
+    let absent = [Errno::ENOENT, Errno::ENOTDIR];
+    if built::WALK {
+        return topology::read_unless(&absent, system, DEFAULT_PATH);
+    }
+    let mut is_empty = true;
+    let read = system.read_file(c_string(&[DEFAULT_PATH, b"\0"].concat()), &mut |_| {
+        is_empty = false;
+        false
+    });
+    if !is_empty || read.is_err_and(|error| !absent.contains(&error)) {
+        fail!(
+            NotBuilt,
+            "{}: this build of ibps lacks baselines",
+            Escaped(DEFAULT_PATH)
+        );
+    }
+    Ok(Inventory::default())
+}
