@@ -2,6 +2,7 @@
 
 pub mod connectx8;
 pub mod eight_rails;
+pub mod pod;
 
 use super::wire::port_info::{LID, MASTER_SM_LID};
 use super::{Counter, Fabric, Host, NodeId, Speed};
