@@ -2,13 +2,32 @@
 //!
 //! This crate has the layouts of subnet management, subnet administration and performance management.
 //! Its state machines control a port, read its counters, discover a fabric, and answer as a node's
-//! agent. It is `no_std`, allocates nothing, has no unsafe code, does no I/O and reads no clock. No
+//! agent. It is `no_std`, allocates nothing, has no unsafe code, and does no I/O of its own. No
 //! accessor, decoder or state machine can panic, whatever comes off the wire.
 //!
 //! # Read a port
 //!
-//! Build a request, send its 256 bytes to QP0, and [`decode`] what comes back. A directed route needs no
-//! LID and no subnet manager.
+//! On Linux, with the `umad` feature, this reads port 3 of the switch that is cabled to local port 1.
+//! A directed route needs no LID and no subnet manager.
+//!
+//! ```no_run
+//! # #[cfg(feature = "umad")] {
+//! use mad_core::client::Client;
+//! use mad_core::smp::{PortInfo, PortInfoModifier};
+//!
+//! let mut client = Client::open("mlx5_0", 1)?;
+//! let port: PortInfo = client.get(&"0,1".parse()?, PortInfoModifier::port(3))?;
+//! println!("{}, {}", port.port_state(), port.port_physical_state());
+//! # }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The [`client`] also reads the SA's tables and runs the state machines, and on a board it needs only
+//! three functions of yours.
+//!
+//! # Move the bytes yourself
+//!
+//! Build a request, send its 256 bytes to QP0, and [`decode`] what comes back.
 //!
 //! ```
 //! use mad_core::smp::{Attribute, PortInfo, PortInfoModifier, SmpDirectedRoute};
@@ -40,9 +59,10 @@
 //! # Reset a port
 //!
 //! A Set writes every field of PortInfo, and its reply proves little. [`port::Control`] reads the port,
-//! refuses a change that would cut it off, writes only what was asked, and reads it back. An
-//! [`exchange::Exchange`] gives it transaction ids, timeouts and retries. You supply `send`, `receive`
-//! and the time.
+//! refuses a change that would cut it off, writes only what was asked, and reads it back.
+//! [`client.run(&mut control)`](client::Client::run) runs it to its end. Where nothing may block, an
+//! [`exchange::Exchange`] gives it transaction ids, timeouts and retries, and you supply `send`,
+//! `receive` and the time.
 //!
 //! ```
 //! use mad_core::exchange::{Exchange, Instant, Slot};
@@ -103,6 +123,7 @@
 //!
 //! | To | See |
 //! |---|---|
+//! | Get or set an attribute, read a table, or run a machine, in one call | [`client`] |
 //! | Build, answer or read an SMP | [`smp`], and [`route`] for routes that start by LID |
 //! | Send or read a trap | [`notice`] |
 //! | Query the SA, or answer as one | [`sa`], and [`rmpp`] for tables of several MADs |
@@ -113,7 +134,7 @@
 //! | Read, clear or judge a port's counters | [`perf`] |
 //! | Be a node's subnet management agent | [`agent`] |
 //! | Declare an attribute of your own | [`layout!`], and [`vendor`] for the vendor classes |
-//! | List, print or write fields by name | [`layout::LAYOUTS`] |
+//! | Find a layout by name, and list, print or write its fields | [`layout::LayoutInfo`] |
 //! | Make valid MADs for a fuzzer | [`generate`] |
 //!
 //! The layouts are tested against libibmad, OpenSM and Wireshark, and have not been checked on hardware.
@@ -127,6 +148,7 @@ extern crate self as mad_core;
 
 pub mod agent;
 pub mod cabling;
+pub mod client;
 mod decode;
 pub mod exchange;
 pub mod find;
@@ -134,6 +156,7 @@ pub mod generate;
 pub mod layout;
 pub mod mad;
 pub mod notice;
+mod parse;
 pub mod perf;
 pub mod port;
 pub mod rmpp;
@@ -145,6 +168,10 @@ pub mod vendor;
 pub mod walk;
 
 pub use decode::{DecodeError, Mad, Payload, decode, decode_as};
+pub use parse::ParseError;
+/// The crate whose `Device` is a [`Transport`](client::Transport). It needs the `umad` feature.
+#[cfg(feature = "umad")]
+pub use umad_sys;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

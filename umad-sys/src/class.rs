@@ -1,6 +1,6 @@
 //! What an agent is registered for.
 
-use crate::{MAD_SIZE, Queue};
+use crate::Queue;
 
 pub(crate) const LID_ROUTED: u8 = 0x01;
 pub(crate) const DIRECTED: u8 = 0x81;
@@ -108,7 +108,8 @@ impl Key {
         })
     }
 
-    pub(crate) const fn of(mad: &[u8; MAD_SIZE]) -> Self {
+    /// Of the message that starts with these bytes, whose last three are where a vendor's OUI lies.
+    pub(crate) const fn of(mad: &[u8; 40]) -> Self {
         Self::new(mad[1], [mad[37], mad[38], mad[39]])
     }
 }

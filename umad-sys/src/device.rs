@@ -107,6 +107,18 @@ impl Device {
         }
     }
 
+    /// Registers the agent that sends this MAD, by its class, version and OUI, unless there is one.
+    ///
+    /// Errors are those of [`register`](Self::register) and [`register_class`](Self::register_class).
+    pub fn register_for(&mut self, mad: &[u8; MAD_SIZE]) -> Result<(), Errno> {
+        let class = Class::new(mad[1], mad[2]).with_oui([mad[37], mad[38], mad[39]]);
+        match Queue::of_class(class.number) {
+            Queue::Other if self.agent(class.key()).is_some() => Ok(()),
+            Queue::Other => self.register_class(&class),
+            queue => self.register(queue),
+        }
+    }
+
     /// Registers an agent for any class.
     ///
     /// `EINVAL` means that the kernel refuses the class, as it does a vendor's with no OUI, or that
@@ -135,6 +147,10 @@ impl Device {
     fn agent(&self, wanted: Key) -> Option<u32> {
         let agents = self.agents.get(..self.registered.into())?;
         Some(agents.iter().find(|(key, _)| *key == wanted)?.1)
+    }
+
+    pub(crate) fn header_size(&self) -> usize {
+        self.header_size.into()
     }
 
     /// Whether registering fell back to the old interface, as under ibsim or before Linux 3.17.
@@ -172,19 +188,35 @@ impl Device {
     /// [old interface](Self::is_legacy), a bad route, a transaction id that is still pending, or a
     /// local request that the driver refused. A removed adapter gives `EIO`.
     pub fn send(&self, to: Address, timeout_ms: u32, mad: &[u8; MAD_SIZE]) -> Result<(), Errno> {
-        let agent = self.agent(Key::of(mad)).ok_or(Errno::EINVAL)?;
-        if class::is_smp(mad[1]) != (to.queue == Queue::Smp)
+        let mut frame = [0; HEADER_ROOM + MAD_SIZE];
+        frame[HEADER_ROOM..].copy_from_slice(mad);
+        self.write(to, timeout_ms, 0, &mut frame)
+    }
+
+    /// Sends the message that follows [`HEADER_ROOM`] bytes of `frame`.
+    pub(crate) fn write(
+        &self,
+        to: Address,
+        timeout_ms: u32,
+        resends: u32,
+        frame: &mut [u8],
+    ) -> Result<(), Errno> {
+        let (room, message) =
+            (frame.split_first_chunk_mut::<HEADER_ROOM>()).ok_or(Errno::EINVAL)?;
+        let headers = message.first_chunk().ok_or(Errno::EINVAL)?;
+        let agent = self.agent(Key::of(headers)).ok_or(Errno::EINVAL)?;
+        if class::is_smp(headers[1]) != (to.queue == Queue::Smp)
             || (to.p_key_index != 0 && self.is_legacy())
         {
             return Err(Errno::EINVAL);
         }
-        let mut frame = [0; HEADER_ROOM + MAD_SIZE];
-        frame[HEADER_ROOM..].copy_from_slice(mad);
-        frame[header::P_KEY_INDEX].copy_from_slice(&to.p_key_index.to_ne_bytes());
-        let unused = HEADER_ROOM - usize::from(self.header_size);
+        room.fill(0);
+        room[header::P_KEY_INDEX].copy_from_slice(&to.p_key_index.to_ne_bytes());
+        let unused = HEADER_ROOM - self.header_size();
         let frame = frame.get_mut(unused..).ok_or(Errno::EINVAL)?;
         let header = frame.first_chunk_mut().ok_or(Errno::EINVAL)?;
         header::encode(header, agent, to, timeout_ms);
+        header[header::RETRIES].copy_from_slice(&resends.to_ne_bytes());
         // SAFETY: the pointer and length are those of a live slice.
         let written = unsafe { libc::write(self.file.0, frame.as_ptr().cast(), frame.len()) };
         if Errno::check(written)? == frame.len() {
@@ -235,6 +267,23 @@ impl Device {
     /// An entry for [`wait`](crate::wait), which is of use for as long as the device is open.
     pub fn watch(&self) -> Watch {
         Watch::new(self.file.0, libc::POLLIN)
+    }
+}
+
+/// It needs the `std` feature. Under ibsim the descriptor is one that only `poll` understands.
+#[cfg(feature = "std")]
+impl std::os::fd::AsFd for Device {
+    fn as_fd(&self) -> std::os::fd::BorrowedFd<'_> {
+        // SAFETY: the descriptor is open until the device is dropped, which the borrow prevents.
+        unsafe { std::os::fd::BorrowedFd::borrow_raw(self.file.0) }
+    }
+}
+
+/// It needs the `std` feature.
+#[cfg(feature = "std")]
+impl std::os::fd::AsRawFd for Device {
+    fn as_raw_fd(&self) -> c_int {
+        self.file.0
     }
 }
 
@@ -298,6 +347,51 @@ mod tests {
             assert!(frame[30..header_size].iter().all(|&byte| byte == 0));
             assert_eq!(frame[header_size..][..256], mad);
         }
+    }
+
+    #[test]
+    fn a_table_is_one_write_that_the_kernel_may_resend_and_a_request_is_none() {
+        for header_size in [56, 64] {
+            let (mut device, kernel) = device(header_size);
+            device.remember(&Class::new(3, 2), 9).unwrap();
+            let to = Address::new(Queue::Sa, 5, 0);
+            let mut frame = [0xab; HEADER_ROOM + 1000];
+            frame[HEADER_ROOM..][..4].copy_from_slice(&[1, 3, 2, 0x12]);
+            assert_eq!(device.send_table(to, &mut frame), Err(Errno::EINVAL));
+            frame[HEADER_ROOM + 3] = 0x92;
+            assert_eq!(device.send_table(to, &mut frame[..70]), Err(Errno::EINVAL));
+            device.send_table(to, &mut frame).unwrap();
+            let mut sent = [0; 2000];
+            assert_eq!(kernel.recv(&mut sent).unwrap(), header_size + 1000);
+            assert_eq!(
+                sent[..20],
+                *[9, 0, 0, 3, 0].map(u32::to_ne_bytes).as_flattened()
+            );
+            assert!(sent[30..header_size].iter().all(|&byte| byte == 0));
+            assert_eq!(sent[header_size..][..1000], frame[HEADER_ROOM..]);
+        }
+    }
+
+    #[test]
+    fn a_long_message_is_taken_whole_whatever_fits() {
+        let (device, kernel) = device(64);
+        let message: Vec<u8> = (0..1000).map(|index| (index % 251) as u8).collect();
+        for room in [256, 1000, 1064, 2000] {
+            kernel.send(&[&[0; 64], &message[..]].concat()).unwrap();
+            let mut buffer = vec![0; room];
+            assert_eq!(device.receive_long(1064, &mut buffer), Ok(1000));
+            assert_eq!(buffer[..room.min(1000)], message[..room.min(1000)]);
+        }
+    }
+
+    #[test]
+    #[cfg(feature = "std")]
+    fn the_descriptor_can_be_borrowed() {
+        use std::os::fd::AsFd;
+        let (device, kernel) = device(64);
+        let twin = UnixDatagram::from(device.as_fd().try_clone_to_owned().unwrap());
+        kernel.send(b"MAD").unwrap();
+        assert_eq!(twin.recv(&mut [0; 8]).unwrap(), 3);
     }
 
     #[test]

@@ -91,6 +91,9 @@ pub(crate) fn encode(header: &mut [u8; OLD_SIZE], agent: u32, to: Address, timeo
     header[30] = to.sl;
 }
 
+/// Where the number of resends lies in either header.
+pub(crate) const RETRIES: core::ops::Range<usize> = 12..16;
+
 /// Where the P_Key index lies in the new header.
 pub(crate) const P_KEY_INDEX: core::ops::Range<usize> = OLD_SIZE..OLD_SIZE + 2;
 

@@ -1,5 +1,5 @@
 #![doc = include_str!("../README.md")]
-#![cfg_attr(not(test), no_std)]
+#![cfg_attr(not(any(test, feature = "std")), no_std)]
 
 mod class;
 mod device;
@@ -8,6 +8,7 @@ mod errno;
 mod file;
 mod header;
 mod heap;
+mod long;
 pub mod netlink;
 mod poll;
 mod port;

@@ -119,35 +119,7 @@ pub(crate) fn device_name(word: &[u8]) -> Outcome<Text> {
 
 /// A GUID in any form that a tool prints, or the low half of a GID.
 pub(crate) fn guid(word: &[u8]) -> Option<Guid> {
-    let value = match word.trim_ascii() {
-        [b'0', b'x' | b'X', hex @ ..] => digits(hex, 16),
-        [kind, b'-', hex @ ..] if matches!(kind | 0x20, b's' | b'h' | b'r') && hex.len() == 16 => {
-            digits(hex, 16)
-        }
-        text if split_once(text, b':').is_some() => colon_groups(text),
-        hex if hex.len() == 16 => digits(hex, 16),
-        [b'0', ..] => None,
-        decimal => digits(decimal, 10),
-    };
-    value.filter(|&value| value != 0).map(Guid)
-}
-
-fn colon_groups(text: &[u8]) -> Option<u64> {
-    let groups = || text.split(|&byte| byte == b':');
-    let count = groups().count();
-    let is_bytes = count == 8 && groups().all(|group| group.len() == 2);
-    let is_words = count == 4 && groups().all(|group| group.len() == 4);
-    // A GID may have "::" for a run of zeros. At its start, that splits into two empty groups.
-    let leading = usize::from(text.starts_with(b"::"));
-    let gaps = groups().filter(|group| group.is_empty()).count() - leading;
-    let stray_colon = text.ends_with(b":") || (leading == 0 && text.starts_with(b":"));
-    let is_gid = !stray_colon && ((gaps == 0 && count == 8) || (gaps == 1 && count - leading <= 8));
-    let add = |sum: u64, group: &[u8]| match group.len() {
-        0 => Some(sum.unbounded_shl(16 * (9 + leading - count) as u32)),
-        1..=4 => Some(sum << if is_bytes { 8 } else { 16 } | digits(group, 16)?),
-        _ => None,
-    };
-    (is_words || is_gid).then(|| groups().try_fold(0, add))?
+    Guid::from_ascii(word).ok().filter(|guid| guid.0 != 0)
 }
 
 /// A directed route, such as `0,1,3`.
@@ -180,35 +152,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_spelling_of_a_guid_gives_the_same_value() {
-        let spellings = [
-            "0x2c90300002001",
-            "0X0002C90300002001\r",
-            "0002c90300002001",
-            "783964675514369",
-            "0002:c903:0000:2001",
-            "00:02:c9:03:00:00:20:01",
-            "H-0002c90300002001",
-            "fe80::2:c903:0:2001",
-            "::2:c903:0:2001",
-            "fe80:0000:0000:0000:0002:c903:0000:2001",
-            "fe80:0:0:0:2:c903::2001",
-        ];
-        for spelling in spellings {
-            assert_eq!(
-                guid(spelling.as_bytes()),
-                Some(Guid(0x0002_c903_0000_2001)),
-                "{spelling}"
-            );
-        }
-    }
-
-    #[test]
-    fn a_near_miss_is_no_guid() {
-        let misses = "0 0x 0x2zz 0x10002c90300002001 2c90300002001 2:c903:0:2001 fe80:: : :: :::1 1::2::3 :1:2:3:4:5:6:7 1:2:3:4::5:6:7:8 fe80::12345";
-        for miss in misses.split(' ') {
-            assert_eq!(guid(miss.as_bytes()), None, "{miss}");
-        }
+    fn no_node_has_guid_0() {
+        assert_eq!(
+            [&b"0"[..], b"0x0", b"0x7"].map(guid),
+            [None, None, Some(Guid(7))]
+        );
     }
 
     #[test]

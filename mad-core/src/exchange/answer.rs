@@ -63,7 +63,7 @@ impl fmt::Display for NoReply {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Refused(status) if status.busy() => f.write_str("the node stayed busy"),
-            Self::Refused(status) => write!(f, "refused with status {:#06x}", status.into_bits()),
+            Self::Refused(status) => write!(f, "refused with status {status}"),
             Self::Silence => f.write_str("no reply"),
         }
     }

@@ -7,7 +7,8 @@
 //! 2. Wait for a MAD, but not past [`Exchange::wake_at`].
 //! 3. Give the MAD to [`Exchange::on_packet`], or call [`Exchange::on_wake`] if none matched.
 //!
-//! For one request, the machine is [`Single`].
+//! For one request, the machine is [`Single`]. Where a call may block, a
+//! [`Client`](crate::client::Client) is this loop.
 
 mod answer;
 mod class;
@@ -184,6 +185,22 @@ impl<S: BorrowMut<[Slot]>> Exchange<S> {
         for slot in self.slots.borrow_mut() {
             slot.state = State::Free;
         }
+    }
+
+    /// Gives up on every request in flight, with no more tries, and tells the machine of silence.
+    pub(crate) fn abandon(&mut self, now: Instant, machine: &mut dyn Machine) {
+        for slot in self.slots.borrow() {
+            if slot.state != State::Free {
+                machine.on_answer(now, slot.request.tag, Answer::Silence);
+            }
+        }
+        self.restart();
+    }
+
+    /// Whether the message that begins with `mad` is the reply to a request in flight.
+    pub(crate) fn awaits(&self, mad: &[u8; MAD_SIZE]) -> bool {
+        let is_asker = |slot: &Slot| slot.request.is_answered_by(mad);
+        self.find(State::InFlight, is_asker).is_some()
     }
 
     fn find(&self, state: State, wanted: impl Fn(&Slot) -> bool) -> Option<usize> {

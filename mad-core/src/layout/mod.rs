@@ -10,6 +10,7 @@
 //! [`layout!`](macro@crate::layout) declares a layout of your own.
 
 mod bits;
+mod by_name;
 mod catalogue;
 mod field;
 mod heading;

@@ -125,6 +125,10 @@ pub enum BuildError {
     PathTooLong,
     /// The data does not fit the MAD, or the caller's buffer.
     NoRoom,
+    /// The layout is a header, an element or a trap's details, which cannot be asked for.
+    NotAnAttribute,
+    /// Only an SMP can take a directed route.
+    NeedsLid,
 }
 
 impl fmt::Display for BuildError {
@@ -132,6 +136,8 @@ impl fmt::Display for BuildError {
         f.write_str(match self {
             Self::NoResponse => "the MAD does not get this answer",
             Self::PathTooLong => "a directed route has at most 63 hops",
+            Self::NotAnAttribute => "the layout is not an attribute that can be asked for",
+            Self::NeedsLid => "only subnet management takes a path; give a LID",
             Self::NoRoom => "the data does not fit",
         })
     }

@@ -11,6 +11,7 @@ use core::hint::black_box;
 use mad_core::{
     DecodeError,
     agent::{self, Abilities, Agent, KeyGuard, Transition, Traps, hops},
+    client::{Arrival, Client, Envelope, Transport},
     decode, decode_as,
     exchange::*,
     find::{LidLookup, LidTrace, ManagerProbe},
@@ -144,6 +145,39 @@ fn exchange() {
     }
 }
 
+/// A transport that may do anything.
+struct Unknown;
+
+impl Transport for Unknown {
+    type Error = u8;
+
+    fn now(&mut self) -> Instant {
+        black_box(Instant(0))
+    }
+
+    fn send(&mut self, to: Envelope, mad: &[u8; MAD_SIZE]) -> Result<bool, u8> {
+        black_box((to, mad));
+        black_box(Ok(true))
+    }
+
+    fn receive(&mut self, deadline: Instant, buffer: &mut [u8]) -> Result<Arrival, u8> {
+        black_box((deadline, buffer));
+        black_box(Ok(Arrival::Nothing))
+    }
+}
+
+fn client() {
+    type Any = Client<Unknown>;
+    keep! {
+        Any::get::<PortInfo>(_, _, _) Any::set::<PortInfo>(_, _, _, _) Any::ask::<Fan>(_, _)
+        Any::get_layout(_, _, _, _, _) Any::reply(_, _, _)
+        Any::record::<PathRecord>(_, _) Any::table::<NodeRecord>(_, _, _)
+        Any::run(_, _) Any::run_in(_, _, _) Any::run_all(_, _)
+        LayoutInfo::named(_) LayoutInfo::request(_, _, _, _) LayoutInfo::data(_, _)
+        Guid::from_ascii(_) Lid::from_ascii(_) Path::from_ascii(_) Route::from_ascii(_)
+    }
+}
+
 fn machine<M: Machine>() {
     keep! { M::next_request(_, _) M::on_answer(_, _, _, _) M::wake_at(_) M::is_done(_) }
 }
@@ -248,6 +282,7 @@ extern "C" fn main() -> bool {
     layouts();
     codec();
     exchange();
+    client();
     port_control();
     discovery();
     counters();
