@@ -181,6 +181,7 @@ impl System for Linux {
         let open = self.device(device)?;
         let mut address = Address::new(to.queue, to.lid, to.sl);
         address.queue_pair = to.queue_pair.unwrap_or(address.queue_pair);
+        address.p_key_index = to.p_key_index;
         open.device.send(address, to.timeout_ms, mad)?;
         open.in_flight = open.in_flight.saturating_add(1);
         Ok(())

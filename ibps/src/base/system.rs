@@ -18,6 +18,8 @@ pub struct Destination {
     pub lid: u16,
     /// The service level.
     pub sl: u8,
+    /// The entry of the local port's P_Key table that names the partition. SMPs need none.
+    pub p_key_index: u16,
     /// The queue pair, where a redirect has named one other than the queue's own.
     pub queue_pair: Option<u32>,
     /// After this long a reply is discarded.

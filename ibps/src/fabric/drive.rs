@@ -268,6 +268,7 @@ impl Fabric<'_> {
             sl: request
                 .redirection()
                 .map_or(usual_level, |(_, level)| level),
+            p_key_index: 0,
             queue_pair: request.redirection().map(|(queue_pair, _)| queue_pair),
             timeout_ms: request.timeout_ms(),
         };

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::os::unix::ffi::OsStringExt;
 use std::process::ExitCode;
 
-use ibps_tests::model::scenes::{connectx8, demo, eight_rails};
+use ibps_tests::model::scenes::{connectx8, demo, eight_rails, recorded};
 use ibps_tests::model::{Host, Planes};
 
 /// The scene that a first argument such as `@rails` chooses.
@@ -14,11 +14,23 @@ fn scene(name: &[u8]) -> Option<Host> {
         b"@rails" => rails(),
         b"@bad-cable" => demo::with_bad_cable(),
         b"@connectx8" => connectx8::stranded(Planes::Independent),
-        _ => return None,
+        _ => recorded_scenes()
+            .find(|scene| name[1..] == *scene.0.as_bytes())?
+            .1(),
     })
 }
 
-const SCENES: &str = "@node01 (the default), @rails, @bad-cable or @connectx8";
+fn recorded_scenes() -> impl Iterator<Item = &'static recorded::Scene> {
+    recorded::HEALTHY.iter().chain(recorded::FLAWED)
+}
+
+fn choices() -> String {
+    let names: Vec<_> = recorded_scenes().map(|scene| scene.0).collect();
+    format!(
+        "@node01 (the default), @rails, @bad-cable or @connectx8, or one with recorded values: @{}",
+        names.join(", @")
+    )
+}
 
 /// The model host has only the files that it is given, so it gets a map to compare with.
 fn node01() -> Host {
@@ -118,7 +130,8 @@ fn tour(out: &mut impl Write) -> io::Result<ExitCode> {
     writeln!(
         out,
         "\n# Try your own, each on a fresh fabric: cargo demo 14 13 enable --wait\n\
-         # A first word chooses the host: {SCENES}."
+         # A first word chooses the host: {}.",
+        choices()
     )?;
     Ok(ExitCode::SUCCESS)
 }
@@ -129,7 +142,7 @@ fn run(out: &mut impl Write, words: &[Vec<u8>]) -> io::Result<ExitCode> {
         _ => (Some(node01()), words),
     };
     let Some(mut host) = host else {
-        eprintln!("demo: choose {SCENES}");
+        eprintln!("demo: choose {}", choices());
         return Ok(ExitCode::from(2));
     };
     let outcome = host.run_words(words);

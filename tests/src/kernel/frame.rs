@@ -1,7 +1,7 @@
 //! The frames that pass between the model and the guest's driver: see `tests/guest/ibmodel.h`.
 
 use crate::model::wire::port_info;
-use crate::model::{Device, DevicePort, Fabric, Smi, Speed};
+use crate::model::{Device, DevicePort, Fabric, Host, Smi, Speed};
 
 pub(super) const SIZE: usize = 264;
 
@@ -61,9 +61,9 @@ impl Frame {
         Self::new(ADD, adapter, &identity.concat())
     }
 
-    pub(super) fn port(adapter: usize, local: &DevicePort, fabric: &Fabric) -> Self {
+    pub(super) fn port(adapter: usize, host: &Host, local: &DevicePort) -> Self {
         assert!(!local.ethernet, "use the guest's own rdma_rxe for RoCE");
-        let port = &fabric[fabric.worst_plane(local.port)];
+        let (fabric, port) = (&host.fabric, host.shown_port(&host.devices[adapter], local));
         let capabilities = fabric.capability_mask(local.port) as u32 | local.extra_capabilities;
         let word = |field| (port.get(field) as u16).to_le_bytes();
         let state = [

@@ -89,7 +89,7 @@ impl Relay {
                 }
                 continue;
             }
-            let describe = |port| Frame::port(index, port, fabric);
+            let describe = |port| Frame::port(index, host, port);
             let ports: Vec<_> = device.ports.iter().map(describe).collect();
             let known = self.known.insert(index, ports.clone());
             let is_news = |port: &Frame| known.as_ref().is_none_or(|known| !known.contains(port));

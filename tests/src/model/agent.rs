@@ -41,7 +41,7 @@ impl Fabric {
             wire::FORWARDING_TABLE if node.is_switch() && !is_set => {
                 *data = self.forwarding_block(arrival.node, modifier);
             }
-            wire::SM_INFO if !is_set => self.sm_info(arrival, data)?,
+            wire::SM_INFO if !is_set => status = self.sm_info(arrival, data)?,
             wire::PORT_INFO => {
                 status = self.port_info(arrival, modifier, is_set, data);
                 if hide_key {
@@ -119,7 +119,15 @@ impl Fabric {
             }),
             Err(status) => status,
         };
-        *data = self[port].info;
+        *data = self.shown(port).info;
+        if port.number == 0 && self[port.node].quirks.blank_port_0 {
+            use port_info::*;
+            let states = [PORT_STATE, PORT_PHYSICAL_STATE];
+            let link = [LINK_WIDTH_ACTIVE, LINK_SPEED_ACTIVE, NEIGHBOR_MTU];
+            for field in states.into_iter().chain(link) {
+                field.set(data, 0);
+            }
+        }
         port_info::LOCAL_PORT_NUM.set(data, arrival.number.into());
         port_info::CAPABILITY_MASK.set(data, self.capability_mask(port));
         if self[port.node].quirks.stale_set_reply {

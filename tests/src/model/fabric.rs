@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 
 use super::counts::Counts;
 use super::faults::Faults;
-use super::{Counter, Kind, Manager, Node, NodeId, Port, PortId, Record, Speed};
+use super::{Counter, Kind, Manager, Node, NodeId, Phys, Port, PortId, Record, Speed, State};
 
 pub(super) type Hook = Box<dyn FnOnce(&mut Fabric)>;
 
@@ -64,6 +64,21 @@ impl Fabric {
     /// Every node.
     pub fn nodes(&self) -> impl Iterator<Item = NodeId> + use<> {
         (0..self.nodes.len()).map(NodeId)
+    }
+
+    /// The first node with this description.
+    pub fn named(&self, description: &str) -> NodeId {
+        let has_it = |&node: &NodeId| self[node].description == description.as_bytes();
+        self.nodes().find(has_it).expect("a node of that name")
+    }
+
+    /// A port as its node reports it.
+    pub fn shown(&self, id: PortId) -> Port {
+        let mut port = self[id].clone();
+        if self[id.node].quirks.disabled_without_cable && port.peer.is_none() {
+            port.set_states(State::Down, Phys::Disabled);
+        }
+        port
     }
 
     /// Every port, with each switch's port 0.

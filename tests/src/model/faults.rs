@@ -19,6 +19,8 @@ pub enum Fate {
     Ignored,
     /// It arrived with the wrong M_Key.
     WrongKey,
+    /// Its P_Key was not one that the port takes, which may raise a trap.
+    WrongPartition,
     /// It was acted on, but the reply did not get back.
     ReplyLost,
 }

@@ -71,13 +71,16 @@ impl Fabric {
         self.managers.last_mut().expect("just pushed")
     }
 
-    /// The manager's process answers, not the port, so without one there is no reply.
-    pub(super) fn sm_info(&mut self, arrival: PortId, data: &mut [u8]) -> Result<(), Fate> {
+    /// The manager's process answers, not the port. Where none listens, Linux refuses the request.
+    pub(super) fn sm_info(&mut self, arrival: PortId, data: &mut [u8]) -> Result<u16, Fate> {
         let home = self.end_port(arrival);
         let guid = self[home].guid;
-        let manager = (self.managers.iter_mut())
-            .find(|sm| sm.port == home && sm.health == Health::Running)
-            .ok_or(Fate::Ignored)?;
+        let mut managers = self.managers.iter_mut();
+        let manager = match managers.find(|sm| sm.port == home && sm.health != Health::Dead) {
+            Some(manager) if manager.health == Health::Running => manager,
+            Some(_) => return Err(Fate::Ignored),
+            None => return Ok(wire::BAD_ATTRIBUTE),
+        };
         manager.activity += 1;
         data.fill(0);
         sm_info::GUID.set(data, guid);
@@ -85,7 +88,7 @@ impl Fabric {
         sm_info::ACT_COUNT.set(data, manager.activity.into());
         sm_info::PRIORITY.set(data, manager.priority.into());
         sm_info::SM_STATE.set(data, if manager.is_standby { 2 } else { 3 });
-        Ok(())
+        Ok(0)
     }
 
     /// Freezes, kills or revives every subnet manager.
@@ -103,12 +106,12 @@ impl Fabric {
         }
     }
 
-    /// CapabilityMask, with IsSM where a manager lives.
+    /// CapabilityMask, with IsSM where a manager lives. mlx5 sets it on every plane.
     pub fn capability_mask(&self, port: PortId) -> u64 {
         let is_sm = self
             .managers
             .iter()
-            .any(|sm| sm.port == port && sm.health != Health::Dead);
+            .any(|sm| self.is_same_cable(sm.port, port) && sm.health != Health::Dead);
         self[port].get(port_info::CAPABILITY_MASK) | u64::from(is_sm) << 1
     }
 
@@ -187,10 +190,15 @@ impl Fabric {
     fn assign_lids(&mut self, ends: &[PortId]) {
         let mut taken = BTreeSet::new();
         let mut needy = ends.to_vec();
+        // The planes of a port share a LID, so the first stands for them all.
+        let mut seen = BTreeSet::new();
+        needy.retain(|&end| self[end.node].planes.is_none() || seen.insert(end.node));
         needy.retain(|&end| !(wire::is_unicast(self[end].lid()) && taken.insert(self[end].lid())));
         let free = (1..0xc000).filter(|lid| !taken.contains(lid));
         for (end, lid) in needy.into_iter().zip(free) {
-            self[end].set(port_info::LID, lid.into());
+            for plane in self.planes_of(end) {
+                self[plane].set(port_info::LID, lid.into());
+            }
         }
     }
 }

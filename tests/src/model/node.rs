@@ -78,6 +78,10 @@ pub struct Quirks {
     pub rejects_other_port: bool,
     /// An Omni-Path adapter, which answers only NodeInfo in InfiniBand's format.
     pub omni_path: bool,
+    /// A port with no cable reads Disabled, as mlx5's does.
+    pub disabled_without_cable: bool,
+    /// Port 0 gives 0 for both states, the width, the speed and the MTU, as an unmanaged Quantum-2's does.
+    pub blank_port_0: bool,
 }
 
 /// A switch, adapter or router.
@@ -87,6 +91,8 @@ pub struct Node {
     pub kind: Kind,
     /// The node GUID, which need not be unique.
     pub guid: u64,
+    /// SystemImageGUID, if it is not the node GUID.
+    pub system_guid: Option<u64>,
     /// NodeDescription: any bytes, of which 64 are used.
     pub description: Vec<u8>,
     /// VendorID. Only Mellanox's, the default, has the vendor attribute.
@@ -129,6 +135,7 @@ impl Node {
         Self {
             kind,
             guid,
+            system_guid: None,
             description: description.into(),
             vendor_id: MELLANOX,
             device_id: device_id(is_switch, top),
@@ -173,7 +180,10 @@ impl Node {
             (node_info::CLASS_VERSION, version),
             (node_info::NODE_TYPE, self.kind as u64),
             (node_info::NUM_PORTS, self.port_count().into()),
-            (node_info::SYSTEM_IMAGE_GUID, self.guid),
+            (
+                node_info::SYSTEM_IMAGE_GUID,
+                self.system_guid.unwrap_or(self.guid),
+            ),
             (node_info::NODE_GUID, self.guid),
             (node_info::PORT_GUID, self.ports[usize::from(arrival)].guid),
             (node_info::PARTITION_CAP, 128),

@@ -198,11 +198,14 @@ impl Fabric {
         Ok(0)
     }
 
-    /// An adapter answers only for the port that the request came in by.
+    /// An adapter answers only for the port that the request came in by. A multi-plane one
+    /// has one such port, whose counts are those of all its planes.
     fn selected_ports(&self, arrival: PortId, select: u8) -> Option<Vec<PortId>> {
         let node = &self[arrival.node];
         let numbers = match select {
             255 if node.performance.has(Performance::ALL_PORT_SELECT) => 1..=node.port_count(),
+            1 if node.planes.is_some() => 1..=node.port_count(),
+            _ if node.planes.is_some() => return None,
             _ if !node.is_switch() && select != arrival.number => return None,
             _ if select == 0 || select > node.port_count() => return None,
             _ => select..=select,

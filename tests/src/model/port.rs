@@ -131,6 +131,8 @@ pub struct Port {
     pub info: [u8; 64],
     /// The port GUID. All of a switch's ports have the node's.
     pub guid: u64,
+    /// Its P_Key table, less the empty entries at the end.
+    pub p_keys: Vec<u16>,
     /// The vendor attribute's LinkSpeedEnabled.
     pub fdr10_enabled: bool,
     /// How often a Set on this port has restarted its link.
@@ -157,6 +159,7 @@ impl Port {
         let mut port = Self {
             info: [0; 64],
             guid,
+            p_keys: vec![0xffff],
             fdr10_enabled: false,
             retrains: 0,
             reregistrations: 0,
@@ -324,8 +327,9 @@ impl Port {
         self.speed = speed;
         self.set_states(State::Init, Phys::LinkUp);
         self.set(LINK_WIDTH_ACTIVE, width.bit().into());
-        // As on real adapters, the base field says QDR under any faster speed.
-        self.set(LINK_SPEED_ACTIVE, speed.min(Speed::Qdr).bit().into());
+        // As on real adapters, the base field says QDR under any faster speed, or 0 if there is no QDR.
+        let base = speed.min(Speed::Qdr).bit() & self.speeds;
+        self.set(LINK_SPEED_ACTIVE, base.into());
         if self.speeds >> 4 != 0 {
             self.set(
                 LINK_SPEED_EXT_ACTIVE,

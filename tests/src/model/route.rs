@@ -38,7 +38,22 @@ impl Fabric {
 
     /// The same as [`Fabric::transmit`], but it says why there is no reply.
     pub fn exchange(&mut self, from: PortId, lid: u16, mad: &[u8; 256]) -> Result<Reply, Fate> {
+        self.exchange_in(self.default_p_key(from), from, lid, mad)
+    }
+
+    /// The same in the partition of `p_key`.
+    pub fn exchange_in(
+        &mut self,
+        p_key: u16,
+        from: PortId,
+        lid: u16,
+        mad: &[u8; 256],
+    ) -> Result<Reply, Fate> {
         self.mads += 1;
+        let from = match mad[1] {
+            wire::CLASS_SA | wire::CLASS_PERFORMANCE => self.plane_towards(from, lid),
+            _ => from,
+        };
         let mut record = self.record(from, lid, mad);
         let mut trip = self.plan(&mut record);
         for hook in self.faults.take_hooks(&record) {
@@ -52,9 +67,12 @@ impl Fabric {
                 self[port].commanded = None;
                 (port, self[port].clone())
             });
-        let mut result = trip
-            .ok_or(Fate::NoRoute)
-            .and_then(|trip| self.deliver(&record, &trip, fault));
+        let mut result = trip.ok_or(Fate::NoRoute).and_then(|trip| {
+            match record.is_smp() || self.admits(trip.arrival, p_key) {
+                true => self.deliver(&record, &trip, fault),
+                false => Err(Fate::WrongPartition),
+            }
+        });
         record.fate = match &result {
             Ok(reply) => Fate::Answered(header::STATUS.get(&reply.mad) as u16),
             Err(fate) => *fate,
@@ -279,7 +297,10 @@ impl Fabric {
                 let end = self
                     .follow_lid(turn, lid, !record.is_smp())
                     .map(|at| self.end_port(at));
-                end == Some(record.from)
+                match record.is_smp() {
+                    true => end == Some(record.from),
+                    false => end.is_some_and(|end| self.is_same_cable(end, record.from)),
+                }
             })
     }
 

@@ -3,7 +3,7 @@
 use ibps_tests::model::scenes::connectx8::*;
 
 use crate::support::{
-    Check, Fault, Health, Host, LINK_WIDTH_ENABLED, Phys, Planes, State, suggestion,
+    Check, Fault, Health, Host, LINK_WIDTH_ENABLED, Phys, Planes, State, Width, suggestion,
 };
 
 const BOTH: [Planes; 2] = [Planes::Independent, Planes::Coupled];
@@ -184,6 +184,10 @@ fn an_undo_spares_the_planes_that_are_up() {
     let mut host = with_smi(Planes::Independent);
     let down = LOCAL.port(2);
     host.fabric.pull(down);
+    // With a second width, there is one to undo.
+    for plane in 1..=4 {
+        host.fabric[LOCAL.port(plane)].support_widths(Width::X2.and_below());
+    }
     host.fabric[down].set(LINK_WIDTH_ENABLED, 1);
     host.fabric.settle();
     let outcome = host.run("mlx5_0/1 width max enable --wait=5").exits(4);

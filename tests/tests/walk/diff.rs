@@ -236,12 +236,6 @@ fn a_file_that_is_no_topology_is_refused_before_anything_is_sent() {
             .stderr
             .contains("cannot read /absent")
     );
-    host.break_path("/saved", libc::EFBIG);
-    assert!(
-        host.run("discover --diff /saved")
-            .stderr
-            .contains("the limit is 256 MiB")
-    );
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The kinds of RDMA device that a host can have.
 
-use super::Host;
+use super::{Driver, Host, Pci};
 use crate::model::wire::port_info::CAPABILITY_MASK;
 use crate::model::{NodeId, Phys, PortId, Speed, State};
 
@@ -19,6 +19,19 @@ pub enum Smi {
     NeverAnswers,
     /// Writing a local SMP blocks for this many milliseconds.
     Slow(u64),
+}
+
+/// What a device is for. Nothing in sysfs says so outright.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Function {
+    /// It owns its ports.
+    Physical,
+    /// A virtual function.
+    Virtual,
+    /// Socket Direct's second way from the host to a physical function's cable.
+    Twin,
+    /// It manages NVLink, on a private subnet.
+    NvLink,
 }
 
 /// A port as the kernel shows it.
@@ -40,6 +53,10 @@ pub struct DevicePort {
     pub open_error: Option<i32>,
     /// Whether sysfs has its `counters` directory.
     pub has_counters: bool,
+    /// The physical port whose link it shares, if it has no cable of its own.
+    pub link: Option<PortId>,
+    /// Whether every send fails with `EINVAL`, for want of a global route header.
+    pub requires_grh: bool,
 }
 
 /// An entry of `/sys/class/infiniband`.
@@ -59,12 +76,20 @@ pub struct Device {
     pub umad_at_ms: u64,
     /// The time at which its nodes appear in `/dev`, if that is later still.
     pub node_at_ms: u64,
-    /// Whether it is a virtual function, and so has `device/physfn`.
+    /// What it is for.
+    pub function: Function,
+    /// Its PCI function, unless it is an SMI device.
+    pub pci: Pci,
+    /// Its firmware's PSID.
+    pub board_id: String,
+    /// Whether it has `device/physfn`, as a virtual function has on its hypervisor.
     pub is_virtual: bool,
     /// What sysfs shows in place of the node GUID, as for an mlx4 virtual function.
     pub generated_guid: Option<u64>,
     /// Whether its one port stands for every plane of its node.
     pub is_multi_plane: bool,
+    /// Whether its firmware has planes but cannot give an SMI device.
+    pub has_old_firmware: bool,
     /// For an SMI device, the device that it sends SMPs for.
     pub parent: Option<String>,
 }
@@ -92,6 +117,8 @@ impl Host {
                 extra_capabilities: 0,
                 open_error: None,
                 has_counters: true,
+                link: None,
+                requires_grh: false,
             });
         let device = Device {
             name: name.into(),
@@ -101,9 +128,13 @@ impl Host {
             added_at_ms: 0,
             umad_at_ms: 0,
             node_at_ms: 0,
+            function: Function::Physical,
+            pci: Pci::on_bus(0x10 + self.devices.len()),
+            board_id: "MT_0000000223".into(),
             is_virtual: false,
             generated_guid: None,
             is_multi_plane: false,
+            has_old_firmware: false,
             parent: None,
         };
         self.devices.push(device);
@@ -157,10 +188,12 @@ impl Host {
         self.attach_smi(name, smi_name);
     }
 
-    /// Whether the device has appeared, and has not been unplugged.
+    /// Whether the device has its driver, has appeared, and has not been unplugged.
     pub fn is_present(&self, device: &Device) -> bool {
         let now_ms = self.fabric.now_ms();
-        device.added_at_ms <= now_ms && device.removed_at_ms.is_none_or(|time| now_ms < time)
+        device.pci.driver == Driver::Bound
+            && device.added_at_ms <= now_ms
+            && device.removed_at_ms.is_none_or(|time| now_ms < time)
     }
 
     pub(super) fn present_devices(&self) -> impl Iterator<Item = &Device> {

@@ -1,6 +1,6 @@
-//! The parts of sysfs beyond ports and umad devices: counters, the PCI function and interfaces.
+//! The parts of sysfs beyond ports and umad devices: counters and interfaces.
 
-use super::sysfs::{Entry, directory, line};
+use super::sysfs::{Entry, directory, line, names};
 use super::{Device, DevicePort, Host, Interface};
 use crate::model::Counter::{self, *};
 
@@ -28,12 +28,9 @@ const COUNTER_FILES: &[(&str, Counter)] = &[
     ("multicast_rcv_packets", MulticastRcvPackets),
 ];
 
-fn names<'a>(names: impl Iterator<Item = &'a str>) -> Option<Entry> {
-    Some(Entry::Directory(names.map(String::from).collect()))
-}
-
 impl Host {
-    /// Errors are always the narrow counts. A multi-plane adapter shows the sum of its planes.
+    /// Errors are always the narrow counts. A multi-plane adapter shows the sum of its planes, and
+    /// before Linux 6.13 so does each plane.
     pub(super) fn counter_file(
         &self,
         device: &Device,
@@ -48,12 +45,9 @@ impl Host {
             [name] => files.find(|file| file.0 == *name)?.1,
             _ => return None,
         };
-        let ports = if device.is_multi_plane {
-            fabric.planes_of(local.port)
-        } else {
-            vec![local.port]
-        };
-        let ports = ports.into_iter();
+        let ports = fabric
+            .planes_of(local.link.unwrap_or(local.port))
+            .into_iter();
         line(if counter.is_traffic() && agent.has_extended() {
             ports.fold(0, |sum, port| {
                 fabric.count(port, counter).saturating_add(sum)
@@ -62,31 +56,6 @@ impl Host {
             let sum: u64 = ports.map(|port| fabric.narrow_count(port, counter)).sum();
             sum.min(counter.ceiling())
         })
-    }
-
-    /// The `device` link. An SMI device shares its parent's PCI function.
-    pub(super) fn pci_function(&self, device: &Device, path: &[&str]) -> Option<Entry> {
-        let owner = device.parent.as_ref().unwrap_or(&device.name);
-        let mut siblings = (self.present_devices())
-            .filter(|other| other.parent.as_ref().unwrap_or(&other.name) == owner)
-            .map(|other| other.name.as_str());
-        match path {
-            [] if device.is_virtual => directory("vendor infiniband net physfn"),
-            [] => directory("vendor infiniband net"),
-            ["physfn"] if device.is_virtual => directory("vendor"),
-            ["physfn", "vendor"] if device.is_virtual => line("0x15b3"),
-            ["vendor"] => line("0x15b3"),
-            ["infiniband"] => names(siblings),
-            ["infiniband", name, ..] if siblings.any(|sibling| sibling == *name) => {
-                self.device_class(&path[1..])
-            }
-            ["net"] => names(
-                (self.interfaces.iter())
-                    .filter(|interface| interface.device == *owner)
-                    .map(|interface| interface.name.as_str()),
-            ),
-            _ => None,
-        }
     }
 
     fn device_under(&self, interface: &Interface) -> Option<&Device> {
@@ -105,8 +74,15 @@ impl Host {
             [name, rest @ ..] => (present.find(|i| i.name == *name)?, rest),
         };
         let (device, index) = (self.device_under(interface)?, interface.port - 1);
+        let ifindex = |name: &str| Some(2 + self.interfaces.iter().position(|i| i.name == name)?);
         match rest {
-            [] => directory("type dev_port dev_id device"),
+            [] => directory("type ifindex iflink dev_port dev_id device"),
+            ["ifindex"] => line(ifindex(&interface.name)?),
+            ["iflink"] => line(ifindex(
+                interface.parent.as_ref().unwrap_or(&interface.name),
+            )?),
+            ["dev_port" | "dev_id"] if interface.parent.is_some() => line(0),
+            ["device", ..] if interface.parent.is_some() => None,
             ["type"] if device.ports[usize::from(index)].ethernet => line(1),
             ["type"] => line(32),
             ["dev_port"] => line(if interface.lacks_dev_port { 0 } else { index }),

@@ -5,6 +5,7 @@ mod extras;
 mod kinds;
 mod outcome;
 mod pause;
+mod pci;
 mod sysfs;
 mod system;
 mod umad;
@@ -14,9 +15,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use ibps::{Errno, System};
 
-pub use self::device::{Device, DevicePort, Smi};
-pub use self::kinds::Interface;
+pub use self::device::{Device, DevicePort, Function, Smi};
+pub use self::kinds::{Interface, Rail};
 pub use self::outcome::Outcome;
+pub use self::pci::{Driver, Pci, Pcie};
 use super::Fabric;
 
 /// A host. It outlives the commands that are run on it.
@@ -33,6 +35,8 @@ pub struct Host {
     pub interfaces: Vec<Interface>,
     /// Whether the kernel knows the request for an SMI device, as from Linux 6.11.
     pub has_sub_devices: bool,
+    /// Whether commands may open umad devices and read vital product data.
+    pub is_root: bool,
     /// Whether commands have CAP_NET_ADMIN.
     pub has_net_admin: bool,
     /// From that request to the device node. The umad entry in sysfs comes half way.
@@ -82,6 +86,7 @@ impl Host {
             umad_at_ms: 0,
             interfaces: Vec::new(),
             has_sub_devices: true,
+            is_root: true,
             has_net_admin: true,
             udev_ms: 60,
             open_limit: usize::MAX,

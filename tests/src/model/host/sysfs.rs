@@ -2,9 +2,12 @@
 
 use ibps::Errno;
 
-use super::{Device, DevicePort, Host};
+use super::{Device, DevicePort, Host, Smi};
 use crate::model::wire::port_info;
 use crate::model::{Kind, Phys, Port, State};
+
+/// The length of a P_Key table.
+const P_KEYS: usize = 128;
 
 pub(super) enum Entry {
     File(Vec<u8>),
@@ -19,6 +22,10 @@ pub(super) fn directory(names: &str) -> Option<Entry> {
     Some(Entry::Directory(
         names.split(' ').map(String::from).collect(),
     ))
+}
+
+pub(super) fn names<'a>(names: impl Iterator<Item = &'a str>) -> Option<Entry> {
+    Some(Entry::Directory(names.map(String::from).collect()))
 }
 
 fn colon_groups(value: u64) -> String {
@@ -54,9 +61,13 @@ impl Host {
         if let Some(Ok(content)) = self.overrides.get(path) {
             return Ok(Entry::File(content.clone()));
         }
+        if path.ends_with("/vpd") && !self.is_root {
+            return Err(Errno::EACCES);
+        }
         let parts: Vec<&str> = path.split('/').collect();
         let mut entry = match parts[..] {
-            ["", "sys"] => directory("class"),
+            ["", "sys"] => directory("class bus"),
+            ["", "sys", "bus", "pci", "devices", ref rest @ ..] => self.pci_bus(rest),
             ["", "sys", "class"] => directory("net"),
             ["", "sys", "class", "net", ref rest @ ..] => self.net_class(rest),
             ["", "sys", "class", "infiniband", ref rest @ ..] => self.device_class(rest),
@@ -88,11 +99,12 @@ impl Host {
         let number = |port: &DevicePort| port.port.number.to_string();
         match rest {
             [] => directory(
-                "node_guid sys_image_guid node_type node_desc fw_ver hca_type hw_rev ports device",
+                "node_guid sys_image_guid node_type node_desc fw_ver hca_type hw_rev board_id ports device",
             ),
             ["device", rest @ ..] => self.pci_function(device, rest),
             ["node_guid"] => line(colon_groups(device.generated_guid.unwrap_or(node.guid))),
-            ["sys_image_guid"] => line(colon_groups(node.guid)),
+            ["sys_image_guid"] => line(colon_groups(node.system_guid.unwrap_or(node.guid))),
+            ["board_id"] => line(&device.board_id),
             ["node_type"] => line(match node.kind {
                 Kind::Adapter => "1: CA",
                 Kind::Switch => "2: switch",
@@ -121,12 +133,7 @@ impl Host {
     fn port_file(&self, device: &Device, local: &DevicePort, path: &[&str]) -> Option<Entry> {
         const FILES: &str =
             "state phys_state lid sm_lid lid_mask_count sm_sl cap_mask rate link_layer gids pkeys";
-        // Each port of an SMI device shows its parent's state. Only an SMP tells a plane's own.
-        let port = &self.fabric[if device.is_multi_plane || device.parent.is_some() {
-            self.fabric.worst_plane(local.port)
-        } else {
-            local.port
-        }];
+        let port = &self.shown_port(device, local);
         match path {
             [] if local.has_counters => directory(&format!("{FILES} counters")),
             [] => directory(FILES),
@@ -155,15 +162,29 @@ impl Host {
             } else {
                 "InfiniBand"
             }),
-            ["gids" | "pkeys"] => directory("0"),
+            ["gids"] => directory("0"),
+            ["pkeys"] => Some(Entry::Directory(
+                (0..P_KEYS).map(|index| index.to_string()).collect(),
+            )),
             ["gids", "0"] => line(
                 [port.get(port_info::GID_PREFIX), port.guid]
                     .map(colon_groups)
                     .join(":"),
             ),
-            ["pkeys", "0"] => line("0xffff"),
+            ["pkeys", index] => {
+                let index = index
+                    .parse::<usize>()
+                    .ok()
+                    .filter(|&index| index < P_KEYS)?;
+                line(format!("{:#06x}", port.p_keys.get(index).unwrap_or(&0)))
+            }
             _ => None,
         }
+    }
+
+    /// From Linux 6.11, a port with no QP0 has none.
+    fn has_issm(&self, port: &DevicePort) -> bool {
+        port.smi != Smi::Absent || !self.has_sub_devices
     }
 
     fn umad_class(&self, path: &[&str]) -> Option<Entry> {
@@ -174,7 +195,10 @@ impl Host {
             [] => {
                 let devices = self.devices.iter().filter(|device| self.has_umad(device));
                 let ports = devices.flat_map(|device| &device.ports);
-                let names = ports.flat_map(|p| ["umad", "issm"].map(|k| format!("{k}{}", p.umad)));
+                let names = ports.flat_map(|port| {
+                    let issm = self.has_issm(port).then(|| format!("issm{}", port.umad));
+                    [format!("umad{}", port.umad)].into_iter().chain(issm)
+                });
                 return Some(Entry::Directory(
                     names.chain(["abi_version".into()]).collect(),
                 ));
@@ -186,6 +210,7 @@ impl Host {
         let is_issm = ["umad", "issm"].iter().position(|known| *known == kind)?;
         let (device, port) = self.find_umad(number)?;
         match rest {
+            _ if is_issm == 1 && !self.has_issm(port) => None,
             [] => directory("ibdev port dev uevent"),
             ["ibdev"] => line(&self.devices[device].name),
             ["port"] => line(port.port.number),

@@ -81,7 +81,7 @@ impl Host {
         if self.process.umad.open.len() >= self.open_limit {
             return Err(Errno(libc::EMFILE));
         }
-        if let Some(errno) = port.open_error {
+        if let Some(errno) = port.open_error.or((!self.is_root).then_some(libc::EACCES)) {
             return Err(Errno(errno));
         }
         let file = File {
@@ -131,6 +131,7 @@ impl Host {
             port,
             smi,
             ethernet,
+            requires_grh,
             ..
         } = file.port;
         let is_duplicate = files.in_flight().any(|other| {
@@ -138,7 +139,7 @@ impl Host {
         });
         let is_directed = mad[1] == wire::CLASS_DIRECTED;
         let is_local = is_directed && stays_local(mad, port.number)?;
-        if is_duplicate || ethernet || is_local && smi == Smi::Refused {
+        if is_duplicate || ethernet || requires_grh || is_local && smi == Smi::Refused {
             return Err(Errno(libc::EINVAL));
         }
 
@@ -158,7 +159,9 @@ impl Host {
         }
         let (mut result, mut node) = (Err(Fate::NoRoute), None);
         if !vanishes && carries(to.queue, mad[1]) {
-            result = self.fabric.exchange(port, to.lid, &request);
+            let p_key = self.fabric[port].p_keys.get(usize::from(to.p_key_index));
+            let p_key = p_key.copied().unwrap_or(0);
+            result = self.fabric.exchange_in(p_key, port, to.lid, &request);
             node = self.fabric.log.last().and_then(|r| Some(r.arrival?.node));
         }
         // The driver fails an SMP that its own port rejects, and `write` passes that on.

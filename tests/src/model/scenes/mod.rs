@@ -3,6 +3,8 @@
 pub mod connectx8;
 pub mod eight_rails;
 pub mod pod;
+pub mod recorded;
+mod site;
 
 use super::wire::port_info::{LID, MASTER_SM_LID};
 use super::{Counter, Fabric, Host, NodeId, Speed};

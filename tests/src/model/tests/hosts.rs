@@ -5,7 +5,7 @@ use std::ffi::CString;
 use ibps::{Errno, System};
 
 use super::*;
-use crate::model::scenes::{connectx8, eight_rails};
+use crate::model::scenes::{connectx8, eight_rails, recorded};
 
 fn file(host: &mut Host, path: &str) -> Result<String, Errno> {
     let mut buffer = [0; 64];
@@ -31,7 +31,7 @@ fn an_smi_device_comes_on_request_and_its_node_later() {
 }
 
 #[test]
-fn only_coupled_planes_follow_one_set_and_sysfs_shows_the_worst() {
+fn only_coupled_planes_follow_one_set_and_each_shows_its_own_state() {
     for (planes, expected) in [(Planes::Independent, 1), (Planes::Coupled, 4)] {
         let host = &mut connectx8::with_smi(planes);
         let fabric = &mut host.fabric;
@@ -42,7 +42,7 @@ fn only_coupled_planes_follow_one_set_and_sysfs_shows_the_worst() {
             expected
         );
         let state = file(host, "/sys/class/infiniband/smi0/ports/2/phys_state");
-        assert_eq!(state.unwrap(), "3: Disabled");
+        assert_eq!(state.unwrap() == "3: Disabled", planes == Planes::Coupled);
     }
 }
 
@@ -104,4 +104,48 @@ fn late_and_doubled_replies_reach_the_program() {
         .map(Some)
         .map(replies);
     assert!(dropped.0 == 0 && late.0 == 0 && dropped.1 != late.1);
+}
+
+#[test]
+fn the_recorded_hosts_show_the_recorded_values() {
+    let (b200, gb300) = (recorded::b200 as fn() -> Host, recorded::gb300);
+    let spare = recorded::socket_direct_with_spare_port;
+    for (scene, path, value) in [
+        (b200, "mlx5_0/ports/1/cap_mask", "0xa750e84a"),
+        (b200, "mlx5_3/ports/1/cap_mask", "0xa740ec48"),
+        (b200, "mlx5_3/ports/1/rate", "100 Gb/sec (2X HDR)"),
+        (b200, "mlx5_3/ports/1/lid", "0x6"),
+        (b200, "mlx5_3/hca_type", "MT4129"),
+        (gb300, "mlx5_0/ports/1/cap_mask", "0xa751ec48"),
+        (gb300, "mlx5_0/ports/1/rate", "800 Gb/sec (4X XDR)"),
+        (gb300, "mlx5_0/ports/1/pkeys/1", "0x8003"),
+        (gb300, "smi0/ports/3/cap_mask", "0xa750e848"),
+        (gb300, "smi0/ports/3/rate", "200 Gb/sec (1X XDR)"),
+        (recorded::gb300_with_ring, "smi0/ports/3/lid", "0x9a7"),
+        (spare, "mlx5_1/ports/1/phys_state", "3: Disabled"),
+        (spare, "mlx5_5/ports/1/rate", "10 Gb/sec (4X SDR)"),
+        (recorded::hypervisor, "mlx5_41/hca_type", "MT4120"),
+        (recorded::guest, "mlx5_0/ports/1/cap_mask", "0x2651ec48"),
+        (recorded::bluefield, "mlx5_0/ports/1/cap_mask", "0xa751ec48"),
+        (
+            recorded::storage,
+            "mlx5_0/ports/1/rate",
+            "100 Gb/sec (4X EDR)",
+        ),
+    ] {
+        let shown = file(&mut scene(), &format!("/sys/class/infiniband/{path}"));
+        assert_eq!(shown.as_deref(), Ok(value), "{path}");
+    }
+}
+
+#[test]
+fn every_rail_of_a_healthy_recorded_host_is_active() {
+    let counts = recorded::HEALTHY.iter().map(|(name, scene)| {
+        let host = scene();
+        for &plane in host.rails().iter().flat_map(|rail| &rail.planes) {
+            assert_eq!(host.fabric[plane].state(), State::Active, "{name}");
+        }
+        host.rails().len()
+    });
+    assert_eq!(counts.collect::<Vec<_>>(), [8, 8, 4, 4, 3, 2, 1, 1, 1]);
 }
