@@ -4,6 +4,7 @@ use fastrand::Rng;
 
 use super::command::Action;
 use super::evidence::vouched_for;
+use super::excuse::Excuse;
 use super::step::{Step, Verdict, require};
 use crate::support::*;
 
@@ -24,7 +25,8 @@ const NAMES: [&str; 12] = [
 ];
 
 /// Makes every error count of every port differ from 0, so that a 0 which is shown was not read.
-pub(super) fn sow(random: &mut Rng, fabric: &mut Fabric) {
+pub(super) fn sow(fabric: &mut Fabric) {
+    let mut random = Rng::with_seed(fabric.now_ms());
     for port in fabric.ports().collect::<Vec<_>>() {
         for &counter in Counter::ERRORS {
             if fabric.narrow_count(port, counter) == 0 || fabric.count(port, counter) == 0 {
@@ -63,7 +65,8 @@ pub(super) fn judge_clearing(step: &Step, fabric: &Fabric) -> Verdict {
             let is_clear = |&plane: &PortId| {
                 let is_zero =
                     fabric.count(plane, counter) | fabric.narrow_count(plane, counter) == 0;
-                step.cleared.contains(&(plane, counter)) && (is_zero || step.was_in_flux)
+                step.cleared.contains(&(plane, counter))
+                    && (is_zero || step.was_in_flux && step.excuses(Excuse::CountsAgain))
             };
             require!(
                 planes.iter().any(is_clear),

@@ -1,6 +1,7 @@
 //! The properties of what a command leaves behind, and of what it claims.
 
 use super::command::Action;
+use super::excuse::Excuse;
 use super::step::{Step, Verdict, is_port_info, require};
 use super::target::{Kind as Address, ignores};
 use super::trouble::Deed;
@@ -25,8 +26,13 @@ pub(super) fn vouched_for(step: &Step, fabric: &Fabric) -> Vec<PortId> {
     };
     let is_by_sight = target.is_by_sight();
     let is_hidden = || fabric.ports().any(|port| ignores(fabric, port, target.key));
-    if step.was_in_flux && target.kind != Address::Local && target.kind != Address::Guid
-        || is_by_sight && (step.was_in_flux || !step.trouble.story.is_empty() || is_hidden())
+    if step.was_in_flux
+        && target.kind != Address::Local
+        && target.kind != Address::Guid
+        && step.excuses(Excuse::MovingAddress)
+        || is_by_sight
+            && (step.was_in_flux || step.trouble.is_arranged || is_hidden())
+            && step.excuses(Excuse::OutOfSight)
     {
         return written;
     }
@@ -77,7 +83,8 @@ fn is_as_asked(step: &Step, fabric: &Fabric, port: PortId) -> Verdict {
     let effects = step.effects_on(fabric, port);
     let was_meddled_with = step.was_meddled_with(fabric, port);
     // Where others act too, it is enough that the port was as asked at some moment.
-    let is_contested = was_meddled_with || fabric.managers.iter().any(|sm| sm.reverts_speeds);
+    let is_contested = (was_meddled_with || fabric.managers.iter().any(|sm| sm.reverts_speeds))
+        && step.excuses(Excuse::Contested);
     let deeds = step.deeds.iter().filter(|deed| deed.port == port);
     let earlier = (step.before.get(&port).into_iter())
         .chain(
@@ -91,9 +98,10 @@ fn is_as_asked(step: &Step, fabric: &Fabric, port: PortId) -> Verdict {
         deed.port == port && deed.before.enabled_speeds() != deed.after.enabled_speeds()
     });
     let mut moments = earlier.filter(|_| is_contested).chain([&fabric[port]]);
-    let is_fdr10_unknown = step.says("FDR10 is unknown");
+    let is_fdr10_unknown = step.says("FDR10 is unknown") && step.excuses(Excuse::Fdr10Unknown);
     require!(
-        is_overtaken || moments.any(|moment| command.values_hold(moment, is_fdr10_unknown)),
+        is_overtaken && step.excuses(Excuse::Overtaken)
+            || moments.any(|moment| command.values_hold(moment, is_fdr10_unknown)),
         "rule 1: exit 0, but a value is not as asked",
         "{port:?}"
     );
@@ -101,6 +109,7 @@ fn is_as_asked(step: &Step, fabric: &Fabric, port: PortId) -> Verdict {
     // of a port which has been disabled.
     let is_fall = |deed: &Deed| deed.before.phys() != deed.after.phys() || !deed.after.is_up();
     if was_meddled_with
+        && step.excuses(Excuse::TheirFall)
         && (step.deeds.iter().any(is_fall) || quirks.ignored.contains(&PORT_PHYSICAL_STATE))
     {
         return Ok(());
@@ -124,7 +133,7 @@ fn is_as_asked(step: &Step, fabric: &Fabric, port: PortId) -> Verdict {
         require!(
             (effects.iter().chain(at_peer.iter().flatten())).any(|effect| effect.retrains())
                 || (step.before.get(&port)).is_some_and(|was| was.retrains < fabric[port].retrains)
-                || pretends_to_retrain(step, port),
+                || pretends_to_retrain(step, port) && step.excuses(Excuse::DownAlready),
             "rule 1: exit 0, but the port did not retrain",
             "{port:?}, which was {:?}",
             step.before.get(&port).map(Port::phys)
@@ -137,7 +146,7 @@ fn is_as_asked(step: &Step, fabric: &Fabric, port: PortId) -> Verdict {
         let has_left = step.effects().any(|(_, other, _)| other != port)
             && last_reading.is_some_and(|(.., data)| has_come(data));
         require!(
-            has_come(&fabric[port].info) || has_left,
+            has_come(&fabric[port].info) || has_left && step.excuses(Excuse::CameAndWent),
             "rule 1: exit 0, but the link is not up",
             "{port:?}"
         );
@@ -190,7 +199,9 @@ pub(super) fn judge_stranding(step: &Step, fabric: &mut Fabric) -> Verdict {
             effect.retrains() && is_pending && step.readings(peer, position).next().is_none()
         });
         require!(
-            is_reachable(step, fabric, port) || is_blind || !step.deeds.is_empty(),
+            is_reachable(step, fabric, port)
+                || is_blind && step.excuses(Excuse::BlindGuard)
+                || !step.deeds.is_empty() && step.excuses(Excuse::TheirOutage),
             "rule 4: a node is stranded",
             "{port:?}"
         );

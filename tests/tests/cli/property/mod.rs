@@ -1,53 +1,48 @@
 //! Random sequences of commands, on random fabrics, with random trouble.
 //!
-//! `IBPS_CASES` sets the number of cases and `IBPS_FIRST_SEED` the first seed, so that
-//! `IBPS_CASES=1 IBPS_FIRST_SEED=N` replays a failure. The tests below share the seeds out.
+//! [`invent`] makes up a scene, which is lines of text, and [`case`] plays and judges it. A scene
+//! that breaks a property is [shrunk](shrink) and printed, ready to be given a name in [`named`].
+//!
+//! `IBPS_CASES` sets the number of cases and `IBPS_FIRST_SEED` the first seed. The tests below share
+//! the seeds out. `IBPS_DENY` names an [`Excuse`] not to accept, and so shows what it is for.
 
+mod advice;
 mod case;
 mod command;
 mod counts;
 mod evidence;
+mod excuse;
 mod invent;
+mod named;
+mod shrink;
+mod stage;
 mod step;
 mod target;
 mod trouble;
-mod world;
+mod words;
 mod writes;
 
 use std::collections::BTreeMap;
 
-use fastrand::Rng;
+use case::Case;
+use excuse::Excuse;
+use invent::Theme;
+use step::Broken;
+use words::Words;
 
-/// What a case is mostly about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Theme {
-    OnePort,
-    PlanesAndKeys,
-    SetsOfPorts,
-    Counters,
-}
-
-impl Theme {
-    fn of(seed: u64) -> Self {
-        match seed % 8 {
-            0..4 => Self::OnePort,
-            4 => Self::PlanesAndKeys,
-            5 | 6 => Self::SetsOfPorts,
-            _ => Self::Counters,
-        }
-    }
-}
-
-fn one_in(random: &mut Rng, count: u32) -> bool {
-    random.u32(..count) == 0
-}
-
-fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
-    choices[random.usize(..choices.len())]
-}
+/// How many scenes are shrunk and printed for each property that breaks.
+const SHOWN: usize = 3;
 
 fn from_environment(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |value| value.parse().expect("a number"))
+}
+
+/// The smallest part of a scene that breaks the same property.
+fn shrunk(scene: Vec<String>, broken: &Broken, denied: Option<Excuse>) -> Vec<String> {
+    let is_same = |other: Broken| other.0 == broken.0 && (other.0 != "a panic" || other == *broken);
+    shrink::smallest(scene, |scene| {
+        Case::new(denied).replay(scene).is_err_and(is_same)
+    })
 }
 
 /// Runs a theme's cases. Every property would hold of a program that did nothing, so each of
@@ -55,52 +50,33 @@ fn from_environment(name: &str, default: u64) -> u64 {
 fn run(theme: Theme, floors: &[(&str, u64)]) {
     let first = from_environment("IBPS_FIRST_SEED", 0);
     let seeds = first..first + from_environment("IBPS_CASES", 4000);
+    let denied = (std::env::var("IBPS_DENY").ok())
+        .map(|name| Words::of(&name).one_of(Excuse::ALL).expect("an excuse"));
     let (mut cases, mut tally) = (0, BTreeMap::<&str, u64>::new());
-    let mut failures = BTreeMap::<&str, (Vec<u64>, String)>::new();
+    let mut failures = BTreeMap::<&str, Vec<u64>>::new();
     for seed in seeds.filter(|&seed| Theme::of(seed) == theme) {
         cases += 1;
-        let played = std::panic::catch_unwind(|| case::play(seed));
-        let played = played.unwrap_or_else(|_| panic!("seed {seed} panicked"));
-        match played {
-            Ok(events) => (events.into_iter()).for_each(|e| *tally.entry(e).or_default() += 1),
-            Err((rule, report)) => failures
-                .entry(rule)
-                .or_insert((vec![], report))
-                .0
-                .push(seed),
+        let mut case = Case::new(denied);
+        let Err(broken) = case.guarded(|case| invent::play(seed, case)) else {
+            (case.events.into_iter()).for_each(|event| *tally.entry(event).or_default() += 1);
+            continue;
+        };
+        let seeds = failures.entry(broken.0).or_default();
+        seeds.push(seed);
+        if seeds.len() <= SHOWN {
+            let scene = shrunk(case.stage.scene, &broken, denied);
+            println!("\nSEED {seed}\n{}", Case::report(&scene, denied));
         }
     }
     println!("{theme:?}, {cases} cases: {tally:?}");
-    for (rule, (seeds, report)) in &failures {
+    for (rule, seeds) in &failures {
         let some = &seeds[..seeds.len().min(12)];
-        println!(
-            "\nBROKEN {} times: {rule}; seeds {some:?}\n{report}",
-            seeds.len()
-        );
+        println!("BROKEN {} times: {rule}; seeds {some:?}", seeds.len());
     }
     assert!(failures.is_empty(), "broken: {:?}", failures.keys());
     for &(event, per_thousand) in floors.iter().filter(|_| cases >= 400) {
         let count = tally.get(event).copied().unwrap_or(0);
         assert!(count * 1000 >= cases * per_thousand, "too few: {event}");
-    }
-}
-
-#[test]
-fn rare_cases_that_once_broke_a_property_hold() {
-    let seeds = [
-        26293, 43453, 54084, 54316, 54469, 60492, 68110, 68701, 70749, 81061, 88233, 93373, 94693,
-        97811, 100758, 101869, 139151, 147902, 163132, 179279, 194092, 195055, 195748, 198013,
-        198509, 231862, 301136, 310494, 311118, 347924, 374596, 395965, 418695, 427725, 436178,
-        440051, 469068, 474535, 487745, 492149, 524650, 551839, 564239, 583908, 624462, 634398,
-        646735, 648679, 709980, 726968, 741165, 752972, 761205, 766573, 784014, 784740, 794172,
-        798540, 799991, 805096, 805700, 811252, 814054, 816671, 850731, 893447, 893991, 895517,
-        928030, 978012, 998644, 1209113, 1274125, 1339586, 1387794, 1653140, 1711971, 1713901,
-        1739907, 1816780,
-    ];
-    for seed in seeds {
-        if let Err((rule, report)) = case::play(seed) {
-            panic!("seed {seed}: {rule}\n{report}");
-        }
     }
 }
 
@@ -127,11 +103,7 @@ fn planes_and_keys_for_each_port() {
 
 #[test]
 fn sets_of_ports() {
-    let floors = [
-        ("changed several", 100),
-        ("enabled after recabling", 5),
-        ("exit 3", 50),
-    ];
+    let floors = [("changed several", 100), ("exit 3", 50)];
     run(Theme::SetsOfPorts, &floors);
 }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::command::Command;
+use super::excuse::Excuse;
 use super::target::{Exit, Meaning, exits};
 use super::trouble::{Deed, Trouble};
 use crate::support::*;
@@ -44,10 +45,16 @@ pub(super) struct Step {
     pub(super) virtual_functions: usize,
     /// The counts that it cleared.
     pub(super) cleared: Vec<(PortId, Counter)>,
+    denied: Option<Excuse>,
 }
 
 impl Step {
-    pub(super) fn run(host: &mut Host, command: Command, trouble: Trouble) -> Self {
+    pub(super) fn run(
+        host: &mut Host,
+        command: Command,
+        trouble: Trouble,
+        denied: Option<Excuse>,
+    ) -> Self {
         let (exits, fabric) = (exits(host), &mut host.fabric);
         let meaning = command.target.meaning(fabric, &exits);
         let is_kept = |port: &PortId| {
@@ -84,7 +91,12 @@ impl Step {
             exits,
             meaning,
             before,
+            denied,
         }
+    }
+
+    pub(super) fn excuses(&self, excuse: Excuse) -> bool {
+        self.denied != Some(excuse)
     }
 
     /// Each Set of a port's attribute that a node acted on, with its place among the requests.

@@ -1,11 +1,27 @@
-//! What goes wrong while one command runs.
+//! What goes wrong while the next command runs: the lines of a scene that begin with `meanwhile`.
+//!
+//! | After `meanwhile` | Does |
+//! |---|---|
+//! | `late N MS` | Delays the Nth reply from the wire, past its timeout if need be |
+//! | `doubled SEED` | Doubles replies and reorders them |
+//! | `loss PERCENT SEED` | Loses packets, but no Get three times running |
+//! | `sets FAULT [COUNT]` | Spoils the first Sets, or all: `lost`, `unanswered`, `rejected` or `busy` |
+//! | `busy LABEL MS at MOMENT` | Makes a node answer BUSY for that long, or `for-good` |
+//! | `somebody DOES PORT [VALUE] at MOMENT` | A second operator `disables`, `enables`, `retrains`, `caps` or `renumbers` it |
+//! | `pause MS after WHAT` | Stops the process after the first `set`, `reading PORT` or `calls N` |
+//! | `locked DEVICE NUMBER ERRNO`, `one-file` | Keeps a local port from being opened, or any second one |
+//! | `sigint MS` | Interrupts it |
+//!
+//! A MOMENT is `start`, `request N`, `set` or `reading PORT`. The last two may have `+ MS`.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use fastrand::Rng;
 
-use super::{one_in, pick};
+use super::invent::pick;
+use super::stage::Stage;
+use super::words::Words;
 use crate::support::*;
 
 /// Something that a second operator or the subnet manager did to a port.
@@ -18,76 +34,60 @@ pub(super) struct Deed {
     pub(super) after: Port,
 }
 
-#[derive(Default)]
 pub(super) struct Trouble {
-    /// In words, for the report.
-    pub(super) story: Vec<String>,
+    /// Whether there is any.
+    pub(super) is_arranged: bool,
     /// Whether replies may be lost or slow, so that a fresh reading is hard to get.
     pub(super) is_slow: bool,
     /// Taken when the command ends, so that nobody acts later.
     deeds: Rc<RefCell<Option<Vec<Deed>>>>,
 }
 
-/// When something happens.
-#[derive(Clone, Copy, Debug)]
-enum Moment {
-    Start,
-    BeforeRequest(usize),
-    BeforeSet,
-    MsAfterSet(u64),
-    MsAfterReading(u64),
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Act {
-    Disable,
-    Enable,
-    Retrain,
-    Cap(Speed),
-    Renumber(u16),
-}
-
-fn reads(port: PortId) -> impl Fn(&Record) -> bool + 'static {
-    move |mad| mad.is_smp() && mad.subject == Some(port)
-}
-
-impl Moment {
-    fn schedule(self, fabric: &mut Fabric, port: PortId, hook: impl FnOnce(&mut Fabric) + 'static) {
-        match self {
-            Self::Start => hook(fabric),
-            Self::BeforeRequest(count) => fabric.before_mad(count, hook),
-            Self::BeforeSet => fabric.before(Record::is_set, hook),
-            Self::MsAfterSet(ms) => fabric.before(Record::is_set, move |f| f.after(ms, hook)),
-            Self::MsAfterReading(ms) => fabric.before(reads(port), move |f| f.after(ms, hook)),
+impl Default for Trouble {
+    fn default() -> Self {
+        Self {
+            is_arranged: false,
+            is_slow: false,
+            deeds: Rc::new(RefCell::new(Some(Vec::new()))),
         }
     }
 }
 
 impl Trouble {
-    /// Arranges up to three kinds of trouble, mostly for `port`.
-    pub(super) fn arrange(random: &mut Rng, host: &mut Host, port: PortId) -> Self {
-        let mut trouble = Self::default();
-        trouble.deeds.replace(Some(Vec::new()));
-        for _ in 0..pick(random, &[0, 0, 1, 1, 1, 2, 2, 3]) {
-            let story = match random.u8(..16) {
-                // One at a time: together they could silence a node, which rules its fabric out.
-                0..4 if trouble.is_slow => continue,
-                0..4 => trouble.spoil_wire(random, &mut host.fabric),
-                4..7 => busy(random, &mut host.fabric, port),
-                7..10 => fail_sets(random, &mut host.fabric),
-                10..13 => trouble.meddle(random, &mut host.fabric, port),
-                13 => pause(random, host, port),
-                14 => lock_out(random, host),
-                _ if random.bool() => pause(random, host, port),
-                _ => {
-                    let ms = pick(random, &[3, 10, 200, 3000]);
-                    host.interrupt_after(ms);
-                    format!("SIGINT after {ms} ms")
-                }
-            };
-            trouble.story.push(story);
+    pub(super) fn arrange(&mut self, stage: &mut Stage, words: &mut Words) -> Option<()> {
+        self.is_arranged = true;
+        match words.word()? {
+            verb @ ("late" | "doubled" | "loss") => {
+                self.is_slow = true;
+                spoil_wire(&mut stage.host.fabric, verb, words)?;
+            }
+            "sets" => fail_sets(&mut stage.host.fabric, words)?,
+            "busy" => {
+                let node = stage.node(words.word()?)?;
+                let ms = match words.has("for-good") {
+                    true => u64::MAX,
+                    false => words.number()?,
+                };
+                schedule(stage, words, move |fabric| fabric.busy_for(node, ms))?;
+            }
+            "somebody" => self.meddle(stage, words)?,
+            "pause" => pause(stage, words)?,
+            "one-file" => stage.host.open_limit = 1,
+            "locked" => {
+                let (name, number) = (words.word()?, words.number::<u8>()?);
+                let device = stage.host.devices.iter_mut().find(|d| d.name == name)?;
+                let port = device.ports.iter_mut().find(|p| p.port.number == number)?;
+                port.open_error = Some(match words.word()? {
+                    "EACCES" => libc::EACCES,
+                    "EPERM" => libc::EPERM,
+                    "ENOENT" => libc::ENOENT,
+                    _ => return None,
+                });
+            }
+            "sigint" => stage.host.interrupt_after(words.number()?),
+            _ => return None,
         }
-        trouble
+        words.end()
     }
 
     /// Ends it all, and returns what others did.
@@ -102,127 +102,125 @@ impl Trouble {
         self.deeds.take().unwrap_or_default()
     }
 
-    fn spoil_wire(&mut self, random: &mut Rng, fabric: &mut Fabric) -> String {
-        self.is_slow = true;
-        let mut dice = random.fork();
-        match random.u8(..5) {
-            0 => {
-                let (nth, ms) = (random.usize(..16), pick(random, &[300, 1100, 2500]));
-                let mut seen = 0..;
-                fabric.add_fault(move |mad| {
-                    (!mad.is_local() && seen.next() == Some(nth)).then_some(Fault::Late(ms))
-                });
-                format!("reply {nth} is {ms} ms late")
+    fn meddle(&mut self, stage: &mut Stage, words: &mut Words) -> Option<()> {
+        let (verb, port) = (words.word()?, stage.port(words.word()?)?);
+        let act: Box<dyn FnOnce(&mut Fabric)> = match verb {
+            "disables" => Box::new(move |fabric| fabric.disable(port)),
+            "enables" => Box::new(move |fabric| fabric.enable(port)),
+            "retrains" => Box::new(move |fabric| fabric.retrain(port)),
+            "caps" => {
+                let speeds = words.speeds()?;
+                Box::new(move |fabric| fabric[port].enable_speeds(speeds))
             }
-            1 => {
-                fabric.add_fault(move |_| {
-                    let ms = pick(&mut dice, &[1, 2, 100, 700]);
-                    Some(pick(&mut dice, &[Fault::Double(ms), Fault::Delay(ms / 20)]))
-                });
-                "replies are doubled and out of order".into()
+            "renumbers" => {
+                let lid = words.number()?;
+                Box::new(move |fabric| {
+                    (fabric.planes_of(port).into_iter()).for_each(|p| fabric.renumber(p, lid));
+                })
             }
-            _ => {
-                let percent = pick(random, &[10, 30]);
-                fabric.lose_randomly(Loss {
-                    seed: dice.u64(..),
-                    percent,
-                    spares_third_try: true,
-                });
-                format!("{percent}% loss")
-            }
-        }
-    }
-
-    fn meddle(&mut self, random: &mut Rng, fabric: &mut Fabric, aim: PortId) -> String {
-        let peer = fabric[aim].peer().filter(|_| one_in(random, 5));
-        let port = peer.unwrap_or(aim);
-        let act = match random.u8(..8) {
-            _ if port.number == 0 => Act::Renumber(random.u16(200..500)),
-            0..3 => Act::Disable,
-            3 => pick(random, &[Act::Enable, Act::Retrain]),
-            4 | 5 => Act::Cap(pick(random, Speed::ALL)),
-            _ => Act::Renumber(random.u16(200..500)),
-        };
-        let moment = match random.u8(..6) {
-            0 => Moment::BeforeRequest(random.usize(..24)),
-            1 | 2 => Moment::MsAfterReading(pick(random, &[1, 2, 300])),
-            _ => Moment::MsAfterSet(pick(random, &[1, 50, 1000, 3000])),
+            _ => return None,
         };
         let deeds = self.deeds.clone();
-        moment.schedule(fabric, aim, move |fabric| {
+        schedule(stage, words, move |fabric| {
             let mut deeds = deeds.borrow_mut();
             let Some(deeds) = deeds.as_mut() else { return };
             let before = fabric[port].clone();
-            match act {
-                Act::Disable => fabric.disable(port),
-                Act::Enable => fabric.enable(port),
-                Act::Retrain => fabric.retrain(port),
-                Act::Cap(top) => fabric[port].enable_speeds(top.and_below()),
-                Act::Renumber(lid) => {
-                    (fabric.planes_of(port).into_iter()).for_each(|p| fabric.renumber(p, lid));
-                }
-            }
+            act(fabric);
             deeds.push(Deed {
                 port,
                 position: fabric.log.len(),
                 before,
                 after: fabric[port].clone(),
             });
-        });
-        format!("somebody does {act:?} to {port:?} at {moment:?}")
+        })
     }
 }
 
-fn busy(random: &mut Rng, fabric: &mut Fabric, port: PortId) -> String {
-    let any = NodeId(random.usize(..fabric.nodes().count()));
-    let node = if one_in(random, 4) { any } else { port.node };
-    let ms = pick(random, &[50, 50, 400, 2500, u64::MAX]);
-    let later = Moment::BeforeRequest(random.usize(..16));
-    let moment = pick(random, &[Moment::Start, Moment::BeforeSet, later]);
-    moment.schedule(fabric, port, move |fabric| fabric.busy_for(node, ms));
-    format!("{node:?} is BUSY for {ms} ms from {moment:?}")
+type Trigger = Box<dyn Fn(&Record) -> bool>;
+
+/// `set`, or `reading PORT`.
+fn trigger(stage: &Stage, words: &mut Words) -> Option<Trigger> {
+    match words.word()? {
+        "set" => Some(Box::new(Record::is_set)),
+        "reading" => {
+            let port = stage.port(words.word()?)?;
+            Some(Box::new(move |mad| {
+                mad.is_smp() && mad.subject == Some(port)
+            }))
+        }
+        _ => None,
+    }
 }
 
-fn fail_sets(random: &mut Rng, fabric: &mut Fabric) -> String {
-    let (rejected, busy) = (Fault::Refuse(wire::BAD_VALUE), Fault::Refuse(wire::BUSY));
-    let fault = pick(
-        random,
-        &[Fault::LoseRequest, Fault::LoseReply, rejected, busy],
-    );
-    let times = pick(random, &[1, 1, 2, usize::MAX]);
-    fabric.fail(times, fault, Record::is_set);
-    format!("{times} Sets meet {fault:?}")
+/// Runs `hook` at the moment that the words give.
+fn schedule(
+    stage: &mut Stage,
+    words: &mut Words,
+    hook: impl FnOnce(&mut Fabric) + 'static,
+) -> Option<()> {
+    words.has("at").then_some(())?;
+    if words.has("start") {
+        hook(&mut stage.host.fabric);
+    } else if words.has("request") {
+        stage.host.fabric.before_mad(words.number()?, hook);
+    } else {
+        let (when, fabric) = (trigger(stage, words)?, &mut stage.host.fabric);
+        if words.has("+") {
+            let ms = words.number()?;
+            fabric.before(when, move |fabric| fabric.after(ms, hook));
+        } else {
+            fabric.before(when, hook);
+        }
+    }
+    Some(())
 }
 
-fn pause(random: &mut Rng, host: &mut Host, port: PortId) -> String {
-    let ms = pick(random, &[600, 1500, 8000, 200_000]);
-    let calls = random.u64(..200);
-    let when = match random.u8(..3) {
-        0 => {
-            host.pause_after(reads(port), ms);
-            "the first reading".into()
+fn spoil_wire(fabric: &mut Fabric, verb: &str, words: &mut Words) -> Option<()> {
+    match verb {
+        "late" => {
+            let (nth, ms): (usize, _) = (words.number()?, words.number()?);
+            let mut seen = 0..;
+            fabric.add_fault(move |mad| {
+                (!mad.is_local() && seen.next() == Some(nth)).then_some(Fault::Late(ms))
+            });
         }
-        1 => {
-            host.pause_after(Record::is_set, ms);
-            "the first Set".into()
+        "doubled" => {
+            let mut dice = Rng::with_seed(words.number()?);
+            fabric.add_fault(move |_| {
+                let ms = pick(&mut dice, &[1, 2, 100, 700]);
+                Some(pick(&mut dice, &[Fault::Double(ms), Fault::Delay(ms / 20)]))
+            });
         }
-        _ => {
-            host.pause_at_call(calls, ms);
-            format!("{calls} calls")
-        }
+        _ => fabric.lose_randomly(Loss {
+            percent: words.number()?,
+            seed: words.number()?,
+            spares_third_try: true,
+        }),
+    }
+    Some(())
+}
+
+fn fail_sets(fabric: &mut Fabric, words: &mut Words) -> Option<()> {
+    let fault = match words.word()? {
+        "lost" => Fault::LoseRequest,
+        "unanswered" => Fault::LoseReply,
+        "rejected" => Fault::Refuse(wire::BAD_VALUE),
+        "busy" => Fault::Refuse(wire::BUSY),
+        _ => return None,
     };
-    format!("paused for {ms} ms after {when}")
+    let times = words.end().map(|()| usize::MAX).or_else(|| words.number());
+    fabric.fail(times?, fault, Record::is_set);
+    Some(())
 }
 
-fn lock_out(random: &mut Rng, host: &mut Host) -> String {
-    if one_in(random, 4) {
-        host.open_limit = 1;
-        return "only one device can be open".into();
+fn pause(stage: &mut Stage, words: &mut Words) -> Option<()> {
+    let ms = words.number()?;
+    words.has("after").then_some(())?;
+    if words.has("calls") {
+        stage.host.pause_at_call(words.number()?, ms);
+    } else {
+        let when = trigger(stage, words)?;
+        stage.host.pause_after(when, ms);
     }
-    let errno = pick(random, &[libc::EACCES, libc::EPERM, libc::ENOENT]);
-    let index = random.usize(..host.devices.len());
-    let ports = &mut host.devices[index].ports;
-    let index = random.usize(..ports.len());
-    ports[index].open_error = Some(errno);
-    format!("opening {:?} gives errno {errno}", ports[index].port)
+    Some(())
 }

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::command::Action;
+use super::excuse::Excuse;
+use super::invent::world::KEY;
 use super::step::{Step, Verdict, is_port_info, require};
 use super::target::Kind;
 use super::target::{Kind as Address, ignores};
-use super::world::KEY;
 use crate::support::*;
 
 /// A reading may be written back for this long after its request left.
@@ -21,7 +22,8 @@ pub(super) fn judge(step: &Step, fabric: &Fabric) -> Verdict {
     }
     // The exit code of several ports is that of the worst, which need not be the refusal.
     // Somebody else's change can make a guard refuse one port when others have been written.
-    let is_refused = outcome.code == 3 || step.says("refused: ") && step.deeds.is_empty();
+    let is_refused = outcome.code == 3
+        || step.says("refused: ") && !(!step.deeds.is_empty() && step.excuses(Excuse::LateRefusal));
     let may_set = command.is_change() && !command.is_dry_run && !is_refused;
     for (at, mad) in outcome.mads.iter().enumerate() {
         if mad.is_set() {
@@ -43,7 +45,8 @@ pub(super) fn judge(step: &Step, fabric: &Fabric) -> Verdict {
         respects_others(step, fabric, port, at, effect)?;
         let count = bounces.entry(port).or_default();
         *count += u32::from(effect.retrains() && effect.before.is_up());
-        let may_repeat = command.may_roll_back() || step.was_meddled_with(fabric, port);
+        let may_repeat = command.may_roll_back()
+            || step.was_meddled_with(fabric, port) && step.excuses(Excuse::TheirBounce);
         require!(
             *count < 2 || may_repeat,
             "a link is bounced twice",
@@ -71,7 +74,8 @@ fn is_meant(step: &Step, fabric: &Fabric, port: PortId) -> Verdict {
     siblings.retain(|_| means_planes);
     let has =
         |ports: &Vec<PortId>| ports.contains(&port) || siblings.iter().any(|p| ports.contains(p));
-    let later = (step.later_meaning.readings.iter()).filter(|_| step.was_in_flux);
+    let later = (step.later_meaning.readings.iter())
+        .filter(|_| step.was_in_flux && step.excuses(Excuse::MovingAddress));
     require!(
         meaning.readings.iter().chain(later).any(has),
         "a Set goes to a port that was not meant",
@@ -84,7 +88,9 @@ fn is_meant(step: &Step, fabric: &Fabric, port: PortId) -> Verdict {
             "{port:?} of {meaning:?}"
         );
         require!(
-            meaning.unasked.is_none() || meaning.readings.is_empty() || is_only_way(step),
+            meaning.unasked.is_none()
+                || meaning.readings.is_empty()
+                || is_only_way(step) && step.excuses(Excuse::OtherPlane),
             "rule 2: a Set goes out though a local port with a link could not be asked",
             "{meaning:?}"
         );
@@ -109,7 +115,7 @@ fn age_limit(step: &Step, port: PortId, position: usize) -> u64 {
     let earlier = step.outcome.mads[..position].iter();
     let tries = earlier.filter(|mad| is_port_info(mad, port)).count();
     FRESH_MS
-        << if step.trouble.is_slow {
+        << if step.trouble.is_slow && step.excuses(Excuse::SlowNode) {
             (tries / 4).min(4)
         } else {
             0
@@ -153,7 +159,9 @@ fn is_as_asked(step: &Step, port: PortId, position: usize, effect: &Effect) -> V
             && was_rejected
             && step.says("0x1234");
         require!(
-            step.command.may_change(setting) || is_echo || is_placeholder,
+            step.command.may_change(setting)
+                || is_echo && step.excuses(Excuse::Echo)
+                || is_placeholder,
             "a Set changes what was not asked",
             "{setting} of {port:?}"
         );
@@ -183,7 +191,7 @@ fn respects_others(
         let was_disabled = is_disabled(&deed.after.info) && !is_disabled(&deed.before.info);
         require!(
             !(was_disabled
-                && seen_enabled
+                && (seen_enabled || !step.excuses(Excuse::NeverSeenEnabled))
                 && is_disabled(&effect.before.info)
                 && effect.retrains()),
             "rule 5: a port that somebody disabled is enabled again"
@@ -202,7 +210,9 @@ fn respects_others(
                 fabric[port.node].quirks.silent_vendor_attribute,
             );
         require!(
-            !(is_plainly_theirs && !differs(&effect.before) && is_undone),
+            !((is_plainly_theirs || !step.excuses(Excuse::LooksLikeOurs))
+                && !differs(&effect.before)
+                && is_undone),
             "rule 5: speeds that somebody set are overwritten"
         );
     }
@@ -262,7 +272,8 @@ fn spares_other_keys(step: &Step, fabric: &Fabric) -> Verdict {
     let mut tries = BTreeMap::<_, u32>::new();
     for mad in step.outcome.mads.iter().filter(is_first_contact) {
         // After its own Set, or somebody's, an address may lead to a node that it did not before.
-        if step.was_in_flux || step.effects().next().is_some() {
+        if (step.was_in_flux || step.effects().next().is_some()) && step.excuses(Excuse::RouteMoved)
+        {
             break;
         }
         require!(

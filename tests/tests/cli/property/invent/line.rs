@@ -2,20 +2,20 @@
 
 use fastrand::Rng;
 
-use super::target::{Exit, exits};
 use super::world::KEY;
 use super::{Theme, one_in, pick};
+use crate::property::target::{Exit, exits};
 use crate::support::*;
 
 /// The words of a target, with the port that is most in mind.
 #[derive(Clone)]
-pub(super) struct Aim {
-    pub(super) words: String,
-    pub(super) port: PortId,
+pub(crate) struct Aim {
+    pub(crate) words: String,
+    pub(crate) port: PortId,
     is_set: bool,
 }
 
-pub(super) fn aim(random: &mut Rng, host: &Host, theme: Theme) -> Aim {
+pub(crate) fn aim(random: &mut Rng, host: &Host, theme: Theme) -> Aim {
     let (fabric, exits) = (&host.fabric, exits(host));
     let exit = &exits[random.usize(..exits.len())];
     let (at, path) = wander(random, fabric, exit.port);
@@ -71,8 +71,8 @@ pub(super) fn aim(random: &mut Rng, host: &Host, theme: Theme) -> Aim {
     let subject = fabric[port].peer().filter(|_| is_peer).unwrap_or(port);
     let key = match fabric[fabric.end_port(subject)].get(M_KEY) {
         _ if one_in(random, 6) => String::new(),
-        0 => format!("-y {KEY}"),
-        key => format!("-y {key}"),
+        0 => format!("-y {KEY:#x}"),
+        key => format!("-y {key:#x}"),
     };
     Aim {
         words: format!("{key} {words}{}", if is_peer { " peer" } else { "" }),
@@ -137,13 +137,13 @@ fn list(random: &mut Rng, node: &Node, number: u8) -> String {
     }
 }
 
-pub(super) fn line(random: &mut Rng, fabric: &Fabric, theme: Theme, aim: &Aim) -> String {
+pub(crate) fn line(random: &mut Rng, fabric: &Fabric, theme: Theme, aim: &Aim) -> String {
     let target = &aim.words;
     if theme == Theme::Counters && !one_in(random, 6) {
         return match random.u8(..16) {
-            0 => format!("-y {KEY} {}", pick(random, &["sm", "check", "list"])),
+            0 => format!("-y {KEY:#x} {}", pick(random, &["sm", "check", "list"])),
             1 => format!(
-                "-y {KEY} discover {}",
+                "-y {KEY:#x} discover {}",
                 pick(random, &["--counters", "check"])
             ),
             2 => format!("{target} check --interval 1"),

@@ -1,0 +1,264 @@
+//! Scenes about what exit 0 claims.
+
+use super::holds;
+
+#[test]
+fn a_ceiling_below_fdr10_is_no_success_if_a_retrain_hides_fdr10() {
+    holds(
+        "
+        Switch sw1 0x900 8 Fdr10 leaf8
+        Adapter ca1 0xb00 1 Fdr here mlx5_0
+        cable ca1/1 sw1/4
+        Adapter ca2 0xc00 2 Edr here mlx5_1
+        attach ca2 mlx5_1
+        cable ca2/1 sw1/6
+        meanwhile somebody retrains ca1/1 at reading ca1/1 + 2
+        $ -D 0,1,4 1 speed Qdr -o 1
+        ",
+    );
+}
+
+#[test]
+fn a_ceiling_below_fdr10_is_no_success_if_loss_hides_fdr10() {
+    holds(
+        "
+        Switch sw1 0x600 8 Qdr leaf5
+        Adapter ca1 0x800 2 Fdr10 n10 mlx5_7
+        cable ca1/1 sw1/1
+        Adapter ca2 0x900 2 Qdr here mlx5_0
+        attach ca2 mlx5_0
+        cable ca2/2 sw1/8
+        meanwhile busy ca1 50 at request 1
+        meanwhile loss 30 14532765495488816032
+        $ -D 0,2,1 1 speed Qdr
+        ",
+    );
+}
+
+#[test]
+fn a_ceiling_below_fdr10_is_no_success_if_busy_hides_fdr10() {
+    holds(
+        "
+        Switch sw1 0x100 8 Fdr10 leaf0
+        Adapter ca1 0x200 2 Fdr n2 mlx5_1
+        quirk ca1 silent-vendor-attribute
+        cable ca1/1 sw1/4
+        Adapter ca2 0x500 2 Xdr here mlx5_0
+        attach ca2 mlx5_0
+        cable ca2/1 sw1/5
+        cable ca2/2 sw1/7
+        sm sw1/0
+        meanwhile busy sw1 2500 at request 12
+        $ -G 0x100 4 speed Qdr
+        ",
+    );
+}
+
+#[test]
+fn a_forced_retrain_of_peers_does_not_take_another_outage_for_its_own() {
+    holds(
+        "
+        Switch sw1 0x100 8 Fdr10 leaf0
+        cable sw1/5 sw1/4
+        Adapter ca1 0x200 2 Hdr n2 mlx5_1
+        cable ca1/2 sw1/6
+        Adapter ca2 0x400 1 Hdr here mlx5_0
+        attach ca2 mlx5_0
+        cable ca2/1 sw1/3
+        sm sw1/0
+        $ 1 3-4,6 peer reset --force
+        ",
+    );
+}
+
+#[test]
+fn a_forced_retrain_of_a_list_does_not_take_another_outage_for_its_own() {
+    holds(
+        "
+        Switch sw1 0x100 8 Xdr leaf0
+        cable sw1/1 sw1/5
+        Adapter ca1 0x600 1 Ndr here mlx5_0
+        attach ca1 mlx5_0
+        cable ca1/1 sw1/3
+        $ -D 0,1,1 all reset --force
+        ",
+    );
+}
+
+#[test]
+fn either_end_retrains_a_cable_whose_other_end_is_then_down() {
+    holds(
+        "
+        Switch sw1 0x200 8 Qdr leaf1
+        quirk sw1 sets RejectsWhileDown
+        cable sw1/6 sw1/5
+        Adapter ca1 0x500 2 Xdr here mlx5_0
+        attach ca1 mlx5_0
+        cable ca1/1 sw1/2
+        $ -G 0x200 5-6 reset
+        ",
+    );
+}
+
+#[test]
+fn either_end_retrains_a_cable_that_the_path_loops_through() {
+    holds(
+        "
+        Switch sw1 0x600 8 Qdr leaf5
+        quirk sw1 sets RejectsWhileDown
+        cable sw1/4 sw1/8
+        Adapter ca1 0x900 2 Fdr10 here mlx5_0
+        attach ca1 mlx5_0
+        cable ca1/1 sw1/7
+        $ -D 0,1,8,8 8,4 reset
+        ",
+    );
+}
+
+#[test]
+fn either_end_retrains_a_cable_if_the_other_set_is_lost() {
+    holds(
+        "
+        Switch sw1 0x100 8 Fdr10 leaf0
+        cable sw1/5 sw1/6
+        Adapter ca1 0x500 2 Ndr here mlx5_0
+        attach ca1 mlx5_0
+        cable ca1/1 sw1/4
+        meanwhile sets lost 1
+        $ -N leaf0 5-7 reset
+        ",
+    );
+}
+
+#[test]
+fn either_end_retrains_a_cable_if_the_other_set_is_rejected() {
+    holds(
+        "
+        Switch sw1 0x100 8 Hdr leaf0
+        cable sw1/2 sw1/1
+        Adapter ca1 0x700 1 Fdr here mlx5_0
+        attach ca1 mlx5_0
+        cable ca1/1 sw1/8
+        meanwhile sets rejected 1
+        $ -N LEAF0 1-2,1 down
+        ",
+    );
+}
+
+#[test]
+fn either_end_retrains_a_cable_if_the_other_set_meets_busy() {
+    holds(
+        "
+        Switch sw1 0x400 8 Hdr leaf3
+        Switch sw2 0x500 8 Hdr leaf4
+        cable sw2/1 sw1/4
+        cable sw2/7 sw2/2
+        Adapter ca1 0x900 2 Edr here mlx5_0
+        attach ca1 mlx5_0
+        cable ca1/1 sw1/6
+        meanwhile busy sw2 400 at set
+        meanwhile sets unanswered 1
+        $ -D 0,1,4 7-8,2 reset
+        ",
+    );
+}
+
+#[test]
+fn at_least_one_port_of_a_name_is_enough() {
+    holds(
+        "
+        Switch sw1 0x100 8 Ndr leaf0
+        Switch sw2 0x700 8 Ndr leaf6
+        Adapter ca1 0x900 2 Qdr here mlx5_0
+        attach ca1 mlx5_0
+        cable ca1/1 sw2/4
+        cable ca1/2 sw1/4
+        Adapter ca2 0xa00 1 Hdr here mlx5_1
+        attach ca2 mlx5_1
+        cable ca2/1 sw1/7
+        carries ca1/1 ..Xdr 20
+        $ -N HERE reset width 4 --force
+        meanwhile pause 1500 after calls 15
+        $ -C mlx5_1 -N HERE 1,1 reset --wait=6 --at-least 1
+        ",
+    );
+}
+
+#[test]
+fn a_virtual_function_beside_a_dead_rail() {
+    holds(
+        "
+        virtual-function mlx5_9
+        Adapter ca1 0x700 1 Xdr here mlx5_0
+        attach ca1 mlx5_0
+        $ all --until active --at-least 1
+        ",
+    );
+}
+
+#[test]
+fn a_busy_adapter_has_its_wide_counts_cleared_or_fails() {
+    holds(
+        "
+        Switch sw1 0x100 8 Qdr leaf0
+        Adapter ca1 0x600 2 Xdr here mlx5_0
+        attach ca1 mlx5_0
+        cable ca1/2 sw1/3
+        sm sw1/0
+        meanwhile busy ca1 2500 at request 2
+        $ -G 0x600 2 counters clear
+        ",
+    );
+}
+
+#[test]
+fn a_busy_switch_has_its_wide_counts_cleared_or_fails() {
+    holds(
+        "
+        Switch sw1 0x100 8 Hdr leaf0
+        Switch sw2 0x200 8 Edr leaf1
+        cable sw2/1 sw1/2
+        Adapter ca1 0xa00 2 Hdr here mlx5_0
+        attach ca1 mlx5_0
+        cable ca1/1 sw2/7
+        cable ca1/2 sw1/8
+        sm sw2/0
+        meanwhile busy sw2 2500 at request 7
+        $ 1 7 counters clear
+        ",
+    );
+}
+
+#[test]
+fn a_redirect_at_an_adapter_on_two_subnets_leads_to_its_own_counts() {
+    holds(
+        "
+        Switch sw1 0x100 8 Edr leaf1
+        Switch sw2 0x200 8 Edr leaf2
+        Adapter ca1 0x300 2 Edr here mlx5_0
+        counters ca1 redirects 16393
+        attach ca1 mlx5_0
+        cable ca1/1 sw1/1
+        cable ca1/2 sw2/1
+        lid ca1/2 7
+        sm sw1/0
+        sm sw2/0
+        $ mlx5_0/2 counters --json
+        $ all counters clear
+        ",
+    );
+}
+
+#[test]
+fn a_retrain_whose_sets_are_rejected_is_no_success() {
+    holds(
+        "
+        Switch sw1 0x100 8 Edr leaf1
+        Adapter ca1 0x300 1 Edr here mlx5_0
+        attach ca1 mlx5_0
+        cable ca1/1 sw1/1
+        meanwhile sets rejected 2
+        $ mlx5_0/1 reset -o 1
+        ",
+    );
+}
