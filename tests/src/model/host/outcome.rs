@@ -66,7 +66,10 @@ impl std::fmt::Debug for Outcome {
                 mad.modifier(),
             );
             let answer = mad.answer.map(|answer| (mad.fate, answer.data));
-            last_answers.insert(question, answer) != Some(answer) || answer.is_none()
+            let (last, times) = last_answers.entry(question).or_insert((answer, 0));
+            *times = if *last == answer { *times + 1 } else { 1 };
+            *last = answer;
+            *times <= if answer.is_none() { 3 } else { 1 }
         };
         for mad in self.mads.iter().filter(is_news).take(120) {
             writeln!(f, "{}", describe(mad))?;

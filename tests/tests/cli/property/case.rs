@@ -76,6 +76,7 @@ impl Case {
         match words.word().ok_or_else(malformed)? {
             "meanwhile" => (self.trouble.arrange(&mut self.stage, words)).ok_or_else(malformed),
             "$" => {
+                require!(self.stage.is_possible(), "the scene is impossible");
                 let command = Command::parse(words.rest()).ok_or_else(malformed)?;
                 self.last = Some(self.run(command, false)?);
                 Ok(())

@@ -143,6 +143,13 @@ impl Stage {
         Some(())
     }
 
+    /// Whether each link runs at a speed that its cable carries, as one that has trained does.
+    pub(super) fn is_possible(&self) -> bool {
+        let fabric = &self.host.fabric;
+        let mut ports = fabric.ports().map(|port| &fabric[port]);
+        ports.all(|port| !port.is_up() || port.cable().speeds & port.speed().bit() != 0)
+    }
+
     /// Every cabled port as it is now, for the report of a failure.
     pub(super) fn describe(&self) -> String {
         let fabric = &self.host.fabric;

@@ -207,6 +207,8 @@ fn a_peer_may_be_one_whose_link_has_just_come_up() {
         attach ca2 mlx5_0
         cable ca2/1 sw1/1
         carries sw1/2 ..Sdr 20 steps-down
+        retrain sw1/2
+        settle
         carries ca1/2 Qdr 700
         $ -D 0,1,7,3 1-2 peer reset --wait=6 --at-least 1
         meanwhile somebody disables sw1/3 at reading sw1/3 + 2

@@ -154,7 +154,7 @@ fn a_disable_that_looks_like_a_lost_enable_may_be_undone() {
 }
 
 #[test]
-fn the_only_route_is_not_retrained_at_fdr10_that_one_end_has_dropped() {
+fn the_only_route_is_not_retrained_where_a_silent_end_may_have_fdr10() {
     holds(
         "
         Switch sw1 0x500 8 Fdr leaf4
@@ -165,8 +165,14 @@ fn the_only_route_is_not_retrained_at_fdr10_that_one_end_has_dropped() {
         cable ca1/1 sw2/6
         lid sw2/0 3
         sm sw1/0
+        quirk sw2 silent-vendor-attribute
+        speeds ca1/1 ..Qdr
         carries ca1/1 ..Qdr 20
+        retrain ca1/1
+        settle
+        $ mlx5_0/1 speed max
         $ 3 6 reset
+        exit 3
         ",
     );
 }
