@@ -8,10 +8,11 @@ mod adapter;
 
 use adapter::Adapter;
 use mad_core::{
-    agent::{Agent, Event, Link, Source, Verdict, hops},
+    agent::{Agent, Event, Link, Source, Verdict, hops, set_switch_port_info},
     exchange::Instant,
+    notice::Trap257_258,
     port::{Speed, Width},
-    smp::{PortInfo, SmpDirectedRoute},
+    smp::{PortInfo, PortInfoModifier, SmpDirectedRoute, SwitchInfo},
     types::{Key, Lid, NodeType, PortState, Uint},
 };
 
@@ -148,8 +149,8 @@ impl World {
         if !is_answered {
             return;
         }
-        // Set and GetTraceTable are answered as Get and GetTable are.
-        let response = 0x80 | (method - u8::from(matches!(method, 0x02 | 0x13)));
+        // A Set is answered as a Get is.
+        let response = 0x80 | (method - u8::from(method == 2));
         let direction = request[1] & 0x80;
         assert_eq!((reply[3], reply[4]), (response, direction));
         assert_eq!(
@@ -242,6 +243,28 @@ fn pass_switch(mad: &Mad) {
     }
 }
 
+/// A switch's external port refuses a Set whole, or keeps its filters, and never takes a key or a LID.
+fn set_at_switch(before: PortInfo, mad: &Mad) {
+    let (mut after, mut switch) = (before, SwitchInfo::new());
+    let wanted = PortInfo::view(mad[64..].first_chunk().unwrap());
+    let capabilities = mad[255] & 0xf;
+    switch.as_mut_bytes()[16] = capabilities << 4;
+    match set_switch_port_info(
+        &mut after,
+        wanted,
+        PortInfoModifier::port(3),
+        &before,
+        &switch,
+    ) {
+        Err(_) => assert_eq!(after, before),
+        Ok(_) => {
+            let filters = after.as_bytes()[43] & 0xf;
+            assert!(filters == mad[64 + 43] & 0xf && filters & !capabilities == 0);
+            assert_eq!(after.as_bytes()[..28], before.as_bytes()[..28]);
+        }
+    }
+}
+
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let input = &mut Input(input);
     let mut world = World {
@@ -259,7 +282,14 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
             0 => world.now += u64::from(input.byte()) << (step >> 3 & 15),
             1 => world.board.phy(port).link = input.pick(&[UP, Link::Polling, Link::Recovering]),
             2 => {
-                let events = [Event::Data, Event::BadPKey, Event::NewDescription];
+                let packet = Trap257_258::new();
+                let events = [
+                    Event::Data,
+                    Event::BadPKey,
+                    Event::NewDescription,
+                    Event::PacketWithBadPKey(packet),
+                    Event::PacketWithBadQKey(packet),
+                ];
                 world
                     .agent
                     .report(port, input.pick(&events), &mut world.board);
@@ -268,6 +298,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
             _ => {
                 let request = world.request(port, input);
                 pass_switch(&request);
+                set_at_switch(world.info(port), &request);
                 world.send(port, &request);
             }
         }

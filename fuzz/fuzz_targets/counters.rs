@@ -163,6 +163,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let is_brief = mode & 4 != 0;
     let depth = if is_brief {
         Depth::Brief(Instant(BRIEF_MS))
+    } else if mode & 8 != 0 {
+        Depth::WithTraffic
     } else {
         Depth::Full
     };

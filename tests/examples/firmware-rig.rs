@@ -1,8 +1,8 @@
 //! The rig that the firmware examples run on: an emulated Cortex-M4, cabled to the model fabric.
 //!
-//! Usage: `firmware-rig IMAGE local|switch|agent QEMU...`. It checks that the image resets that port
-//! and nothing else, and reports a link that stays down; or that it serves a subnet manager. It prints
-//! the most stack used, in bytes.
+//! Usage: `firmware-rig IMAGE local|switch|agent|both-agents QEMU...`. It checks that the image resets that port
+//! and nothing else, and reports a link that stays down; or that it serves a subnet manager, and
+//! with both agents a reader of counts too. It prints the most stack used, in bytes.
 
 use std::{
     collections::VecDeque,
@@ -17,6 +17,8 @@ use ibps_tests::model::{
 };
 
 type Mad = [u8; 256];
+
+const NEVER: u64 = u64::MAX;
 
 /// What the firmware asks of the rig.
 #[derive(Debug, PartialEq)]
@@ -115,8 +117,7 @@ fn run(qemu: &[String], image: &str, fabric: &mut Fabric, local: PortId) -> (boo
 }
 
 /// Plays a subnet manager one hop away, and a stranger, through every part of an agent.
-fn manage(mut board: Board) -> u32 {
-    const NEVER: u64 = u64::MAX;
+fn manage(board: &mut Board) {
     const KEY: u64 = 0x5ec2e7;
     let request = |method, attribute, modifier, key, data: &[u8]| {
         let mut mad = [0; 256];
@@ -145,7 +146,6 @@ fn manage(mut board: Board) -> u32 {
         let reply = ask(board, now_ms, request(2, 0x15, 1 << 31 | 1, KEY, &info));
         (LID.get(&reply), PORT_STATE.get(&reply))
     };
-    let board = &mut board;
     assert_eq!(board.call(), Call::Receive(NEVER));
     assert_eq!(
         ask(board, 0, request(1, 0x11, 0, 0, &[]))[..4],
@@ -183,20 +183,42 @@ fn manage(mut board: Board) -> u32 {
 
     set_port(board, 2000, &[(PORT_STATE, 1)]);
     assert_eq!(PORT_STATE.get(&ask(board, 2000, stranger)), 2);
-    board.wake(NEVER, None);
-    match board.call() {
-        Call::End(true, stack) => stack,
-        other => panic!("{other:?}"),
-    }
+}
+
+/// Reads and clears the counts of a board that has one symbol error in each millisecond.
+fn count(board: &mut Board) {
+    let mut ask = |now_ms, method, attribute, select| {
+        let mut mad = [0; 256];
+        mad[..4].copy_from_slice(&[1, 4, 1, method]);
+        (mad[17], mad[65], mad[67]) = (attribute, 1, select);
+        let (sent, _) = board.exchange(now_ms, Some((9, &mad)));
+        let (lid, reply) = sent[0];
+        assert_eq!((lid, &reply[3..6]), (9, &[0x81, 0, 0][..]));
+        reply[64..].to_vec()
+    };
+    assert_eq!(ask(70_000, 1, 0x01, 0)[..8], [1, 1, 4, 0, 0, 0, 0, 0x52]);
+    assert_eq!(ask(70_000, 1, 0x12, 0)[4..6], [0xff, 0xff]);
+    assert_eq!(ask(70_000, 2, 0x12, 1)[4..6], [0, 0]);
+    assert_eq!(ask(70_007, 1, 0x12, 0)[4..6], [0, 7]);
+    assert_eq!(ask(70_007, 1, 0x1d, 0)[72..80], 70_007_u64.to_be_bytes());
 }
 
 fn main() {
     let arguments: Vec<String> = env::args().skip(1).collect();
     let [image, which, qemu @ ..] = &arguments[..] else {
-        panic!("usage: firmware-rig IMAGE local|switch|agent QEMU...");
+        panic!("usage: firmware-rig IMAGE local|switch|agent|both-agents QEMU...");
     };
-    if which == "agent" {
-        return println!("{}", manage(Board::start(qemu, image)));
+    if matches!(which.as_str(), "agent" | "both-agents") {
+        let mut board = Board::start(qemu, image);
+        manage(&mut board);
+        if which == "both-agents" {
+            count(&mut board);
+        }
+        board.wake(NEVER, None);
+        return match board.call() {
+            Call::End(true, stack) => println!("{stack}"),
+            other => panic!("{other:?}"),
+        };
     }
     let mut most_stack = 0;
     for has_cable in [true, false] {

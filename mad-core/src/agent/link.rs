@@ -35,6 +35,8 @@ pub struct Abilities {
     pub mask: CapabilityMask,
     /// The same for the second mask.
     pub mask2: CapabilityMask2,
+    added_widths: u8,
+    added_speeds: u16,
 }
 
 impl Abilities {
@@ -50,16 +52,31 @@ impl Abilities {
             response_time: Uint::truncate(12),
             mask: CapabilityMask::new(),
             mask2: CapabilityMask2::new(),
+            added_widths: 0,
+            added_speeds: 0,
         }
+    }
+
+    /// Adds to [`widths`](Self::widths) one that is only known at run time.
+    pub fn add_width(&mut self, width: Width) {
+        self.added_widths |= width_bit(width);
+    }
+
+    /// The same for a speed.
+    pub fn add_speed(&mut self, speed: Speed) {
+        self.added_speeds |= speed_bits(speed);
     }
 
     /// Writes the read-only fields that tell of these abilities.
     pub fn describe(&self, info: &mut PortInfo) {
-        let widths = self.widths.iter().fold(0, |all, &one| all | width_bit(one));
+        let widths = self
+            .widths
+            .iter()
+            .fold(self.added_widths, |all, &one| all | width_bit(one));
         let speeds = self
             .speeds
             .iter()
-            .fold(0, |all, &one| all | speed_bits(one));
+            .fold(self.added_speeds, |all, &one| all | speed_bits(one));
         let widths = LinkWidths::from_bits(widths);
         let (base, ext, ext2) = speed_fields(speeds);
         info.set_link_width_supported(widths);

@@ -1,4 +1,5 @@
-//! A subnet management agent for an adapter or router, with no I/O.
+//! A subnet management agent for an adapter or router, and a [performance agent](PerfAgent) for any
+//! node, with no I/O.
 //!
 //! The firmware implements [`Board`]: what the node is, what its links do, and how to restart one. An
 //! [`Agent`] then answers the subnet manager and the diagnostic tools.
@@ -62,6 +63,7 @@ pub mod hops;
 mod key;
 mod link;
 mod node;
+mod perf;
 mod port;
 mod screen;
 mod set;
@@ -73,6 +75,7 @@ pub use board::{Access, Board};
 pub use key::{Admission, KeyGuard};
 pub use link::{Abilities, Link};
 pub use node::{Agent, Event, Source, Verdict};
+pub use perf::{Clearings, Meter, PerfAgent};
 pub use screen::{Screening, screen};
 pub use set::{Transition, set_port_info};
 pub use switch::{set_switch_info, set_switch_port_info};

@@ -14,7 +14,7 @@ use crate::{
     types::{Lid, PortState, Status},
 };
 
-/// Where an SMP came from.
+/// Where a request came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Source {
     /// The port that it came in by, from 1. For the node's own SMP, the port that it was given to.
@@ -23,7 +23,7 @@ pub struct Source {
     pub lid: Lid,
 }
 
-/// What to do with the buffer after [`Agent::receive`].
+/// What to do with the buffer after [`Agent::receive`], or a performance agent's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub enum Verdict {

@@ -4,7 +4,7 @@ use super::Cause;
 
 macro_rules! counters {
     ($($variant:ident $bits:literal $cause:ident $field:literal $file:literal,)*) => {
-        /// One of a port's counts of errors, or of waiting. Traffic is not among them.
+        /// One of a port's counts of errors, or of waiting. [`Traffic`](super::Traffic) is not among them.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
         pub enum Counter {
@@ -20,12 +20,17 @@ macro_rules! counters {
 
             /// The field's name in its attribute.
             pub fn name(self) -> &'static str {
-                line(concat!($($field, "\n"),*), self)
+                match self {
+                    $(Self::$variant => $field,)*
+                }
             }
 
             /// The file in Linux's `/sys/class/infiniband/DEVICE/ports/N/counters`, if it has one.
             pub fn sysfs_name(self) -> Option<&'static str> {
-                Some(line(concat!($($file, "\n"),*), self)).filter(|file| !file.is_empty())
+                let file = match self {
+                    $(Self::$variant => $file,)*
+                };
+                Some(file).filter(|file| !file.is_empty())
             }
 
             /// Its width in bits everywhere but in PortCountersExtended, and so in sysfs too.
@@ -74,20 +79,6 @@ counters! {
     HeadOfQueueDiscards 16 Congestion "PortSwHOQLifetimeLimitDiscards" "",
 }
 
-/// A counter's line of a text that has one for each. That is far smaller than a table of slices.
-fn line(text: &'static str, counter: Counter) -> &'static str {
-    let (mut start, mut number) = (0, 0_u8);
-    for (end, byte) in text.bytes().enumerate() {
-        if byte == b'\n' {
-            if number == counter as u8 {
-                return text.get(start..end).unwrap_or_default();
-            }
-            (start, number) = (end.wrapping_add(1), number.wrapping_add(1));
-        }
-    }
-    ""
-}
-
 impl Counter {
     /// The counts of faults on the port's own link. sysfs has them all.
     pub const PHYSICAL: &[Self] = &[
@@ -124,10 +115,5 @@ impl Counter {
             | Self::HeadOfQueueDiscards => Some(Self::TransmitDiscards),
             _ => None,
         }
-    }
-
-    /// Its bit in a set of counters.
-    pub(super) const fn bit(self) -> u32 {
-        1 << self as u32
     }
 }

@@ -1,10 +1,12 @@
 //! One reading of a port's counts, and the difference between two.
 
-use super::{Attribute, Capabilities, Counter};
+use super::{AnyCounter, Attribute, COUNT_FIELDS, Capabilities, Counter, id};
 
-const COUNTERS: usize = Counter::ALL.len();
+const _: () = assert!(AnyCounter::COUNT <= 32, "a set of counters is a u32");
 
 /// A port's counts, or their rise between two readings. A count that was not read is unknown, not 0.
+///
+/// It holds [`Traffic`](super::Traffic) beside the errors, and each method takes either kind.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[repr(C)] // Small fields first, for shorter instructions.
 pub struct Counts {
@@ -13,7 +15,7 @@ pub struct Counts {
     saturated: u32,
     wide: u32,
     cleared: u32,
-    values: [u64; COUNTERS],
+    values: [u64; AnyCounter::COUNT],
 }
 
 impl Counts {
@@ -23,153 +25,95 @@ impl Counts {
         saturated: 0,
         wide: 0,
         cleared: 0,
-        values: [0; COUNTERS],
+        values: [0; AnyCounter::COUNT],
     };
 
-    /// Records a count of the [narrow](Counter::narrow_bits) kind, such as sysfs gives.
-    pub fn set(&mut self, counter: Counter, value: u64) {
-        self.record(counter, value, false);
+    /// Records a count of the [narrow](Counter::narrow_bits) kind, as sysfs gives those of errors.
+    pub fn set(&mut self, counter: impl Into<AnyCounter>, value: u64) {
+        self.record(counter.into(), value, false);
     }
 
     /// Records a count that is 64 bits wide.
-    pub fn set_wide(&mut self, counter: Counter, value: u64) {
-        self.record(counter, value, true);
+    pub fn set_wide(&mut self, counter: impl Into<AnyCounter>, value: u64) {
+        self.record(counter.into(), value, true);
     }
 
-    fn record(&mut self, counter: Counter, value: u64, is_wide: bool) {
+    fn record(&mut self, counter: AnyCounter, value: u64, is_wide: bool) {
         let bits = if is_wide { 64 } else { counter.narrow_bits() };
         let all_ones = u64::MAX.wrapping_shr(64_u32.wrapping_sub(bits.into()));
         self.forget(counter);
-        self.known |= counter.bit();
-        self.wide |= if is_wide { counter.bit() } else { 0 };
-        self.saturated |= if value == all_ones { counter.bit() } else { 0 };
-        self.values[counter as usize] = value;
+        self.known |= bit(counter);
+        self.wide |= if is_wide { bit(counter) } else { 0 };
+        self.saturated |= if value == all_ones { bit(counter) } else { 0 };
+        self.values[counter.index()] = value;
     }
 
     /// Makes a count unknown.
-    pub fn forget(&mut self, counter: Counter) {
-        let others = !counter.bit();
+    pub fn forget(&mut self, counter: impl Into<AnyCounter>) {
+        let counter = counter.into();
+        let others = !bit(counter);
         self.known &= others;
         self.saturated &= others;
         self.wide &= others;
         self.cleared &= others;
-        self.values[counter as usize] = 0;
+        self.values[counter.index()] = 0;
     }
 
-    /// Records the counts in an attribute, but for those that the agent does not offer.
+    /// Records the counts in an attribute, but for those that the agent does not offer. A narrow count
+    /// does not replace a wide one, so start each reading from [`UNKNOWN`](Self::UNKNOWN).
     pub fn take(&mut self, attribute: Attribute<'_>, offered: Capabilities) {
-        match attribute {
-            Attribute::PortCounters(port) => {
-                let values = [
-                    port.symbol_error_counter().into(),
-                    port.link_error_recovery_counter().into(),
-                    port.link_downed_counter().into(),
-                    port.port_rcv_errors().into(),
-                    port.port_rcv_remote_physical_errors().into(),
-                    port.port_rcv_switch_relay_errors().into(),
-                    port.port_xmit_discards().into(),
-                    port.port_xmit_constraint_errors().into(),
-                    port.port_rcv_constraint_errors().into(),
-                    port.local_link_integrity_errors().get().into(),
-                    port.excessive_buffer_overrun_errors().get().into(),
-                    port.vl15_dropped().into(),
-                    port.port_xmit_wait().into(),
-                    port.qp1_dropped().into(),
-                ];
-                self.record_from(Counter::SymbolErrors, &values, false);
-            }
-            Attribute::PortCountersExtended(port) if offered.wide_errors() => {
-                let values = [
-                    port.symbol_error_counter(),
-                    port.link_error_recovery_counter(),
-                    port.link_downed_counter(),
-                    port.port_rcv_errors(),
-                    port.port_rcv_remote_physical_errors(),
-                    port.port_rcv_switch_relay_errors(),
-                    port.port_xmit_discards(),
-                    port.port_xmit_constraint_errors(),
-                    port.port_rcv_constraint_errors(),
-                    port.local_link_integrity_errors(),
-                    port.excessive_buffer_overrun_errors(),
-                    port.vl15_dropped(),
-                    port.port_xmit_wait(),
-                    port.qp1_dropped(),
-                ];
-                self.record_from(Counter::SymbolErrors, &values, true);
-            }
-            Attribute::PortRcvErrorDetails(port) => {
-                let values = [
-                    port.port_local_physical_errors().into(),
-                    port.port_malformed_packet_errors().into(),
-                    port.port_buffer_overrun_errors().into(),
-                    port.port_dlid_mapping_errors().into(),
-                    port.port_vl_mapping_errors().into(),
-                    port.port_looping_errors().into(),
-                ];
-                self.record_from(Counter::DamagedPackets, &values, false);
-            }
+        let (id, bytes): (_, &[u8]) = match attribute {
+            Attribute::PortCounters(port) => (id::PORT_COUNTERS, port.as_bytes()),
+            Attribute::PortCountersExtended(port) => (id::PORT_COUNTERS_EXTENDED, port.as_bytes()),
+            Attribute::PortRcvErrorDetails(port) => (id::PORT_RCV_ERROR_DETAILS, port.as_bytes()),
             Attribute::PortXmitDiscardDetails(port) => {
-                let values = [
-                    port.port_inactive_discards().into(),
-                    port.port_neighbor_mtu_discards().into(),
-                    port.port_sw_lifetime_limit_discards().into(),
-                    port.port_sw_hoq_lifetime_limit_discards().into(),
-                ];
-                self.record_from(Counter::InactiveDiscards, &values, false);
+                (id::PORT_XMIT_DISCARD_DETAILS, port.as_bytes())
             }
             _ => return,
-        }
-        if !offered.xmit_wait() {
-            self.forget(Counter::TransmitWait);
-        }
-        if !offered.qp1_dropped() {
-            self.forget(Counter::Qp1Dropped);
-        }
-    }
-
-    /// Records `first` and the counters that follow it in its attribute.
-    fn record_from(&mut self, first: Counter, values: &[u64], is_wide: bool) {
-        let counters = Counter::ALL.get(first as usize..).unwrap_or_default();
-        for (&counter, &value) in counters.iter().zip(values) {
-            self.record(counter, value, is_wide);
+        };
+        for field in COUNT_FIELDS.iter().filter(|field| field.attribute == id) {
+            if field.is_offered(offered) && (field.is_wide() || !self.is_wide(field.counter)) {
+                self.record(field.counter, field.read(bytes), field.is_wide());
+            }
         }
     }
 
     /// A count, if it is known.
-    pub fn get(&self, counter: Counter) -> Option<u64> {
-        (self.known & counter.bit() != 0).then_some(self.values[counter as usize])
+    pub fn get(&self, counter: impl Into<AnyCounter>) -> Option<u64> {
+        let counter = counter.into();
+        (self.known & bit(counter) != 0).then_some(self.values[counter.index()])
     }
 
     /// Whether the counter has stopped at its highest value, so that the truth is at least this.
-    pub fn is_saturated(&self, counter: Counter) -> bool {
-        self.saturated & counter.bit() != 0
+    pub fn is_saturated(&self, counter: impl Into<AnyCounter>) -> bool {
+        self.saturated & bit(counter.into()) != 0
     }
 
     /// Whether the count was read in 64 bits.
-    pub fn is_wide(&self, counter: Counter) -> bool {
-        self.wide & counter.bit() != 0
+    pub fn is_wide(&self, counter: impl Into<AnyCounter>) -> bool {
+        self.wide & bit(counter.into()) != 0
     }
 
     /// In a rise: whether the count fell, because somebody cleared it. It then rose by at least
     /// what it now shows, which is given as its rise.
-    pub fn was_cleared(&self, counter: Counter) -> bool {
-        self.cleared & counter.bit() != 0
+    pub fn was_cleared(&self, counter: impl Into<AnyCounter>) -> bool {
+        self.cleared & bit(counter.into()) != 0
     }
 
     /// Whether the count is above 0, or is saturated and so could hide a rise.
-    pub fn is_raised(&self, counter: Counter) -> bool {
-        self.values[counter as usize] != 0 || self.is_saturated(counter)
+    pub fn is_raised(&self, counter: impl Into<AnyCounter>) -> bool {
+        let counter = counter.into();
+        self.values[counter.index()] != 0 || self.is_saturated(counter)
     }
 
-    /// Whether no count is known.
+    /// Whether no error count is known.
     pub fn is_unknown(&self) -> bool {
-        self.known == 0
+        errors().all(|counter| self.get(counter).is_none())
     }
 
     /// Whether any error count [is raised](Self::is_raised).
     pub fn has_errors(&self) -> bool {
-        let mut counters = Counter::ALL.iter();
-        counters.any(|&counter| counter.is_error() && self.is_raised(counter))
+        errors().any(|counter| self.is_raised(counter))
     }
 
     /// How far each count has risen since an earlier reading. One that fell
@@ -183,16 +127,25 @@ impl Counts {
         rise.known = self.known & earlier.known & !(self.wide ^ earlier.wide);
         rise.saturated = self.saturated & rise.known;
         rise.wide = self.wide & rise.known;
-        for &counter in Counter::ALL {
-            let index = counter as usize;
-            if rise.known & counter.bit() != 0 {
+        for index in 0..AnyCounter::COUNT {
+            if rise.known & 1 << index != 0 {
                 let difference = self.values[index].checked_sub(earlier.values[index]);
                 rise.values[index] = difference.unwrap_or(self.values[index]);
-                if difference.is_none() {
-                    rise.cleared |= counter.bit();
-                }
+                rise.cleared |= u32::from(difference.is_none()) << index;
             }
         }
         rise
     }
+}
+
+/// A counter's bit in a set of them.
+fn bit(counter: AnyCounter) -> u32 {
+    1 << counter.index()
+}
+
+fn errors() -> impl Iterator<Item = Counter> {
+    Counter::ALL
+        .iter()
+        .copied()
+        .filter(|counter| counter.is_error())
 }

@@ -3,11 +3,13 @@
 //! | To | See |
 //! |---|---|
 //! | Build or read one MAD | [`PmHeader`], [`decode`](crate::decode) |
-//! | Read a port's error counts | [`Reader`] |
+//! | Read a port's counts of errors and traffic | [`Reader`] |
+//! | Read a link's corrected errors | [`PmHeader::fec_counts`] |
 //! | Read many ports, or a fabric | [`Sweep`] |
 //! | Clear a port's error counts | [`Clear`] |
 //! | Compare two readings, from the wire or from sysfs | [`Counts`] |
 //! | Say what the counts at both ends point to | [`Judgement`] |
+//! | Answer such requests | [`PerfAgent`](crate::agent::PerfAgent) |
 //!
 //! These MADs are routed by LID, so they need Active links and forwarding tables. They need no
 //! running subnet manager.
@@ -28,6 +30,7 @@
 mod clear;
 mod counter;
 mod counts;
+mod fields;
 mod judge;
 mod layouts;
 mod packet;
@@ -36,13 +39,16 @@ mod select;
 mod sweep;
 #[cfg(test)]
 mod tests;
+mod traffic;
 
 pub use clear::{Clear, Cleared};
 pub use counter::Counter;
 pub use counts::Counts;
+pub(crate) use fields::COUNT_FIELDS;
 pub use judge::{Cause, Direction, Judgement};
 pub use layouts::*;
 pub use packet::{ALL_PORTS, Attribute, CLASS_VERSION, Capabilities, PerfAttribute, id};
 pub use read::{Depth, Port, Reader, Unread};
 pub use select::ErrorCounts;
 pub use sweep::{Job, Jobs, Lane, Sweep};
+pub use traffic::{AnyCounter, Traffic};

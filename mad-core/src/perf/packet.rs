@@ -19,10 +19,27 @@ const DATA_SIZE: usize = 192;
 pub mod id {
     crate::mad::attribute_ids! {
         CLASS_PORT_INFO = 0x0001 "ClassPortInfo",
+        PORT_SAMPLES_CONTROL = 0x0010 "PortSamplesControl",
+        PORT_SAMPLES_RESULT = 0x0011 "PortSamplesResult",
         PORT_COUNTERS = 0x0012 "PortCounters",
         PORT_RCV_ERROR_DETAILS = 0x0015 "PortRcvErrorDetails",
         PORT_XMIT_DISCARD_DETAILS = 0x0016 "PortXmitDiscardDetails",
+        PORT_OP_RCV_COUNTERS = 0x0017 "PortOpRcvCounters",
+        PORT_FLOW_CTL_COUNTERS = 0x0018 "PortFlowCtlCounters",
+        PORT_VL_OP_PACKETS = 0x0019 "PortVLOpPackets",
+        PORT_VL_OP_DATA = 0x001a "PortVLOpData",
+        PORT_VL_XMIT_FLOW_CTL_UPDATE_ERRORS = 0x001b "PortVLXmitFlowCtlUpdateErrors",
+        PORT_VL_XMIT_WAIT_COUNTERS = 0x001c "PortVLXmitWaitCounters",
         PORT_COUNTERS_EXTENDED = 0x001d "PortCountersExtended",
+        PORT_EXTENDED_SPEEDS_COUNTERS = 0x001f "PortExtendedSpeedsCounters",
+        SW_PORT_VL_CONGESTION = 0x0030 "SwPortVLCongestion",
+        PORT_RCV_CON_CTRL = 0x0031 "PortRcvConCtrl",
+        PORT_SL_RCV_FECN = 0x0032 "PortSLRcvFECN",
+        PORT_SL_RCV_BECN = 0x0033 "PortSLRcvBECN",
+        PORT_XMIT_CON_CTRL = 0x0034 "PortXmitConCtrl",
+        PORT_VL_XMIT_TIME_CONG = 0x0035 "PortVLXmitTimeCong",
+        PORT_XMIT_DATA_SL = 0x0036 "PortXmitDataSL",
+        PORT_RCV_DATA_SL = 0x0037 "PortRcvDataSL",
     }
 }
 
@@ -56,6 +73,11 @@ pub struct Capabilities {
 }
 
 impl Capabilities {
+    /// Whether PortCountersExtended is there in any form.
+    pub const fn has_extended(self) -> bool {
+        self.extended() || self.extended_totals_only() || self.wide_errors()
+    }
+
     /// What a performance agent's ClassPortInfo says.
     #[inline]
     pub fn of(info: &ClassPortInfo) -> Self {
@@ -91,13 +113,15 @@ macro_rules! attributes {
                 #[doc = concat!("A [`", stringify!($layout), "`].")]
                 $layout(&'a $layout),
             )*
-            /// An attribute that has no layout here.
+            /// An attribute that has no layout here, or whose form only [`PmHeader::fec_counts`] can tell.
             Raw(&'a [u8; DATA_SIZE]),
         }
 
         impl<'a> Attribute<'a> {
+            #[allow(unreachable_patterns, reason = "the forms that share an id are left raw")]
             fn decode(id: AttributeId, data: &'a [u8; DATA_SIZE]) -> Self {
                 match id {
+                    id::PORT_EXTENDED_SPEEDS_COUNTERS => Self::Raw(data),
                     $(id::$id => Self::$layout(PerfAttribute::of(data)),)*
                     _ => Self::Raw(data),
                 }
@@ -128,10 +152,28 @@ attributes! {
     PortRcvErrorDetails = PORT_RCV_ERROR_DETAILS,
     PortXmitDiscardDetails = PORT_XMIT_DISCARD_DETAILS,
     PortCountersExtended = PORT_COUNTERS_EXTENDED,
+    PortOpRcvCounters = PORT_OP_RCV_COUNTERS,
+    PortVlOpPackets = PORT_VL_OP_PACKETS,
+    PortVlOpData = PORT_VL_OP_DATA,
+    PortXmitDataSl = PORT_XMIT_DATA_SL,
+    PortRcvDataSl = PORT_RCV_DATA_SL,
+    PortFlowCtlCounters = PORT_FLOW_CTL_COUNTERS,
+    PortVlXmitFlowCtlUpdateErrors = PORT_VL_XMIT_FLOW_CTL_UPDATE_ERRORS,
+    PortVlXmitWaitCounters = PORT_VL_XMIT_WAIT_COUNTERS,
+    SwPortVlCongestion = SW_PORT_VL_CONGESTION,
+    PortRcvConCtrl = PORT_RCV_CON_CTRL,
+    PortSlRcvFecn = PORT_SL_RCV_FECN,
+    PortSlRcvBecn = PORT_SL_RCV_BECN,
+    PortXmitConCtrl = PORT_XMIT_CON_CTRL,
+    PortVlXmitTimeCong = PORT_VL_XMIT_TIME_CONG,
+    PortSamplesControl = PORT_SAMPLES_CONTROL,
+    PortSamplesResult = PORT_SAMPLES_RESULT,
+    PortExtendedSpeedsCounters = PORT_EXTENDED_SPEEDS_COUNTERS,
+    PortExtendedSpeedsCountersRsFec = PORT_EXTENDED_SPEEDS_COUNTERS,
 }
 
 impl PmHeader {
-    /// A request to read an attribute of a port. ClassPortInfo ignores `port`.
+    /// A request to read an attribute of a port. ClassPortInfo and PortSamplesResult ignore `port`.
     #[inline]
     pub fn get<A: PerfAttribute>(transaction_id: u64, port: u8) -> Self {
         Self::request(transaction_id, A::ID, port)
@@ -165,8 +207,8 @@ impl PmHeader {
         let header = MadHeader::of_mut(mad.as_mut_bytes());
         header.start(MgmtClass::PERF, CLASS_VERSION, Method::GET, transaction_id);
         header.set_attribute_id(attribute);
-        if attribute != id::CLASS_PORT_INFO {
-            // Every set of counts starts with PortSelect and CounterSelect.
+        if !matches!(attribute, id::CLASS_PORT_INFO | id::PORT_SAMPLES_RESULT) {
+            // Every other attribute has its PortSelect in the same place.
             PortCounters::of_mut(mad.data_mut()).set_port_select(port);
         }
         mad

@@ -66,9 +66,13 @@ impl Port {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Depth {
-    /// The 64-bit counts where they are offered, and the details of each total that is not 0.
+    /// The 64-bit error counts where they are offered, and the details of each total that is not 0.
+    /// Traffic comes with them, and is as wide as they are.
     Full,
-    /// One try at the twelve narrow error counts, which takes one round trip and ends by this time.
+    /// The same, and traffic in 64 bits wherever that is offered, which can take one more request. A
+    /// fast link fills a narrow count of data in about a second.
+    WithTraffic,
+    /// One try at the twelve narrow error counts and narrow traffic, which takes one round trip and ends by this time.
     Brief(Instant),
 }
 
@@ -187,7 +191,7 @@ impl Reader {
         self.failure = None;
         self.step = match (self.depth, self.offered) {
             _ if self.impostor.is_some() => Step::Done,
-            (Depth::Full, None) => Step::Send(id::CLASS_PORT_INFO),
+            (Depth::Full | Depth::WithTraffic, None) => Step::Send(id::CLASS_PORT_INFO),
             _ => self.totals(),
         };
     }
@@ -232,18 +236,24 @@ impl Reader {
             let status = Status::from_code(StatusCode::INVALID_VALUE);
             return self.fail(Unread::Refused(status));
         }
-        Step::Send(match self.offered().wide_errors() {
+        let wants_extended = self.depth == Depth::WithTraffic && self.offered().has_extended();
+        Step::Send(match wants_extended || self.offered().wide_errors() {
             true => id::PORT_COUNTERS_EXTENDED,
             false => id::PORT_COUNTERS,
         })
     }
 
-    /// The details that are still worth asking for, once `last` has been.
-    fn details_after(&self, last: AttributeId) -> Step {
+    /// What is still worth asking for, once `last` has been.
+    fn step_after(&self, last: AttributeId) -> Step {
         let raised = |counter| self.wants_all_details || self.counts.is_raised(counter);
         let receiving = raised(Counter::ReceiveErrors) || raised(Counter::RelayErrors);
         match last {
-            _ if self.depth != Depth::Full || self.port.number == ALL_PORTS => Step::Done,
+            id::PORT_COUNTERS_EXTENDED if !self.offered().wide_errors() => {
+                Step::Send(id::PORT_COUNTERS)
+            }
+            _ if matches!(self.depth, Depth::Brief(_)) || self.port.number == ALL_PORTS => {
+                Step::Done
+            }
             id::PORT_XMIT_DISCARD_DETAILS => Step::Done,
             _ if is_totals(last) && receiving => Step::Send(id::PORT_RCV_ERROR_DETAILS),
             _ if raised(Counter::TransmitDiscards) => Step::Send(id::PORT_XMIT_DISCARD_DETAILS),
@@ -287,8 +297,8 @@ impl Reader {
         };
         let timeout_ms = match self.depth {
             Depth::Brief(deadline) => u32::try_from(deadline.since(now)).unwrap_or(u32::MAX),
-            Depth::Full if is_detail => DETAILS_TIMEOUT_MS,
-            Depth::Full => return Some(request),
+            _ if is_detail => DETAILS_TIMEOUT_MS,
+            _ => return Some(request),
         };
         if timeout_ms == 0 {
             (self.step, self.identity) = (self.fail(Unread::Silent), Step::Done);
@@ -325,7 +335,7 @@ impl Reader {
                     }
                     counts if PortCounters::of(mad.data()).port_select() == self.port.number => {
                         self.counts.take(counts, self.offered());
-                        return self.details_after(asked);
+                        return self.step_after(asked);
                     }
                     _ => Unread::WrongPort,
                 }
@@ -352,7 +362,7 @@ impl Reader {
                 self.on_offer(Capabilities::new())
             }
             (id::PORT_COUNTERS_EXTENDED, _) => Step::Send(id::PORT_COUNTERS),
-            _ if is_detail(asked) => self.details_after(asked),
+            _ if is_detail(asked) => self.step_after(asked),
             _ => self.fail(reason),
         }
     }

@@ -44,3 +44,9 @@ impl ErrorCounts for PortXmitDiscardDetails {
         self.set_counter_select(0x0f);
     }
 }
+
+impl ErrorCounts for PortVlXmitFlowCtlUpdateErrors {
+    fn select_errors(&mut self, _: Capabilities) {
+        self.set_counter_select(u16::MAX);
+    }
+}

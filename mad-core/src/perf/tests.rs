@@ -325,7 +325,10 @@ fn a_saturated_or_unread_link_is_not_judged_clean() {
     assert_eq!(gravest(&stopped.since(&stopped)), Some(Cause::Unknown));
     assert_eq!(gravest(&Counts::UNKNOWN), Some(Cause::Unknown));
     // Waiting is no error, and a busy link soon fills its count.
-    let busy = counts(&[(Counter::TransmitWait, u32::MAX.into())]);
+    let busy = counts(&[
+        (Counter::SymbolErrors, 0),
+        (Counter::TransmitWait, u32::MAX.into()),
+    ]);
     assert_eq!(gravest(&busy.since(&busy)), None);
 }
 

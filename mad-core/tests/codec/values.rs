@@ -12,7 +12,7 @@ use mad_core::{
 use crate::samples::{self, SECRET};
 
 #[test]
-fn there_are_84_layouts_with_distinct_names_and_true_sizes() {
+fn there_are_102_layouts_with_distinct_names_and_true_sizes() {
     struct Sizes(Vec<usize>);
     impl LayoutVisitor for Sizes {
         fn visit<L: Layout>(&mut self) {
@@ -23,7 +23,7 @@ fn there_are_84_layouts_with_distinct_names_and_true_sizes() {
     visit_layouts(&mut sizes);
     assert!(LAYOUTS.iter().map(|layout| layout.size()).eq(sizes.0));
     let names: std::collections::BTreeSet<_> = LAYOUTS.iter().map(|layout| layout.name()).collect();
-    assert_eq!(names.len(), 84);
+    assert_eq!(names.len(), 102);
 }
 
 #[test]

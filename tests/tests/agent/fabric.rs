@@ -4,7 +4,7 @@ use std::{net::UdpSocket, time};
 
 use mad_core::{
     agent::{
-        Agent, Link, Screening, Source, Verdict,
+        Agent, Clearings, Link, PerfAgent, Screening, Source, Verdict,
         hops::{self, Next, Role},
         screen,
     },
@@ -17,6 +17,7 @@ use mad_core::{
 
 use crate::{
     adapter::{Adapter, Phy},
+    meter::Totals,
     switch::{self, Switch},
 };
 
@@ -48,6 +49,8 @@ pub(crate) struct Node {
     pub(crate) name: &'static str,
     pub(crate) agent: Agent<2, 64, 16>,
     pub(crate) board: Adapter,
+    perf_agent: PerfAgent<[Clearings; 2]>,
+    pub(crate) totals: Totals,
 }
 
 #[derive(Clone, Copy)]
@@ -86,6 +89,8 @@ impl Fabric {
             name,
             agent: Agent::new(),
             board: Adapter::new(kind, guid, name),
+            perf_agent: PerfAgent::new([Clearings::NONE; _]),
+            totals: Totals::default(),
         };
         Self {
             nodes: NODES.map(node).into(),
@@ -209,10 +214,10 @@ impl Fabric {
         is_local: bool,
     ) -> Option<()> {
         let (now, lid) = (self.now(), packet.source);
-        let Node { agent, board, .. } = self.node(name);
-        let verdict = match packet.header().mgmt_class() {
-            MgmtClass::SUBN_ADM => Verdict::PassOn,
-            _ => agent.receive(now, Source { port, lid }, &mut packet.mad, board),
+        let (node, source) = (self.node(name), Source { port, lid });
+        let verdict = match packet.header().mgmt_class().is_smp() {
+            true => (node.agent).receive(now, source, &mut packet.mad, &mut node.board),
+            false => (node.perf_agent).receive(source, &mut packet.mad, &mut node.totals),
         };
         match verdict {
             Verdict::Silence => return None,
@@ -234,7 +239,9 @@ impl Fabric {
             Some(smp) => hops::arrive(smp, SWITCH, port)?,
             None => Next::Here,
         };
-        if next == Next::Here {
+        if packet.header().mgmt_class() == MgmtClass::PERF {
+            next = Next::Lid(self.switch.count(source, &mut packet.mad)?);
+        } else if next == Next::Here {
             let is_request = packet.header().method() != Method::TRAP_REPRESS;
             (screen(packet.header()) == Screening::Serve && is_request).then_some(())?;
             let smp = SmpLidRouted::view_mut(&mut packet.mad);

@@ -1,11 +1,13 @@
-//! mad-core's agent: judged by OpenSM, Debian's tools and ibps on a subnet made of it, and rule by rule.
+//! mad-core's agents: judged by OpenSM, Debian's tools and ibps on a subnet made of them, and rule by rule.
 
 mod adapter;
 mod bench;
 mod fabric;
 mod hops;
 mod keys;
+mod meter;
 mod opensm;
+mod performance;
 mod requests;
 mod server;
 mod settings;

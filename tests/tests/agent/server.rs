@@ -16,7 +16,7 @@ use std::{
 use mad_core::{
     agent::{Source, Verdict},
     exchange::Instant,
-    mad::{Method, MgmtClass},
+    mad::Method,
     smp::{NodeInfo, PKeyTable, SmpAttribute, SmpDirectedRoute},
     types::Lid,
 };
@@ -192,7 +192,7 @@ impl Server {
         };
         let mut envelope = [0; ENVELOPE_SIZE];
         envelope[SOURCE..][..2].copy_from_slice(&packet.source.0.to_be_bytes());
-        envelope[SOURCE_QUEUE + 3] = (packet.header().mgmt_class() == MgmtClass::SUBN_ADM).into();
+        envelope[SOURCE_QUEUE + 3] = (!packet.header().mgmt_class().is_smp()).into();
         envelope[LENGTH..][..8].copy_from_slice(&256_u64.to_be_bytes());
         envelope[MAD..].copy_from_slice(&mad);
         let _ = client.socket.send(&envelope);

@@ -11,7 +11,10 @@ use mad_core::{
     types::*,
 };
 
-use crate::adapter::{Phy, edr};
+use crate::{
+    adapter::{Phy, edr},
+    meter::Totals,
+};
 
 pub(crate) const PORTS: u8 = 8;
 const GUID: Guid = Guid(0x0200_0000_0000_0100);
@@ -24,6 +27,8 @@ pub(crate) struct Switch {
     routes: [u8; 1024],
     /// Tables that are only stored, by attribute and modifier.
     tables: BTreeMap<(AttributeId, u32), [u8; 64]>,
+    perf_agent: PerfAgent<[Clearings; PORTS as usize]>,
+    pub(crate) totals: Totals,
 }
 
 impl Switch {
@@ -52,6 +57,8 @@ impl Switch {
             info,
             routes: [255; _],
             tables: BTreeMap::new(),
+            perf_agent: PerfAgent::for_switch([Clearings::NONE; _]),
+            totals: Totals::default(),
         }
     }
 
@@ -71,6 +78,15 @@ impl Switch {
             if before != phy.info.port_state() {
                 self.info.set_port_state_change(true);
             }
+        }
+    }
+
+    /// Acts on a MAD of performance management, and returns where its response goes, if it gets one.
+    pub(crate) fn count(&mut self, lid: Lid, mad: &mut [u8; 256]) -> Option<Lid> {
+        let source = Source { port: 0, lid };
+        match self.perf_agent.receive(source, mad, &mut self.totals) {
+            Verdict::Reply(to) => Some(to),
+            Verdict::PassOn | Verdict::Silence => None,
         }
     }
 

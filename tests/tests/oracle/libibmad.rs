@@ -103,17 +103,53 @@ fn a_request_to_clear_counters_is_built_alike() {
             return mad[at];
         }}"
     );
-    let mut expressions: Vec<String> = (0..256).map(|at| format!("built({at})")).collect();
-    expressions.push("IB_GSI_PORT_RCV_ERROR_DETAILS".into());
-    expressions.push("IB_GSI_PORT_XMIT_DISCARD_DETAILS".into());
+    let expressions: Vec<String> = (0..256).map(|at| format!("built({at})")).collect();
     let theirs = evaluate("clear", &prelude, &expressions, FLAGS);
     let ours = PmHeader::clear_errors::<PortCounters>(0x123, 3, perf::Capabilities::new());
-    assert_eq!(theirs[..256], ours.as_bytes().map(u64::from));
-    let details = [
-        perf::id::PORT_RCV_ERROR_DETAILS,
-        perf::id::PORT_XMIT_DISCARD_DETAILS,
+    assert_eq!(theirs, ours.as_bytes().map(u64::from));
+}
+
+#[test]
+fn each_of_its_21_performance_attributes_has_its_id_and_a_layout_here() {
+    use perf::id::*;
+    let pairs: [_; 21] = [
+        ("PORT_SAMPLES_CONTROL", PORT_SAMPLES_CONTROL),
+        ("PORT_SAMPLES_RESULT", PORT_SAMPLES_RESULT),
+        ("PORT_COUNTERS", PORT_COUNTERS),
+        ("PORT_RCV_ERROR_DETAILS", PORT_RCV_ERROR_DETAILS),
+        ("PORT_XMIT_DISCARD_DETAILS", PORT_XMIT_DISCARD_DETAILS),
+        ("PORT_PORT_OP_RCV_COUNTERS", PORT_OP_RCV_COUNTERS),
+        ("PORT_PORT_FLOW_CTL_COUNTERS", PORT_FLOW_CTL_COUNTERS),
+        ("PORT_PORT_VL_OP_PACKETS", PORT_VL_OP_PACKETS),
+        ("PORT_PORT_VL_OP_DATA", PORT_VL_OP_DATA),
+        (
+            "PORT_PORT_VL_XMIT_FLOW_CTL_UPDATE_ERRORS",
+            PORT_VL_XMIT_FLOW_CTL_UPDATE_ERRORS,
+        ),
+        (
+            "PORT_PORT_VL_XMIT_WAIT_COUNTERS",
+            PORT_VL_XMIT_WAIT_COUNTERS,
+        ),
+        ("PORT_COUNTERS_EXT", PORT_COUNTERS_EXTENDED),
+        ("PORT_EXT_SPEEDS_COUNTERS", PORT_EXTENDED_SPEEDS_COUNTERS),
+        ("SW_PORT_VL_CONGESTION", SW_PORT_VL_CONGESTION),
+        ("PORT_RCV_CON_CTRL", PORT_RCV_CON_CTRL),
+        ("PORT_SL_RCV_FECN", PORT_SL_RCV_FECN),
+        ("PORT_SL_RCV_BECN", PORT_SL_RCV_BECN),
+        ("PORT_XMIT_CON_CTRL", PORT_XMIT_CON_CTRL),
+        ("PORT_VL_XMIT_TIME_CONG", PORT_VL_XMIT_TIME_CONG),
+        ("PORT_XMIT_DATA_SL", PORT_XMIT_DATA_SL),
+        ("PORT_RCV_DATA_SL", PORT_RCV_DATA_SL),
     ];
-    assert_eq!(theirs[256..], details.map(|id| u64::from(id.0)));
+    let constants = pairs.map(|(name, _)| format!("IB_GSI_{name}"));
+    let ours = pairs.map(|(_, id)| u64::from(id.0));
+    assert_eq!(evaluate("ids", PRELUDE, &constants, FLAGS), ours);
+    for (name, id) in pairs {
+        let heading = (Some(mad_core::mad::MgmtClass::PERF), Some(id));
+        let mut layouts = mad_core::layout::LAYOUTS.iter();
+        let is_there = layouts.any(|layout| (layout.class(), layout.attribute_id()) == heading);
+        assert!(is_there, "{name}");
+    }
 }
 
 #[test]

@@ -184,7 +184,7 @@ fn bad_input_is_named() {
 fn layouts_lists_each_named_field_once() {
     let listing = madump(&["layouts"]).stdout;
     let lines: std::collections::BTreeSet<&str> = listing.lines().collect();
-    assert_eq!((lines.len(), listing.lines().count()), (743, 743));
+    assert_eq!((lines.len(), listing.lines().count()), (825, 825));
     for line in [
         "PortInfo\tLMC\t277\t3\t1",
         "PortInfoRecord\tPortInfo.LMC\t309\t3\t1",

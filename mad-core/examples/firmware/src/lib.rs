@@ -5,6 +5,8 @@
 
 #![no_std]
 
+mod adapter;
+
 use core::{arch::asm, arch::naked_asm, mem::MaybeUninit, panic::PanicInfo};
 
 use mad_core::{
@@ -12,6 +14,11 @@ use mad_core::{
     mad::MAD_SIZE,
     types::Lid,
 };
+
+pub use adapter::Adapter;
+
+/// A deadline that does not come.
+pub const NEVER: Instant = Instant(u64::MAX);
 
 /// What fills the stack at start-up, so that its deepest use can be seen.
 const PAINT: u32 = 0xdead_beef;

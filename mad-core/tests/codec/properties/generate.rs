@@ -69,6 +69,10 @@ fn is_found(generated: &Generated) -> bool {
             };
             has_its_gids && is_it(record.layout().unwrap(), record.bytes())
         }),
+        // Nothing in the MAD tells its two forms apart.
+        (Mad::Perf(_, attribute), _) if name.starts_with("PortExtendedSpeedsCounters") => {
+            attribute.layout().is_none() && attribute.bytes().starts_with(contents)
+        }
         (Mad::Perf(_, attribute), _) => {
             name == "PMHeader" || is_it(attribute.layout().unwrap(), attribute.bytes())
         }

@@ -6,52 +6,11 @@
 use core::hint::black_box;
 
 use mad_core::{
-    agent::{Abilities, Agent, Board, Link, Source, Verdict},
+    agent::{Agent, Board, Source, Verdict},
     exchange::Instant,
     mad::MAD_SIZE,
-    port::{Speed, Width},
-    smp::{NodeInfo, PortInfo},
-    types::{Guid, NodeType, PhysicalState, VirtualLanes},
 };
-use mad_core_firmware::{receive, send};
-
-const NEVER: Instant = Instant(u64::MAX);
-const GUID: u64 = 0x0200_0000_0000_2000;
-
-/// Stands in for the link's registers.
-struct Adapter(Link);
-
-impl Board for Adapter {
-    fn identify(&self, port: u8, node: &mut NodeInfo) {
-        node.set_node_type(NodeType::CA);
-        node.set_node_guid(Guid(GUID));
-        node.set_port_guid(Guid(GUID + u64::from(port)));
-    }
-
-    fn description(&self) -> &[u8] {
-        b"Cortex-M4 adapter"
-    }
-
-    fn abilities(&self, _: u8) -> Abilities {
-        use Speed::{Ddr, Edr, Fdr, Qdr, Sdr};
-        let mut abilities = Abilities::new(&[Width::X1, Width::X4], &[Sdr, Ddr, Qdr, Fdr, Edr]);
-        abilities.lanes = VirtualLanes::VL0_3;
-        abilities.low_priority_entries = 8;
-        abilities.high_priority_entries = 8;
-        abilities
-    }
-
-    fn link(&mut self, _: u8) -> Link {
-        self.0
-    }
-
-    fn restart(&mut self, _: u8, state: PhysicalState, _: &PortInfo) {
-        self.0 = match state {
-            PhysicalState::DISABLED => Link::Disabled,
-            _ => Link::Up(Width::X4, Speed::Edr),
-        };
-    }
-}
+use mad_core_firmware::{Adapter, NEVER, receive, send};
 
 #[unsafe(no_mangle)]
 extern "C" fn main() -> bool {
@@ -60,7 +19,7 @@ extern "C" fn main() -> bool {
     // SAFETY: `main` runs once, and nothing else can name the static.
     let (agent, mad) = unsafe { &mut *memory };
     // Hidden from the optimiser, so that the image holds all that any board could need.
-    let mut adapter = Adapter(Link::Polling);
+    let mut adapter = Adapter::POLLING;
     let board: &mut dyn Board = black_box(&mut adapter as _);
 
     let mut now = Instant(0);

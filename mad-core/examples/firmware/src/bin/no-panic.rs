@@ -10,7 +10,7 @@ use core::hint::black_box;
 
 use mad_core::{
     DecodeError,
-    agent::{self, Abilities, Agent, KeyGuard, Transition, Traps, hops},
+    agent::{self, Abilities, Agent, KeyGuard, PerfAgent, Transition, Traps, hops},
     client::{Arrival, Client, Envelope, Transport},
     decode, decode_as,
     exchange::*,
@@ -19,7 +19,7 @@ use mad_core::{
     layout::{FieldInfo, LAYOUTS, Layout, LayoutInfo, LayoutVisitor, visit_layouts},
     mad::*,
     notice::{Notice, NoticeSa, Trap},
-    perf::{self, Counter, Counts, ErrorCounts, Judgement, PmHeader},
+    perf::{self, AnyCounter, Counter, Counts, ErrorCounts, Judgement, PmHeader},
     port::{self, *},
     rmpp::Receiver,
     route::{Path, Route},
@@ -238,6 +238,20 @@ fn counters() {
     machine::<Reader>();
     machine::<Clear>();
     machine::<Sweep<'static>>();
+    let set = |[narrow, wide, unknown]: [&mut Counts; 3], counter: AnyCounter, value| {
+        narrow.set(counter, value);
+        wide.set_wide(counter, value);
+        unknown.forget(counter);
+    };
+    let tests = |counts: &Counts, counter: AnyCounter| {
+        let width = (counts.is_saturated(counter), counts.is_wide(counter));
+        (
+            counts.get(counter),
+            width,
+            counts.was_cleared(counter),
+            counts.is_raised(counter),
+        )
+    };
     keep! {
         PmHeader::attribute(_) perf::Attribute::layout(_) perf::Attribute::bytes(_)
         perf::id::name(_) perf::Capabilities::of(_) Port::new(_, _) Port::of(_, _)
@@ -246,9 +260,9 @@ fn counters() {
         Sweep::new(_, _, _) Job::port(_, _) Job::ports(_, _, _)
         Counter::name(_) Counter::sysfs_name(_) Counter::narrow_bits(_) Counter::cause(_)
         Counter::is_physical(_) Counter::is_error(_) Counter::detail_of(_)
-        Counts::set(_, _, _) Counts::set_wide(_, _, _) Counts::forget(_, _) Counts::take(_, _, _)
-        Counts::get(_, _) Counts::is_saturated(_, _) Counts::is_wide(_, _) Counts::was_cleared(_, _)
-        Counts::is_raised(_, _) Counts::has_errors(_) Counts::since(_, _)
+        set(_, _, _) tests(_, _) Counts::take(_, _, _) Counts::has_errors(_) Counts::since(_, _)
+        Counts::is_unknown(_) AnyCounter::name(_) perf::Traffic::sysfs_name(_)
+        PmHeader::fec_counts(_, _, _)
         Judgement::of(_, _) Judgement::points_to(_, _) Judgement::gravest(_) Judgement::cable(_)
     }
 }
@@ -273,7 +287,8 @@ fn agents() {
         Traps::local_change(_) Traps::bad_key(_, _, _) Traps::repress(_, _) Traps::wake_at(_, _)
         Traps::next(_, _, _, _, _) Traps::bad_p_key(_, _, _) Traps::bad_q_key(_, _)
         agent::set_switch_port_info(_, _, _, _, _) agent::set_switch_info(_, _)
-        agent::Admission::disclose(_, _, _)
+        agent::Admission::disclose(_, _, _) Abilities::add_width(_, _) Abilities::add_speed(_, _)
+        PerfAgent::<&'static mut [agent::Clearings]>::receive(_, _, _, _)
     }
 }
 

@@ -1,4 +1,14 @@
-//! The layouts of performance management.
+//! The layouts of performance management: here, the header and the counts that a `Reader` reads.
+
+mod congestion;
+mod fec;
+mod samples;
+mod traffic;
+
+pub use congestion::*;
+pub use fec::*;
+pub use samples::*;
+pub use traffic::*;
 
 use super::id;
 use crate::{
