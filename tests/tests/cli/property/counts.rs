@@ -48,11 +48,9 @@ pub(super) fn judge_clearing(step: &Step, fabric: &Fabric) -> Verdict {
         let is_error = !counter.is_traffic() && counter != Counter::XmitWait;
         require!(is_error, "what is no error count is cleared", "{counter:?}");
         // The port that a Set selects has been checked, but 255 selects them all.
-        let is_selected = step
-            .outcome
-            .sets()
-            .iter()
-            .any(|set| set.subject == Some(port));
+        let planes = fabric.planes_of(port);
+        let mut selected = step.outcome.sets().into_iter().flat_map(|set| set.subject);
+        let is_selected = selected.any(|subject| planes.contains(&subject));
         require!(is_selected, "another port's count is cleared", "{port:?}");
     }
     if !is_clearing || step.outcome.code != 0 {
