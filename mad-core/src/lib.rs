@@ -133,7 +133,7 @@
 //! | Find a GUID's LID, the way to a LID, or whether a subnet manager is alive | [`find`] |
 //! | Read, clear or judge a port's counters | [`perf`] |
 //! | Be a node's subnet management or performance agent | [`agent`] |
-//! | Declare an attribute of your own | [`layout!`], and [`vendor`] for the vendor classes |
+//! | Declare an attribute of your own | [`layout!`], with [`open_enum!`], [`flags!`] and [`modifier!`]; and [`vendor`] for other classes |
 //! | Find a layout by name, and list, print or write its fields | [`layout::LayoutInfo`] |
 //! | Make valid MADs for a fuzzer | [`generate`] |
 //!

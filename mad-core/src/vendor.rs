@@ -1,7 +1,8 @@
-//! The vendor classes: their header, and MADs that carry an attribute of your own.
+//! MADs that carry an attribute of your own, in a vendor's class or any other that this crate lacks.
 //!
 //! In the classes 0x09 to 0x0F, the attribute follows the common header. Vendors share the classes 0x30
-//! to 0x4F, so there a [`VendorHeader`] names one by its OUI. All of them go to QP1.
+//! to 0x4F, so there a [`VendorHeader`] names one by its OUI. In a standard class, such as congestion
+//! control, the attribute lies where [`Carriage`] says. All of them go to QP1.
 //!
 //! ```
 //! use mad_core::{mad::AttributeId, types::Status, vendor::VendorMad};
@@ -27,18 +28,16 @@
 use core::fmt;
 
 use crate::{
-    decode_as,
+    DecodeError, decode_as,
     exchange::Carriage,
     layout::{Layout, copy, prefix_views},
     mad::{
         AttributeId, BuildError, MAD_SIZE, MadHeader, Method, MgmtClass, RmppFlags, RmppStatus,
         RmppType, rmpp_layout,
     },
+    smp::Modifier,
     types::{Status, Uint},
 };
-
-/// The class version that [`VendorMad`] sends. Set another through [`VendorMad::header_mut`].
-pub const CLASS_VERSION: u8 = 1;
 
 rmpp_layout! {
     /// The headers of the classes 0x30 to 0x4F. The attribute follows them.
@@ -56,7 +55,7 @@ impl VendorHeader {
     }
 }
 
-/// An attribute of a vendor's class. [`layout!`](macro@crate::layout) implements it.
+/// An attribute of a class that this crate does not know. [`layout!`](macro@crate::layout) implements it.
 pub trait VendorAttribute: Layout {
     /// Its class.
     const CLASS: MgmtClass;
@@ -66,21 +65,27 @@ pub trait VendorAttribute: Layout {
 
     /// Its vendor, in a class that [has an OUI](MgmtClass::has_oui).
     const OUI: Option<Uint<24>> = None;
+
+    /// The version of its class.
+    const CLASS_VERSION: u8 = 1;
+
+    /// What its modifier means: `u32`, unless the layout names a type.
+    type Modifier: Modifier;
 }
 
-/// One MAD of a vendor's class.
+/// One MAD of a vendor's class, or of another that this crate does not know.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct VendorMad([u8; MAD_SIZE]);
 
 impl VendorMad {
     /// A Get of the attribute `A`.
     #[inline]
-    pub fn get<A: VendorAttribute>(transaction_id: u64, modifier: u32) -> Self {
+    pub fn get<A: VendorAttribute>(transaction_id: u64, modifier: A::Modifier) -> Self {
         let mut mad = Self([0; MAD_SIZE]);
         let header = mad.header_mut();
-        header.start(A::CLASS, CLASS_VERSION, Method::GET, transaction_id);
+        header.start(A::CLASS, A::CLASS_VERSION, Method::GET, transaction_id);
         header.set_attribute_id(A::ID);
-        header.set_attribute_modifier(modifier);
+        header.set_attribute_modifier(modifier.to_modifier());
         if let Some(oui) = A::OUI {
             VendorHeader::of_mut(&mut mad.0).set_oui(oui);
         }
@@ -89,7 +94,11 @@ impl VendorMad {
 
     /// A Set of `attribute`.
     #[inline]
-    pub fn set<A: VendorAttribute>(transaction_id: u64, modifier: u32, attribute: &A) -> Self {
+    pub fn set<A: VendorAttribute>(
+        transaction_id: u64,
+        modifier: A::Modifier,
+        attribute: &A,
+    ) -> Self {
         let mut mad = Self::get::<A>(transaction_id, modifier);
         mad.header_mut().set_method(Method::SET);
         mad.put(attribute);
@@ -118,6 +127,24 @@ impl VendorMad {
     #[inline]
     pub fn header_mut(&mut self) -> &mut MadHeader {
         MadHeader::of_mut(&mut self.0)
+    }
+
+    /// The bytes between the common header and the attribute, where a standard class keeps its key.
+    #[inline]
+    pub fn class_header_mut(&mut self) -> &mut [u8] {
+        let end = Carriage::of(self.header().mgmt_class()).data_offset;
+        (self.0.get_mut(MadHeader::SIZE..end.into())).unwrap_or_default()
+    }
+
+    /// The modifier, as the attribute `A` means it.
+    ///
+    /// # Errors
+    /// If a bit is set that means nothing to `A`. The error's [`status`](DecodeError::status) is the
+    /// one to answer with.
+    #[inline]
+    pub fn checked_modifier<A: VendorAttribute>(&self) -> Result<A::Modifier, DecodeError> {
+        let bits = self.header().attribute_modifier();
+        Modifier::checked(bits).ok_or(DecodeError::Modifier(bits))
     }
 
     /// Turns a request into its response. [`put`](Self::put) gives it its data.

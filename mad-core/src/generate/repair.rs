@@ -58,11 +58,11 @@ pub(super) fn make_valid(mad: &mut Mad, place: &Place, choices: Choices) {
 
 fn common_header(header: &mut MadHeader, place: &Place, choices: Choices) {
     let Place { class, heading, .. } = *place;
-    let (version, more) = match (class, heading.form.id()) {
-        (MgmtClass::SUBN_LID_ROUTED, smp::id::NOTICE) => (smp::CLASS_VERSION, SMP_NOTICE),
-        (MgmtClass::SUBN_ADM, sa::id::NOTICE) => (sa::CLASS_VERSION, SA_NOTICE),
-        (MgmtClass::SUBN_ADM, _) => (sa::CLASS_VERSION, SA_RECORD),
-        _ => (1, &[][..]),
+    let more = match (class, heading.form.id()) {
+        (MgmtClass::SUBN_LID_ROUTED, smp::id::NOTICE) => SMP_NOTICE,
+        (MgmtClass::SUBN_ADM, sa::id::NOTICE) => SA_NOTICE,
+        (MgmtClass::SUBN_ADM, _) => SA_RECORD,
+        _ => &[],
     };
     if let Some(&(method, is_response)) = pick(EVERY_CLASS.iter().chain(more), choices.method) {
         header.set_method(method);
@@ -70,7 +70,7 @@ fn common_header(header: &mut MadHeader, place: &Place, choices: Choices) {
     }
     header.set_base_version(BASE_VERSION);
     header.set_mgmt_class(class);
-    header.set_class_version(version);
+    header.set_class_version(heading.version);
     header.set_raw_status(Status::OK);
     if class != MgmtClass::SUBN_DIRECTED_ROUTE {
         header.set_class_specific(0);

@@ -1,13 +1,12 @@
 //! Attributes that a tool chooses at run time: finding one, asking for it, and reading the reply.
 
 use super::{LAYOUTS, LayoutInfo};
-use crate::decode::attribute_data;
+use crate::decode::{DecodeError, attribute_data, common_header};
 use crate::exchange::{Carriage, Request};
-use crate::mad::{BuildError, MAD_SIZE, MadHeader, Method, MgmtClass};
+use crate::mad::{BuildError, MAD_SIZE, MadHeader, Method};
 use crate::route::Route;
 use crate::types::Key;
-use crate::vendor::{self, VendorHeader};
-use crate::{DecodeError, perf, sa};
+use crate::vendor::VendorHeader;
 
 impl LayoutInfo {
     /// The layout of this crate that has this name. Letter case and underscores do not count.
@@ -34,25 +33,22 @@ impl LayoutInfo {
     ///
     /// `selector` is the port in an attribute that has a PortSelect, as counters do, and otherwise the
     /// AttributeModifier. A Get of an SA record matches every one, so the SA refuses it if there are
-    /// several: see [`Query`](sa::Query).
+    /// several: see [`Query`](crate::sa::Query).
     ///
     /// # Errors
     /// If the layout is no attribute, it is not an SMP's and the route is not a LID, or the selector
     /// is too large for a port.
     pub fn request(&self, route: &Route, selector: u32, key: Key) -> Result<Request, BuildError> {
         let heading = self.heading().ok_or(BuildError::NotAnAttribute)?;
-        let (lid, version) = match (heading.class, route) {
-            (MgmtClass::SUBN_LID_ROUTED, _) => {
-                return Ok(Request::get(0, route, heading.form, selector, key));
-            }
-            (MgmtClass::SUBN_ADM, &Route::Lid(lid)) => (lid, sa::CLASS_VERSION),
-            (MgmtClass::PERF, &Route::Lid(lid)) => (lid, perf::CLASS_VERSION),
-            (_, &Route::Lid(lid)) => (lid, vendor::CLASS_VERSION),
-            _ => return Err(BuildError::NeedsLid),
+        if heading.class.is_smp() {
+            return Ok(Request::get(0, route, heading.form, selector, key));
+        }
+        let &Route::Lid(lid) = route else {
+            return Err(BuildError::NeedsLid);
         };
         let mut mad = [0; MAD_SIZE];
         let header = MadHeader::of_mut(&mut mad);
-        header.start(heading.class, version, Method::GET, 0);
+        header.start(heading.class, heading.version, Method::GET, 0);
         header.set_attribute_id(heading.form.id());
         if let Some(port) = self.field("PortSelect") {
             let data = mad.get_mut(Carriage::of(heading.class).data_offset.into()..);
@@ -74,9 +70,7 @@ impl LayoutInfo {
     pub fn data<'a>(&self, mad: &'a [u8]) -> Result<&'a [u8], DecodeError> {
         match self.heading() {
             Some(heading) => attribute_data(mad, &heading, self.size()),
-            None => Err(DecodeError::Attribute(
-                crate::decode::common_header(mad)?.attribute_id(),
-            )),
+            None => Err(DecodeError::Attribute(common_header(mad)?.attribute_id())),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What the expansion of `layout!` needs in another crate. None of it is a stable interface.
 
+pub use bitfield_struct::bitfield;
 pub use zerocopy::{self, FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 use super::bits::Window;

@@ -5,16 +5,17 @@ use crate::{
     DecodeError,
     exchange::Carriage,
     mad::{AttributeId, MAD_SIZE, MgmtClass},
-    sa::id::CLASS_PORT_INFO,
-    smp::Form,
+    sa::{self, id::CLASS_PORT_INFO},
+    smp::{Form, Modifier, SmpAttribute},
     types::Uint,
-    vendor::VendorHeader,
+    vendor::{VendorAttribute, VendorHeader},
 };
 
 /// What a MAD's header holds when its data is a certain attribute.
 #[derive(Clone, Copy, Debug)]
 pub struct Heading {
     pub(crate) class: MgmtClass,
+    pub(crate) version: u8,
     pub(crate) form: Form,
     /// The bits of the modifier that may be set, beside those of the form.
     pub(crate) modifier_mask: u32,
@@ -26,6 +27,10 @@ impl Heading {
     pub const fn new(class: MgmtClass, id: AttributeId, oui: Option<Uint<24>>) -> Self {
         Self {
             class,
+            version: match class {
+                MgmtClass::SUBN_ADM => sa::CLASS_VERSION,
+                _ => 1,
+            },
             form: Form::only(id),
             modifier_mask: u32::MAX,
             oui,
@@ -33,11 +38,20 @@ impl Heading {
     }
 
     /// An attribute of subnet management.
-    pub const fn smp<A: crate::smp::SmpAttribute>() -> Self {
+    pub const fn smp<A: SmpAttribute>() -> Self {
         Self {
-            modifier_mask: <A::Modifier as crate::smp::Modifier>::MASK & !A::FORM.mask(),
+            modifier_mask: A::Modifier::MASK & !A::FORM.mask(),
             form: A::FORM,
             ..Self::new(MgmtClass::SUBN_LID_ROUTED, A::FORM.id(), None)
+        }
+    }
+
+    /// An attribute of a class that this crate does not know.
+    pub const fn vendor<A: VendorAttribute>() -> Self {
+        Self {
+            version: A::CLASS_VERSION,
+            modifier_mask: A::Modifier::MASK,
+            ..Self::new(A::CLASS, A::ID, A::OUI)
         }
     }
 
@@ -109,13 +123,7 @@ macro_rules! __layout_heading {
     (info smp $details:tt) => { Some($crate::layout::expansion::Heading::smp::<Self>()) };
     (info sa($id:expr)) => { Some($crate::layout::expansion::Heading::new($crate::mad::MgmtClass::SUBN_ADM, $id, None)) };
     (info perf($id:expr)) => { Some($crate::layout::expansion::Heading::new($crate::mad::MgmtClass::PERF, $id, None)) };
-    (info vendor $details:tt) => {
-        Some($crate::layout::expansion::Heading::new(
-            <Self as $crate::vendor::VendorAttribute>::CLASS,
-            <Self as $crate::vendor::VendorAttribute>::ID,
-            <Self as $crate::vendor::VendorAttribute>::OUI,
-        ))
-    };
+    (info vendor $details:tt) => { Some($crate::layout::expansion::Heading::vendor::<Self>()) };
 
     (impls $layout:ident $title:tt smp($id:expr, $modifier:ty $(, if $mask:literal is $form:literal)?)) => {
         $crate::__layout_heading!(fits $layout $title $crate::mad::MgmtClass::SUBN_LID_ROUTED);
@@ -144,18 +152,26 @@ macro_rules! __layout_heading {
     (impls $layout:ident $title:tt perf($id:expr)) => {
         $crate::__layout_heading!(fits $layout $title $crate::mad::MgmtClass::PERF);
     };
-    (impls $layout:ident $title:tt vendor($class:expr, $id:expr $(, oui $oui:expr)?)) => {
+    (impls $layout:ident $title:tt vendor(
+        $class:expr, $id:expr $(, oui $oui:expr)? $(, version $version:expr)? $(, modifier $modifier:ty)?
+    )) => {
         $crate::__layout_heading!(fits $layout $title $crate::mad::MgmtClass::from_bits($class));
 
         impl $crate::vendor::VendorAttribute for $layout {
             const CLASS: $crate::mad::MgmtClass = $crate::mad::MgmtClass::from_bits($class);
             const ID: $crate::mad::AttributeId = $id;
             $(const OUI: ::core::option::Option<$crate::types::Uint<24>> = $crate::types::Uint::new($oui);)?
+            $(const CLASS_VERSION: u8 = $version;)?
+            type Modifier = $crate::__layout_heading!(modifier $($modifier)?);
         }
 
         const _: () = {
             let class = <$layout as $crate::vendor::VendorAttribute>::CLASS;
-            assert!(class.is_vendor(), "{}", concat!("the class of ", $title, " is not a vendor's"));
+            assert!(
+                !class.is_smp() && !matches!(class, $crate::mad::MgmtClass::SUBN_ADM | $crate::mad::MgmtClass::PERF),
+                "{}",
+                concat!("the class of ", $title, " is declared with smp, sa or perf"),
+            );
             assert!(
                 class.has_oui() == <$layout as $crate::vendor::VendorAttribute>::OUI.is_some(),
                 "{}",
@@ -180,6 +196,9 @@ macro_rules! __layout_heading {
             }
         }
     };
+
+    (modifier) => { u32 };
+    (modifier $modifier:ty) => { $modifier };
 
     (id $id:expr) => {
         type Id = $crate::mad::AttributeId;

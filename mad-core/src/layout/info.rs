@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use super::{
-    Heading, Part,
+    FlagNames, Heading, Part,
     bits::{Window, chunk, load},
     copy,
 };
@@ -104,10 +104,14 @@ impl LayoutInfo {
 pub enum Format {
     /// A count, a port number, a LID.
     Decimal,
-    /// An identifier or a set of flags.
+    /// A number in two's complement. [`FieldInfo::read`] gives its bits, with no sign.
+    Signed,
+    /// An identifier, or bits that have no names.
     Hex,
+    /// A set of flags.
+    Flags(&'static FlagNames),
     /// A code; the function gives the name of each known value.
-    Named(fn(u8) -> Option<&'static str>),
+    Named(fn(u32) -> Option<&'static str>),
     /// A GID.
     Gid,
     /// A key, which must stay out of logs.

@@ -38,12 +38,13 @@
 ///
 /// | After the colon | The layout is |
 /// |---|---|
-/// | `smp(ID, M)` | An [`SmpAttribute`](crate::smp::SmpAttribute) whose [modifier](crate::smp::Modifier) is an `M` |
+/// | `smp(ID, M)` | An [`SmpAttribute`](crate::smp::SmpAttribute) whose [modifier](crate::smp::Modifier) is an `M`, perhaps [your own](crate::modifier) |
 /// | `smp(ID, M, if MASK is FORM)` | The same, for the modifiers whose bits in `MASK` equal `FORM` |
 /// | `sa(ID)` | An [`SaAttribute`](crate::sa::SaAttribute) |
 /// | `perf(ID)` | Known to tools as of class 4. To send it, implement [`PerfAttribute`](crate::perf::PerfAttribute) |
-/// | `vendor(0x0a, ID)` | A [`VendorAttribute`](crate::vendor::VendorAttribute) of a class from 0x09 to 0x0F |
+/// | `vendor(0x0a, ID)` | A [`VendorAttribute`](crate::vendor::VendorAttribute) of a class from 0x09 to 0x0F, or of any other that has no row here |
 /// | `vendor(0x30, ID, oui 0x123456)` | The same, of a class from 0x30 to 0x4F |
+/// | `vendor(0x21, ID, version 2, modifier M)` | The same, with a class version other than 1, or a modifier other than `u32`. Both follow any OUI |
 /// | `element(u16)` | An element of another layout's array, as wide as that integer |
 ///
 /// [`decode`](crate::decode) knows only this crate's attributes, and gives yours as raw bytes. Read them
@@ -62,8 +63,9 @@
 /// 32  320   "NodeInfo"  NODE_INFO node_info set_node_info node_info_mut: NodeInfo = 2;  borrowed
 /// ```
 ///
-/// A value is a `bool`, an unsigned integer, or one of [`types`](crate::types). A row with a `_mut`
-/// accessor is a byte array or an embedded layout, whose component bits count from the row's. `as Hex`
+/// A value is a `bool`, a signed or unsigned integer, one of [`types`](crate::types), or a type of your
+/// own from [`open_enum!`](crate::open_enum) or [`flags!`](crate::flags). A row with a `_mut` accessor
+/// is a byte array or an embedded layout, whose component bits count from the row's. `as Hex`
 /// after a type overrides its [`Format`](crate::layout::Format). A count of 0 describes a list that
 /// follows the layout: it has no accessors, and `=> Gid` gives its format.
 ///

@@ -45,10 +45,22 @@ struct Shown<'a> {
 
 impl Shown<'_> {
     fn element(&self, raw: u128, f: &mut Formatter<'_>) -> fmt::Result {
+        let digits = self.field.width().div_ceil(4).min(32);
         match self.field.format() {
             Format::Decimal => write!(f, "{raw}"),
+            Format::Signed => {
+                let unused = 128_u32.saturating_sub(self.field.width() as u32);
+                write!(
+                    f,
+                    "{}",
+                    (raw as i128).wrapping_shl(unused).wrapping_shr(unused)
+                )
+            }
+            Format::Flags(names) if names.of(raw as u64).next().is_some() => {
+                write!(f, "{} (0x{raw:0digits$x})", names.display(raw as u64))
+            }
             Format::Gid => write!(f, "{}", Gid::from_raw(raw)),
-            Format::Named(name) => match name(raw as u8) {
+            Format::Named(name) => match name(raw as u32) {
                 Some(name) => write!(f, "{name} ({raw})"),
                 None => write!(f, "{raw}"),
             },
@@ -61,11 +73,7 @@ impl Shown<'_> {
                     f,
                 )
             }
-            _ => write!(
-                f,
-                "0x{raw:0digits$x}",
-                digits = self.field.width().div_ceil(4).min(32)
-            ),
+            _ => write!(f, "0x{raw:0digits$x}"),
         }
     }
 

@@ -1,8 +1,6 @@
 //! The codes in a MAD's header.
 
-use bitfield_struct::bitfield;
-
-use crate::types::{flag_values, open_enum};
+use crate::{flags, open_enum};
 
 open_enum! {
     /// The management class, which says what follows the common header.
@@ -148,20 +146,15 @@ impl Method {
     }
 }
 
-/// The flags of a multi-packet transfer: three bits.
-#[bitfield(u8)]
-#[derive(PartialEq, Eq, Hash)]
-pub struct RmppFlags {
-    /// The packet is part of a transfer. If clear, the other RMPP fields mean nothing.
-    pub active: bool,
-    /// The first segment.
-    pub first: bool,
-    /// The last segment.
-    pub last: bool,
-    #[bits(5)]
-    __: u8,
-}
-
-flag_values! {
-    RmppFlags: 3,
+flags! {
+    /// The flags of a multi-packet transfer: three bits.
+    pub struct RmppFlags(u8): 3 {
+        /// The packet is part of a transfer. If clear, the other RMPP fields mean nothing.
+        active "Active",
+        /// The first segment.
+        first "First",
+        /// The last segment.
+        last "Last",
+        _ 5,
+    }
 }

@@ -1,13 +1,14 @@
 //! Attribute modifiers: which port, block or form of an attribute is meant.
 
 use crate::{
-    layout::{Value, sealed::Sealed},
+    layout::sealed::Sealed,
     types::{Uint, open_enum},
 };
 
 /// The meaning of an attribute's AttributeModifier.
 ///
 /// It is `()` for an attribute that has none, and `u32` where no public source gives the bits.
+/// [`modifier!`](crate::modifier) declares others.
 pub trait Modifier: Sealed + Copy {
     /// The bits that have a known meaning.
     const MASK: u32;
@@ -49,37 +50,77 @@ impl Modifier for u32 {
     }
 }
 
-/// Declares modifiers. Each field starts with the number of its lowest bit.
-macro_rules! modifiers {
+/// Declares what an attribute's modifier means: a struct that is a [`Modifier`].
+///
+/// Each field starts with the number of its lowest bit, and has any type that a field of a
+/// [`layout!`](macro@crate::layout) can hold by value.
+///
+/// ```
+/// use mad_core::{smp::Modifier, types::Uint};
+///
+/// mad_core::modifier! {
+///     /// Which lane is meant.
+///     pub struct LaneModifier {
+///         /// The port's number.
+///         0 port: u8,
+///         /// The lane's.
+///         16 lane: Uint<4>,
+///     }
+/// }
+///
+/// let modifier = LaneModifier { port: 3, lane: Uint::truncate(2) };
+/// assert_eq!(modifier.to_modifier(), 0x0002_0003);
+/// assert_eq!(LaneModifier::checked(0x0002_0103), None);
+/// ```
+///
+/// The build fails if fields overlap, or reach past bit 31.
+#[macro_export]
+macro_rules! modifier {
     ($(
         $(#[$meta:meta])*
-        pub struct $name:ident { $($(#[$doc:meta])* $bit:literal $field:ident: $ty:ty,)* }
+        $vis:vis struct $name:ident { $($(#[$doc:meta])* $bit:literal $field:ident: $ty:ty,)* }
     )*) => {$(
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-        pub struct $name {
-            $($(#[$doc])* pub $field: $ty,)*
+        $vis struct $name {
+            $($(#[$doc])* $vis $field: $ty,)*
         }
 
-        impl Sealed for $name {}
+        impl $crate::layout::expansion::Sealed for $name {}
 
-        impl Modifier for $name {
-            const MASK: u32 = 0 $(| (u32::MAX >> (32 - <$ty>::BITS)) << $bit)*;
+        impl $crate::smp::Modifier for $name {
+            const MASK: u32 = {
+                let mut mask: u128 = 0;
+                $(
+                    let field = ((1 << <$ty as $crate::layout::Value>::BITS) - 1) << $bit;
+                    assert!(
+                        field & mask == 0 && field >> 32 == 0,
+                        "{}",
+                        concat!(stringify!($name), ".", stringify!($field), " overlaps another field, or reaches past bit 31"),
+                    );
+                    mask |= field;
+                )*
+                mask as u32
+            };
 
             #[inline(always)]
-            fn checked(bits: u32) -> Option<Self> {
-                (bits & !Self::MASK == 0).then_some(Self { $($field: Value::from_raw((bits >> $bit).into()),)* })
+            fn checked(bits: u32) -> ::core::option::Option<Self> {
+                (bits & !Self::MASK == 0).then_some(Self {
+                    $($field: $crate::layout::Value::from_raw((bits >> $bit).into()),)*
+                })
             }
 
             #[inline(always)]
             fn to_modifier(self) -> u32 {
-                0 $(| (self.$field.to_raw() as u32) << $bit)*
+                0 $(| ($crate::layout::Value::to_raw(self.$field) as u32) << $bit)*
             }
         }
+
+        const _: u32 = <$name as $crate::smp::Modifier>::MASK;
     )*};
 }
 
-modifiers! {
+modifier! {
     /// The modifier of an attribute that each port has once.
     pub struct PortModifier {
         /// The port's number.

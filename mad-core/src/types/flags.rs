@@ -4,143 +4,139 @@ use core::{fmt, ops::Deref};
 
 use bitfield_struct::bitfield;
 
-use super::{StatusCode, flag_values, value};
-use crate::layout::Format;
+use super::{StatusCode, value};
+use crate::{flags, layout::Format};
 
-/// What a port supports. A switch's external ports take theirs from port 0.
-#[bitfield(u32)]
-#[derive(PartialEq, Eq, Hash)]
-pub struct CapabilityMask {
-    #[bits(1)]
-    __: u32,
-    /// A subnet manager runs behind the port.
-    pub is_sm: bool,
-    /// It keeps a queue of notices.
-    pub notice: bool,
-    /// It sends traps.
-    pub trap: bool,
-    /// It supports the optional inter-packet delays.
-    pub optional_ipd: bool,
-    /// It supports automatic path migration.
-    pub automatic_migration: bool,
-    /// It has an SL-to-VL mapping table.
-    pub sl_mapping: bool,
-    /// Its M_Key survives a loss of power.
-    pub m_key_nvram: bool,
-    /// Its P_Keys survive a loss of power.
-    pub p_key_nvram: bool,
-    /// It supports LedInfo.
-    pub led_info: bool,
-    /// No subnet manager may run behind the port.
-    pub sm_disabled: bool,
-    /// NodeInfo's SystemImageGUID is valid.
-    pub system_image_guid: bool,
-    /// It sends trap 259.
-    pub p_key_switch_external_port_trap: bool,
-    /// It supports CableInfo.
-    pub cable_info: bool,
-    /// The LinkSpeedExt fields are valid.
-    pub extended_speeds: bool,
-    /// CapabilityMask2 is valid.
-    pub capability_mask2: bool,
-    /// It has a communication manager.
-    pub communication_management: bool,
-    /// It has an SNMP tunnelling agent.
-    pub snmp_tunneling: bool,
-    /// It supports InitType and InitTypeReply.
-    pub reinit: bool,
-    /// It has a device management agent.
-    pub device_management: bool,
-    /// It has an agent for a vendor class.
-    pub vendor_class: bool,
-    /// Its trap 256 gives the directed route.
-    pub dr_notice: bool,
-    /// It sends trap 144 when this mask changes.
-    pub capability_mask_notice: bool,
-    /// It has a boot management agent.
-    pub boot_management: bool,
-    /// LinkRoundTripLatency is valid.
-    pub link_round_trip_latency: bool,
-    /// It supports ClientReregister.
-    pub client_reregistration: bool,
-    /// It sends trap 144 for other local changes.
-    pub other_local_changes_notice: bool,
-    /// It supports LinkSpeedWidthPairsTable.
-    pub link_speed_width_pairs_table: bool,
-    /// It supports VendorSpecificMadsTable.
-    pub vendor_specific_mads_table: bool,
-    /// It can suppress P_Key traps for multicast packets.
-    pub multicast_p_key_trap_suppression: bool,
-    /// SwitchInfo's MulticastFDBTop is valid.
-    pub multicast_fdb_top: bool,
-    /// It supports HierarchyInfo.
-    pub hierarchy_info: bool,
+flags! {
+    /// What a port supports. A switch's external ports take theirs from port 0.
+    pub struct CapabilityMask(u32): 32 {
+        _ 1,
+        /// A subnet manager runs behind the port.
+        is_sm "IsSM",
+        /// It keeps a queue of notices.
+        notice "IsNoticeSupported",
+        /// It sends traps.
+        trap "IsTrapSupported",
+        /// It supports the optional inter-packet delays.
+        optional_ipd "IsOptionalIPDSupported",
+        /// It supports automatic path migration.
+        automatic_migration "IsAutomaticMigrationSupported",
+        /// It has an SL-to-VL mapping table.
+        sl_mapping "IsSLMappingSupported",
+        /// Its M_Key survives a loss of power.
+        m_key_nvram "IsMKeyNVRAM",
+        /// Its P_Keys survive a loss of power.
+        p_key_nvram "IsPKeyNVRAM",
+        /// It supports LedInfo.
+        led_info "IsLEDInfoSupported",
+        /// No subnet manager may run behind the port.
+        sm_disabled "IsSMDisabled",
+        /// NodeInfo's SystemImageGUID is valid.
+        system_image_guid "IsSystemImageGUIDSupported",
+        /// It sends trap 259.
+        p_key_switch_external_port_trap "IsPKeySwitchExternalPortTrapSupported",
+        /// It supports CableInfo.
+        cable_info "IsCableInfoSupported",
+        /// The LinkSpeedExt fields are valid.
+        extended_speeds "IsExtendedSpeedsSupported",
+        /// CapabilityMask2 is valid.
+        capability_mask2 "IsCapabilityMask2Supported",
+        /// It has a communication manager.
+        communication_management "IsCommunicationManagementSupported",
+        /// It has an SNMP tunnelling agent.
+        snmp_tunneling "IsSNMPTunnelingSupported",
+        /// It supports InitType and InitTypeReply.
+        reinit "IsReinitSupported",
+        /// It has a device management agent.
+        device_management "IsDeviceManagementSupported",
+        /// It has an agent for a vendor class.
+        vendor_class "IsVendorClassSupported",
+        /// Its trap 256 gives the directed route.
+        dr_notice "IsDRNoticeSupported",
+        /// It sends trap 144 when this mask changes.
+        capability_mask_notice "IsCapabilityMaskNoticeSupported",
+        /// It has a boot management agent.
+        boot_management "IsBootManagementSupported",
+        /// LinkRoundTripLatency is valid.
+        link_round_trip_latency "IsLinkRoundTripLatencySupported",
+        /// It supports ClientReregister.
+        client_reregistration "IsClientReregistrationSupported",
+        /// It sends trap 144 for other local changes.
+        other_local_changes_notice "IsOtherLocalChangesNoticeSupported",
+        /// It supports LinkSpeedWidthPairsTable.
+        link_speed_width_pairs_table "IsLinkSpeedWidthPairsTableSupported",
+        /// It supports VendorSpecificMadsTable.
+        vendor_specific_mads_table "IsVendorSpecificMadsTableSupported",
+        /// It can suppress P_Key traps for multicast packets.
+        multicast_p_key_trap_suppression "IsMcastPKeyTrapSuppressionSupported",
+        /// SwitchInfo's MulticastFDBTop is valid.
+        multicast_fdb_top "IsMulticastFDBTopSupported",
+        /// It supports HierarchyInfo.
+        hierarchy_info "IsHierarchyInfoSupported",
+    }
 }
 
-/// More of what a port supports. Valid only with [`CapabilityMask::capability_mask2`].
-#[bitfield(u16)]
-#[derive(PartialEq, Eq, Hash)]
-pub struct CapabilityMask2 {
-    /// NodeDescription can be set.
-    pub node_description_settable: bool,
-    /// It supports PortInfoExtended.
-    pub port_info_extended: bool,
-    /// It supports virtual ports.
-    pub virtualization: bool,
-    /// It supports SwitchPortStateTable.
-    pub switch_port_state_table: bool,
-    /// It supports a width of two lanes.
-    pub link_width_2x: bool,
-    /// It supports HDR.
-    pub hdr: bool,
-    /// It supports the extended M_Key protection levels.
-    pub m_key_protect_bits_ext: bool,
-    /// It sends the enhanced trap 128.
-    pub enhanced_trap128: bool,
-    /// It supports PartitionTop.
-    pub partition_top: bool,
-    /// It supports the enhanced QoS arbiter.
-    pub enhanced_qos_arbiter: bool,
-    /// It supports NDR.
-    pub ndr: bool,
-    /// The LinkSpeedExt2 fields are valid.
-    pub extended_speeds2: bool,
-    /// It supports XDR.
-    pub xdr: bool,
-    #[bits(3)]
-    __: u16,
+flags! {
+    /// More of what a port supports. Valid only with [`CapabilityMask::capability_mask2`].
+    pub struct CapabilityMask2(u16): 16 {
+        /// NodeDescription can be set.
+        node_description_settable "IsSetNodeDescriptionSupported",
+        /// It supports PortInfoExtended.
+        port_info_extended "IsPortInfoExtendedSupported",
+        /// It supports virtual ports.
+        virtualization "IsVirtualizationSupported",
+        /// It supports SwitchPortStateTable.
+        switch_port_state_table "IsSwitchPortStateTableSupported",
+        /// It supports a width of two lanes.
+        link_width_2x "IsLinkWidth2XSupported",
+        /// It supports HDR.
+        hdr "IsLinkSpeedHDRSupported",
+        /// It supports the extended M_Key protection levels.
+        m_key_protect_bits_ext "IsMKeyProtectBitsExtSupported",
+        /// It sends the enhanced trap 128.
+        enhanced_trap128 "IsEnhancedTrap128Supported",
+        /// It supports PartitionTop.
+        partition_top "IsPartitionTopSupported",
+        /// It supports the enhanced QoS arbiter.
+        enhanced_qos_arbiter "IsEnhancedQoSArbiterSupported",
+        /// It supports NDR.
+        ndr "IsLinkSpeedNDRSupported",
+        /// The LinkSpeedExt2 fields are valid.
+        extended_speeds2 "IsExtendedSpeeds2Supported",
+        /// It supports XDR.
+        xdr "IsLinkSpeedXDRSupported",
+        _ 3,
+    }
 }
 
-/// What the subnet manager is asked to keep when a port comes up: four bits.
-#[bitfield(u8)]
-#[derive(PartialEq, Eq, Hash)]
-pub struct InitType {
-    /// Load no attribute into the port.
-    pub no_load: bool,
-    /// Restore what the port held before.
-    pub preserve_content: bool,
-    /// Keep the SA's records of the port.
-    pub preserve_presence: bool,
-    /// Do not bring the port up. Not used in InitTypeReply.
-    pub do_not_resuscitate: bool,
-    #[bits(4)]
-    __: u8,
+flags! {
+    /// What the subnet manager is asked to keep when a port comes up: four bits.
+    pub struct InitType(u8): 4 {
+        /// Load no attribute into the port.
+        no_load "NoLoad",
+        /// Restore what the port held before.
+        preserve_content "PreserveContent",
+        /// Keep the SA's records of the port.
+        preserve_presence "PreservePresence",
+        /// Do not bring the port up. Not used in InitTypeReply.
+        do_not_resuscitate "DoNotResuscitate",
+        _ 4,
+    }
 }
 
-/// How a port belongs to a multicast group: four bits.
-#[bitfield(u8)]
-#[derive(PartialEq, Eq, Hash)]
-pub struct JoinState {
-    /// It sends and receives, and keeps the group alive.
-    pub full_member: bool,
-    /// It sends and receives.
-    pub non_member: bool,
-    /// It only sends.
-    pub send_only_non_member: bool,
-    /// It only sends, and keeps the group alive.
-    pub send_only_full_member: bool,
-    #[bits(4)]
-    __: u8,
+flags! {
+    /// How a port belongs to a multicast group: four bits.
+    pub struct JoinState(u8): 4 {
+        /// It sends and receives, and keeps the group alive.
+        full_member "FullMember",
+        /// It sends and receives.
+        non_member "NonMember",
+        /// It only sends.
+        send_only_non_member "SendOnlyNonMember",
+        /// It only sends, and keeps the group alive.
+        send_only_full_member "SendOnlyFullMember",
+        _ 4,
+    }
 }
 
 /// The status of a response.
@@ -251,10 +247,10 @@ value!(
     |this| this.0.into_bits()
 );
 
-flag_values! {
-    CapabilityMask: 32,
-    CapabilityMask2: 16,
-    InitType: 4,
-    JoinState: 4,
-    Status: 16,
-}
+value!(
+    Status,
+    16,
+    Format::Hex,
+    |raw| Self::from_bits(raw as u16),
+    |this| this.into_bits()
+);

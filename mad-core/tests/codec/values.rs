@@ -2,7 +2,7 @@
 
 use mad_core::{
     decode,
-    layout::{LAYOUTS, Layout, LayoutVisitor, visit_layouts},
+    layout::{LAYOUTS, Layout, LayoutVisitor, Value, visit_layouts},
     mad::{AttributeId, MgmtClass},
     sa::{NodeRecord, Query, ServiceRecord},
     smp::{LinkSpeedWidthPairsTable, NodeDescription, PKeyTable, PortInfo},
@@ -128,10 +128,52 @@ fn the_codes_of_enabled_extended_speeds_are_not_shown_as_speeds() {
     assert_eq!(
         shown,
         [
-            "ExtSpeedsEnabled::DISABLED",
-            "ExtSpeedsEnabled::ALL_SUPPORTED",
-            "ExtSpeedsEnabled { fdr: false, edr: true, hdr: false, ndr: false }"
+            "ExtSpeedsEnabled(Disabled)",
+            "ExtSpeedsEnabled(AllSupported)",
+            "ExtSpeedsEnabled(EDR)"
         ]
+    );
+}
+
+#[test]
+fn flags_are_shown_by_name_and_no_bit_is_lost() {
+    let shown = [0, 0x13, 0x42, 0x40, 0xff].map(|bits| LinkWidths::from_bits(bits).to_string());
+    assert_eq!(
+        shown,
+        ["none", "1X | 4X | 2X", "4X | 0x40", "0x40", "AllSupported"]
+    );
+
+    let mut port = PortInfo::new();
+    let shown = |port: &PortInfo| {
+        let field = PortInfo::INFO.field("CapabilityMask").unwrap();
+        field.display(port.as_bytes()).to_string()
+    };
+    assert_eq!(shown(&port), "0x00000000");
+    port.set_capability_mask(
+        CapabilityMask::new()
+            .with_is_sm(true)
+            .with_hierarchy_info(true),
+    );
+    assert_eq!(shown(&port), "IsSM | IsHierarchyInfoSupported (0x80000002)");
+}
+
+#[test]
+fn a_signed_value_keeps_its_sign_at_every_width() {
+    fn check<const BITS: u32>(lowest: i32, highest: i32) {
+        for value in [lowest, -1, 0, highest] {
+            let raw = Int::<BITS>::new(value).unwrap().to_raw();
+            assert_eq!(raw, i128::from(value).rem_euclid(1 << BITS) as u128);
+            assert_eq!(Int::<BITS>::from_raw(raw | u128::MAX << BITS).get(), value);
+        }
+        assert_eq!(lowest.checked_sub(1).and_then(Int::<BITS>::new), None);
+        assert_eq!(highest.checked_add(1).and_then(Int::<BITS>::new), None);
+    }
+    check::<1>(-1, 0);
+    check::<9>(-256, 255);
+    check::<32>(i32::MIN, i32::MAX);
+    assert_eq!(
+        ((-2_i8).to_raw(), (-1_i64).to_raw()),
+        (0xfe, u64::MAX.into())
     );
 }
 

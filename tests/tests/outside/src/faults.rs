@@ -1,6 +1,6 @@
 //! Layouts that must not compile. tests/faults.rs builds them, and expects each `error:` line below.
 
-use mad_core::{layout, mad::AttributeId};
+use mad_core::{flags, layout, mad::AttributeId, modifier, open_enum};
 
 // error: Gap.Second leaves a gap after the row before it
 layout! {
@@ -47,7 +47,7 @@ layout! {
     }
 }
 
-// error: the class of Standard is not a vendor's
+// error: the class of Standard is declared with smp, sa or perf
 layout! {
     struct Standard("Standard", 1): vendor(0x04, AttributeId(0x10)) {
         0 8 "Reserved";
@@ -65,5 +65,36 @@ layout! {
 layout! {
     struct Formless("Formless", 1): smp(AttributeId(0xff00), (), if 1 is 2) {
         0 8 "Reserved";
+    }
+}
+
+// error: a value of Code does not fit its width
+open_enum! {
+    struct Code: 3 {
+        EIGHT = 8 "Eight",
+    }
+}
+
+// error: Bits.Third lies outside the width
+flags! {
+    struct Bits(u8): 2 {
+        _ 2,
+        third "Third",
+        _ 5,
+    }
+}
+
+// error: Crowded.second overlaps another field, or reaches past bit 31
+modifier! {
+    struct Crowded {
+        0 first: u8,
+        7 second: u8,
+    }
+}
+
+// error: Wide.last overlaps another field, or reaches past bit 31
+modifier! {
+    struct Wide {
+        25 last: u8,
     }
 }

@@ -7,10 +7,11 @@
 mod faults;
 
 use mad_core::{
-    layout,
+    flags, layout,
     mad::AttributeId,
+    modifier, open_enum,
     smp::PortModifier,
-    types::{Guid, Key, Lid, PortState, Uint},
+    types::{Guid, Int, Key, Lid, PortState, Uint},
 };
 
 /// Many crates have such an alias, and the macro must not pick it up.
@@ -70,6 +71,54 @@ layout! {
     pub struct Log("Log", 232): vendor(0x0a, AttributeId(0x0011)) {
         /// The text.
         0 8[232] "Text" TEXT text set_text text_mut: [u8; 232] as Text;
+    }
+}
+
+open_enum! {
+    /// What a sensor measures.
+    pub struct Quantity(u16): 12 {
+        /// Degrees Celsius.
+        TEMPERATURE = 1 "Temperature",
+        /// Millivolts.
+        VOLTAGE = 0x101 "Voltage",
+    }
+}
+
+flags! {
+    /// The limits that a reading has passed.
+    pub struct Alarms(u8): 3 {
+        /// It is too low.
+        low "Low",
+        _ 1,
+        /// It is too high.
+        high "High",
+        _ 5,
+    }
+}
+
+modifier! {
+    /// Which sensor is meant.
+    pub struct SensorModifier {
+        /// Its slot.
+        0 slot: u8,
+        /// What it measures.
+        16 quantity: Quantity,
+    }
+}
+
+layout! {
+    /// A sensor, in the class of congestion control, which is no vendor's and has version 2.
+    pub struct Sensor("Sensor", 8): vendor(0x21, AttributeId(0xff10), version 2, modifier SensorModifier) {
+        /// What it measures.
+        0 12 "Quantity" QUANTITY quantity set_quantity: Quantity;
+        /// The limits that it has passed.
+        12 3 "Alarms" ALARMS alarms set_alarms: Alarms;
+        /// Its reading.
+        15 9 "Reading" READING reading set_reading: Int<9>;
+        /// What is added to each reading.
+        24 8 "Offset" OFFSET offset set_offset: i8;
+        /// Its lowest and highest.
+        32 16[2] "Range" RANGE range set_range: i16;
     }
 }
 

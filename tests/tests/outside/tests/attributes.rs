@@ -9,10 +9,10 @@ use mad_core::{
     route::Route,
     sa::{self, Query, SaHeader, Table},
     smp::{self, PortModifier, SmpDirectedRoute},
-    types::{Key, Lid, PortState, Status, Uint},
+    types::{Int, Key, Lid, PortState, Status, Uint},
     vendor::VendorMad,
 };
-use outside::{Fan, Lane, Log, Module, ModuleRecord, REGISTER};
+use outside::*;
 
 const MODULE: &[u8; 24] = b"\x42\x38\0\0\0\0\x81\x23QSFP\n\0\0\0\0\0\0\0\0\0\x5e\xc2";
 
@@ -149,6 +149,56 @@ fn a_vendor_attribute_with_no_oui_follows_the_common_header() {
         (0x0a, &[b'x'; 232][..])
     );
     assert_eq!(mad.attribute_as::<Log>(), Some(&log));
+}
+
+#[test]
+fn signed_fields_codes_flags_and_a_modifier_of_ones_own_go_in_any_class() {
+    let mut sensor = Sensor::new();
+    sensor.set_quantity(Quantity::VOLTAGE);
+    sensor.set_alarms(Alarms::new().with_low(true).with_high(true));
+    sensor.set_reading(Int::saturate(-40));
+    sensor.set_offset(-1);
+    sensor.set_range(0, i16::MIN).unwrap();
+    sensor.set_range(1, 300).unwrap();
+    let which = SensorModifier {
+        slot: 3,
+        quantity: Quantity::VOLTAGE,
+    };
+    let mut mad = VendorMad::set(0, which, &sensor);
+    mad.class_header_mut()[7] = 0x5e;
+
+    let mut expected = [0; 256];
+    expected[..4].copy_from_slice(&[1, 0x21, 2, 0x02]);
+    expected[16..24].copy_from_slice(&[0xff, 0x10, 0, 0, 1, 1, 0, 3]);
+    expected[31] = 0x5e;
+    expected[64..72].copy_from_slice(&[0x10, 0x1b, 0xd8, 0xff, 0x80, 0, 0x01, 0x2c]);
+    assert_eq!(mad.as_bytes(), &expected);
+    assert_eq!(mad.checked_modifier::<Sensor>(), Ok(which));
+    let read = mad.attribute_as::<Sensor>().unwrap();
+    assert_eq!((read.reading().get(), read.offset()), (-40, -1));
+    assert_eq!(
+        format!("{read:?}"),
+        "Sensor { Quantity: Voltage (257), Alarms: Low | High (0x5), Reading: -40, Offset: -1, \
+         Range: [-32768, 300] }"
+    );
+
+    let by_name = Sensor::INFO.request(&Route::Lid(Lid(4)), 0x0101_0003, Key(0));
+    assert_eq!(
+        by_name.unwrap().mad(),
+        VendorMad::get::<Sensor>(0, which).as_bytes()
+    );
+    let generated = *generate::mad_of(Sensor::INFO, &[0xff; 520])
+        .unwrap()
+        .bytes();
+    assert_eq!(
+        (generated[2], &generated[20..24]),
+        (2, &[0x0f, 0xff, 0, 0xff][..])
+    );
+    mad.header_mut().set_attribute_modifier(0x100);
+    assert_eq!(
+        mad.checked_modifier::<Sensor>(),
+        Err(DecodeError::Modifier(0x100))
+    );
 }
 
 #[test]

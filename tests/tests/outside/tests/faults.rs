@@ -25,7 +25,7 @@ fn each_fault_fails_the_build_and_is_named() {
         .lines()
         .filter_map(|line| line.strip_prefix("// error: "))
         .collect();
-    assert_eq!(expected.len(), source.matches("layout! {").count());
+    assert_eq!(expected.len(), source.matches("! {").count());
     for message in &expected {
         assert!(messages.contains(message), "no {message:?} in {messages}");
     }

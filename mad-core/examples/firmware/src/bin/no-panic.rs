@@ -16,7 +16,7 @@ use mad_core::{
     exchange::*,
     find::{LidLookup, LidTrace, ManagerProbe},
     generate::{self, Generated},
-    layout::{FieldInfo, LAYOUTS, Layout, LayoutInfo, LayoutVisitor, visit_layouts},
+    layout::{FieldInfo, FlagNames, LAYOUTS, Layout, LayoutInfo, LayoutVisitor, visit_layouts},
     mad::*,
     notice::{Notice, NoticeSa, Trap},
     perf::{self, AnyCounter, Counter, Counts, ErrorCounts, Judgement, PmHeader},
@@ -46,7 +46,11 @@ mad_core::layout! {
     /// A layout that mad-core does not know.
     struct Fan("Fan", 4): vendor(0x30, AttributeId(0x10), oui 0x12_3456) {
         /// Its speed.
-        0 32 "RPM" RPM rpm set_rpm: u32;
+        0 15 "RPM" RPM rpm set_rpm: Uint<15>;
+        /// The change since the last reading.
+        15 9 "Change" CHANGE change set_change: Int<9>;
+        /// The air's temperature.
+        24 8 "Degrees" DEGREES degrees set_degrees: i8;
     }
 }
 
@@ -66,8 +70,9 @@ fn layouts() {
     // This also keeps the function that names each enumeration's values.
     black_box(LAYOUTS);
     let fields = |layout: &LayoutInfo| consume(layout.fields());
+    let flags = |names: &FlagNames, bits| consume(names.of(bits));
     keep! {
-        fields(_) FieldInfo::read(_, _) FieldInfo::read_element(_, _, _)
+        flags(_, _) fields(_) FieldInfo::read(_, _) FieldInfo::read_element(_, _, _)
         FieldInfo::write(_, _, _) FieldInfo::write_element(_, _, _, _)
         LayoutInfo::field(_, _) LayoutInfo::is_carried_by(_, _)
         generate::mad(_) generate::mad_of(_, _) Generated::contents(_)
@@ -114,6 +119,7 @@ fn codec() {
         sa::Attribute::layout(_) sa::Attribute::bytes(_) sa::id::name(_)
         VendorMad::get::<Fan>(_, _) VendorMad::set::<Fan>(_, _, _) VendorMad::put::<Fan>(_, _)
         VendorMad::attribute_as::<Fan>(_) VendorMad::respond(_, _) decode_as::<Fan>(_)
+        VendorMad::checked_modifier::<Fan>(_) VendorMad::class_header_mut(_)
         MadHeader::status(_) MadHeader::set_status(_, _)
         MadHeader::respond(_, _) SmpLidRouted::trap(_, _) SmpLidRouted::repress(_)
         SmpDirectedRoute::set_path(_, _) SmpDirectedRoute::path(_) SmpDirectedRoute::respond(_, _)
