@@ -1,23 +1,27 @@
-//! mad-core against another codec: both read every field of a valid MAD alike, and write it alike.
+//! mad-core against another codec: both read every field of any bytes alike, and write it alike.
+//!
+//! The bytes are raw, and not a valid MAD. With its reserved bits zero, a mask that is too wide would
+//! read the right value, and a setter that wipes them would change nothing.
 //!
 //! To test your own codec, copy this folder, and replace `libibmad.rs` with a [`Codec`] of yours.
 //! The codec's known faults are excused, but for those in the layout that `UNEXCUSED` in the
-//! environment names.
+//! environment names. `PLANTED` names a bug of `planted.rs` to add.
 
 #![no_main]
 
 mod libibmad;
+mod planted;
 
 use std::{env, sync::LazyLock};
 
-use mad_core::{
-    generate,
-    layout::{FieldInfo, LayoutInfo},
-};
+use mad_core::layout::{FieldInfo, LAYOUTS, LayoutInfo};
+use planted::Planted;
 
 static THEIRS: LazyLock<Box<dyn Codec>> = LazyLock::new(|| Box::new(libibmad::Libibmad::new()));
 
 static UNEXCUSED: LazyLock<String> = LazyLock::new(|| env::var("UNEXCUSED").unwrap_or_default());
+
+static PLANTED: LazyLock<String> = LazyLock::new(|| env::var("PLANTED").unwrap_or_default());
 
 /// The codec under test.
 trait Codec: Send + Sync {
@@ -40,21 +44,27 @@ trait TheirField {
     fn write(&self, bytes: &mut [u8], index: usize, value: u128);
 }
 
-// The input is an array index, a value to write, and then the generator's bytes.
+// The input is a layout, an array index, a value to write, and then the layout's bytes. Those are
+// repeated to fill it, so that a short input reaches every field.
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let Some(([index, value @ ..], input)) = input.split_first_chunk::<17>() else {
+    let Some(([layout, index, value @ ..], rest)) = input.split_first_chunk::<18>() else {
         return;
     };
-    let mad = generate::mad(input);
-    for field in THEIRS.fields(mad.layout()) {
-        if !field.is_known_fault() || *UNEXCUSED == mad.layout().name() {
+    let (layout, value) = (
+        LAYOUTS[usize::from(*layout) % LAYOUTS.len()],
+        u128::from_le_bytes(*value),
+    );
+    let mut bytes = Vec::from_iter(rest.iter().copied().cycle().take(layout.size()));
+    bytes.resize(layout.size(), 0);
+    for field in THEIRS.fields(layout) {
+        if !field.is_known_fault() || *UNEXCUSED == layout.name() {
             let index = usize::from(*index) % field.ours().count();
             compare(
-                mad.layout(),
-                field,
-                mad.contents(),
+                layout,
+                &Planted::new(layout, field, &PLANTED),
+                &bytes,
                 index,
-                u128::from_le_bytes(*value),
+                value,
             );
         }
     }
@@ -83,6 +93,5 @@ fn compare(layout: &LayoutInfo, theirs: &dyn TheirField, bytes: &[u8], index: us
         our_bytes == their_bytes,
         "{layout}.{name}[{index}] differs: given {value:#x}, mad-core writes {our_bytes:02x?}, and they {their_bytes:02x?}"
     );
-    // A valid MAD has few values in some fields, such as its versions. Now they may hold any.
     compare_reads(&our_bytes);
 }

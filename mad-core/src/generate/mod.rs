@@ -4,6 +4,9 @@
 //! method, the route and the modifier are legal, the status is good, and reserved bits and padding are
 //! zero. All other fields come from the input, so their values need not make sense together.
 //!
+//! So they are for what lies behind a decoder. Test accessors on raw bytes, since a mask that takes in
+//! a reserved bit reads the right value here.
+//!
 //! ```
 //! use mad_core::{decode, generate, layout::Layout, smp::PortInfo};
 //!

@@ -2,6 +2,7 @@
 
 use mad_core::{
     DecodeError, Mad, decode,
+    layout::LAYOUTS,
     mad::MadHeader,
     notice::{Notice, Producer},
     sa::{self, PathRecord},
@@ -10,6 +11,7 @@ use mad_core::{
 };
 
 pub(crate) fn check(bytes: &[u8]) {
+    one_attribute(bytes);
     let decoded = decode(bytes);
     if bytes.len() >= 24 && matches!(bytes[1], 0x01 | 0x81) {
         assert_eq!(decoded.is_ok(), is_valid_smp(bytes), "{decoded:?}");
@@ -24,6 +26,31 @@ pub(crate) fn check(bytes: &[u8]) {
                 assert!(!is_send && has_valid_route(bytes), "{error:?} is answered");
             }
         }
+    }
+}
+
+/// What `decode_as` gives, in its form that takes every layout, is in the bytes and was not refused.
+fn one_attribute(bytes: &[u8]) {
+    for layout in LAYOUTS {
+        let Ok(data) = layout.data(bytes) else {
+            continue;
+        };
+        let (class, is_response) = (bytes[1], bytes[3] & 0x80 != 0);
+        assert_eq!(
+            bytes[16..18],
+            layout.attribute_id().unwrap().0.to_be_bytes()
+        );
+        assert!(!is_response || [bytes[4] & !(class & 0x80), bytes[5]] == [0, 0]);
+        let start = match class {
+            0x01 | 0x04 | 0x81 => 64,
+            0x03 => 56,
+            _ => {
+                assert_eq!(layout.name(), "ClassPortInfo");
+                continue;
+            }
+        };
+        assert_eq!(data, &bytes[start..start + layout.size()]);
+        assert!(class != 0x03 || !matches!(bytes[3], 0x92..=0x94), "a table");
     }
 }
 

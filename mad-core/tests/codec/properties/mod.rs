@@ -1,5 +1,7 @@
 //! Properties that hold for any bytes. The fuzz targets include the same files.
 
+mod address;
+mod client;
 pub(crate) mod decode;
 pub(crate) mod generate;
 pub(crate) mod layouts;
@@ -54,6 +56,31 @@ fn tables_survive_loss_and_corruption() {
     for _ in 0..1500 {
         let length = rng.usize(3..90);
         transfer::check(&random_bytes(&mut rng, length));
+    }
+}
+
+#[test]
+fn the_client_returns_only_what_a_reply_held() {
+    let mut rng = Rng::with_seed(6);
+    let mut successes = [0; 3];
+    for _ in 0..6000 {
+        let input = random_bytes(&mut rng, 2 + 6 * 12);
+        successes[usize::from(input[0] % 3)] += u32::from(client::succeeds(&input));
+    }
+    assert!(successes.iter().all(|&count| count > 100), "{successes:?}");
+}
+
+#[test]
+fn an_address_means_what_a_plain_reading_gives() {
+    let mut rng = Rng::with_seed(7);
+    let pieces = [
+        "0", "0", "1", "9", "c903", "0002", "0x", "H-", ":", ":", "::", ",", " ", "+",
+    ];
+    for _ in 0..30_000 {
+        let word: String = (0..rng.u8(..10))
+            .filter_map(|_| rng.choice(pieces))
+            .collect();
+        address::check(word.as_bytes());
     }
 }
 
