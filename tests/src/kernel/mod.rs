@@ -22,6 +22,7 @@
 //! | `ibnetdiscover`, `ibportstate`, `ibstat`, `perfquery`, `smpquery`, `strace`, `rdma` | Debian's |
 //! | `peak-memory COMMAND...` | Prints the command's peak KiB on stderr |
 //! | `send-table RETRIES` | Sends its input to LID 1 through the kernel's RMPP |
+//! | `node_records`, `nodes` | The examples of umad-sys and mad-core that read an SA table |
 //! | `umad-probe WORDS` | Makes a call of umad-sys, and exits with its errno |
 //! | The rest | busybox |
 //!

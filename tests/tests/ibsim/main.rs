@@ -4,3 +4,4 @@ mod counters;
 mod harness;
 mod ports;
 mod programs;
+mod query;

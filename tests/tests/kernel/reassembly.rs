@@ -54,6 +54,16 @@ fn transfer(
     room: usize,
     losses: &[Loss],
 ) -> Rc<RefCell<Transfer>> {
+    transfer_by("send-table 20", guest, count, room, losses)
+}
+
+fn transfer_by(
+    sender: &str,
+    guest: &mut Guest,
+    count: usize,
+    room: usize,
+    losses: &[Loss],
+) -> Rc<RefCell<Transfer>> {
     let transfer = Rc::new(RefCell::new(Transfer {
         receiver: Receiver::new(TRANSACTION, vec![0; room].leak()),
         losses: losses.to_vec(),
@@ -65,7 +75,7 @@ fn transfer(
         Vec::from_iter(shared.borrow_mut().answer(mad))
     }));
     let length = count * STRIDE;
-    let outcome = guest.run(&format!("seq 100000 | head -c {length} | send-table 20"));
+    let outcome = guest.run(&format!("seq 100000 | head -c {length} | {sender}"));
     assert_eq!(outcome.code, 0, "{outcome:?}");
     transfer
 }
@@ -95,6 +105,27 @@ fn a_lost_segment_and_lost_acks_are_made_good() {
     let transfer = transfer(&mut Guest::new(incumbent::managed()), 40, 8192, &losses);
     assert!(transfer.borrow().losses.is_empty());
     assert_whole(&transfer.borrow(), 40);
+}
+
+#[test]
+fn umad_sys_sends_a_table_of_any_length_and_a_lost_segment_again() {
+    let mut guest = Guest::new(incumbent::managed());
+    for (count, losses) in [
+        (0, &[][..]),
+        (1, &[]),
+        (1000, &[]),
+        (40, &[Loss::Segment(4)]),
+    ] {
+        let transfer = transfer_by(
+            "umad-probe send-table mlx5_0",
+            &mut guest,
+            count,
+            1 << 17,
+            losses,
+        );
+        assert!(transfer.borrow().losses.is_empty());
+        assert_whole(&transfer.borrow(), count);
+    }
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! SA tables, sent in RMPP segments, reassembled by the kernel, and read through umad-sys.
+//! SA tables, sent in RMPP segments, reassembled by the kernel, and read through umad-sys and the client.
 
 use ibps_tests::kernel::{Administrator, Guest};
 use ibps_tests::model::scenes::incumbent;
@@ -23,7 +23,10 @@ fn administrator(count: u16) -> Administrator {
     let mut sent = 0;
     Box::new(move |request| {
         let window = match request[25] {
-            0 => 1,
+            0 => {
+                sent = 0;
+                1
+            }
             2 => u32::from_be_bytes(request[32..36].try_into().unwrap()) as usize,
             other => panic!("the kernel sent RMPP type {other}, status {}", request[27]),
         };
@@ -57,9 +60,12 @@ fn a_table_of_any_length_arrives_whole() {
     let mut guest = Guest::new(incumbent::managed());
     for count in [0, 1, 2, 25, 1000] {
         guest.set_administrator(administrator(count));
-        let listing = guest.run("node_records /dev/infiniband/umad0 1");
-        let line = |lid| format!("{lid} {:#018x}\n", guid(lid));
-        assert_eq!((listing.code, listing.stderr.as_str()), (0, ""));
-        assert_eq!(listing.stdout, (1..=count).map(line).collect::<String>());
+        // `nodes` starts with room for eight, so a longer table must first be taken out of its way.
+        for command in ["node_records /dev/infiniband/umad0 1", "nodes mlx5_0 1"] {
+            let listing = guest.run(command);
+            let line = |lid| format!("{lid} {:#018x}\n", guid(lid));
+            assert_eq!((listing.code, listing.stderr.as_str()), (0, ""));
+            assert_eq!(listing.stdout, (1..=count).map(line).collect::<String>());
+        }
     }
 }

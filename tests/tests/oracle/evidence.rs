@@ -1,8 +1,9 @@
-//! Keeps the table in docs/layouts.md in step with what the tests here compare.
+//! Keeps the tables in docs/layouts.md in step with the crate, and with what the tests here compare.
 
 use std::{collections::BTreeSet, env, fs};
 
-use mad_core::layout::LAYOUTS;
+use mad_core::mad::{AttributeId, MgmtClass};
+use mad_core::{layout::LAYOUTS, perf, sa, smp};
 
 use crate::{
     fields::{flattened, is_named},
@@ -12,6 +13,50 @@ use crate::{
 
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/layouts.md");
 const HEADING: &str = "| Layout | Fields | libibmad | OpenSM header | tshark | Mask bits | Live SA | Not compared |\n";
+const RAW_HEADING: &str = "| Class | Attributes, with their ids in hexadecimal |\n";
+
+/// Each attribute that has an id and no layout.
+fn raw_table() -> String {
+    type Names = fn(AttributeId) -> Option<&'static str>;
+    let groups: [(_, _, Names, _); 4] = [
+        (
+            "Subnet management",
+            MgmtClass::SUBN_LID_ROUTED,
+            smp::id::name,
+            0..=0xfeff,
+        ),
+        (
+            "The same, NVIDIA's",
+            MgmtClass::SUBN_LID_ROUTED,
+            smp::id::name,
+            0xff00..=0xffff,
+        ),
+        (
+            "Subnet administration",
+            MgmtClass::SUBN_ADM,
+            sa::id::name,
+            0..=0xffff,
+        ),
+        // Its ClassPortInfo, of id 1, has the SA's layout.
+        ("Performance", MgmtClass::PERF, perf::id::name, 2..=0xffff),
+    ];
+    let mut text = format!("{RAW_HEADING}|---|---|\n");
+    for (title, class, name, ids) in groups {
+        let has_layout = |id| {
+            (LAYOUTS.iter())
+                .any(|layout| (layout.class(), layout.attribute_id()) == (Some(class), Some(id)))
+        };
+        let raw = ids.map(AttributeId).filter_map(|id| {
+            let name = name(id).filter(|_| !has_layout(id))?;
+            Some(format!("{name} ({:x})", id.0))
+        });
+        let list = Vec::from_iter(raw).join(", ");
+        if !list.is_empty() {
+            text += &format!("| {title} | {list} |\n");
+        }
+    }
+    text
+}
 
 fn table() -> String {
     let agreeing = |table| {
@@ -83,7 +128,9 @@ fn the_docs_say_what_vouches_for_each_layout() {
     let (before, _) = page
         .split_once(HEADING)
         .expect("the page ends with the table");
-    let current = format!("{before}{}", table());
+    let (start, old_table) = before.split_once(RAW_HEADING).expect(RAW_HEADING);
+    let (_, middle) = old_table.split_once("\n\n").expect("a section follows");
+    let current = format!("{start}{}\n{middle}{}", raw_table(), table());
     if env::var_os("UPDATE_DOCS").is_some() {
         fs::write(PAGE, current).unwrap();
     } else {
