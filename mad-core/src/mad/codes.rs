@@ -1,5 +1,7 @@
 //! The codes in a MAD's header.
 
+#![allow(clippy::result_unit_err, reason = "bitfield-struct makes such setters")]
+
 use crate::{flags, open_enum};
 
 open_enum! {

@@ -4,6 +4,8 @@
 //! open: a value with no name survives a round trip. [`open_enum!`](crate::open_enum) and
 //! [`flags!`](crate::flags) declare more.
 
+#![allow(clippy::result_unit_err, reason = "bitfield-struct makes such setters")]
+
 mod codes;
 mod flags;
 mod ids;
