@@ -136,8 +136,9 @@
 //! | Declare an attribute of your own | [`layout!`], with [`open_enum!`], [`flags!`] and [`modifier!`]; and [`vendor`] for other classes |
 //! | Find a layout by name, and list, print or write its fields | [`layout::LayoutInfo`] |
 //! | Make valid MADs for a fuzzer | [`generate`] |
+//! | Put it on a board | [The firmware guide](guide::firmware) |
 //!
-//! The layouts are tested against libibmad, OpenSM and Wireshark, and have not been checked on hardware.
+//! The layouts are [tested](guide::layouts) against libibmad, OpenSM and Wireshark, and have not been checked on hardware.
 //! Those that only one implementation describes say "Single source".
 
 #![no_std]
@@ -153,6 +154,8 @@ mod decode;
 pub mod exchange;
 pub mod find;
 pub mod generate;
+#[cfg(doc)]
+pub mod guide;
 pub mod layout;
 pub mod mad;
 pub mod notice;

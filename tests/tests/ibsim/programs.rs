@@ -16,7 +16,7 @@ fn a_page_of_code_reads_a_port_its_counters_and_a_short_sa_table() {
         include_str!("../../examples/port-report.rs")
             .lines()
             .count()
-            < 80
+            < 40
     );
     let mut fabric = Simulator::start(SMALL_FABRIC);
     fabric.start_opensm("sm");
