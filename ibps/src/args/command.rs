@@ -66,17 +66,8 @@ pub(crate) struct Discovery {
     pub(crate) by_guid: bool,
     /// The topology that `--diff` names.
     pub(crate) saved: Option<Inventory>,
+    pub(crate) least_megabits: Option<u32>,
     pub(crate) interval_ms: Option<u32>,
-}
-
-impl Discovery {
-    pub(crate) const TOPOLOGY: Self = Self {
-        view: View::Topology,
-        is_check: false,
-        by_guid: false,
-        saved: None,
-        interval_ms: None,
-    };
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -155,12 +146,11 @@ fn read(system: &mut dyn System, line: &Line<'_>) -> Outcome<(Command, Settings)
             Opt::DryRun,
             Opt::Force,
             Opt::AtLeast,
-            Opt::Rate,
         ];
         let advice = "it needs a destination and a port number";
         line.refuse(&for_ports, advice)?;
         if !matches!(command, Command::Discover(_)) {
-            line.refuse(&[Opt::Guid, Opt::Interval], advice)?;
+            line.refuse(&[Opt::Guid, Opt::Interval, Opt::Rate], advice)?;
         }
     }
     if let Some(extra) = operands.peek() {
@@ -269,6 +259,9 @@ fn discovery(
     if matches!(view, View::Topology | View::Diff) {
         line.refuse(&[Opt::Guid], "it goes with --links or --problems")?;
     }
+    if !matches!(view, View::Problems | View::Down) && !(is_check && view == View::Counters) {
+        line.refuse(&[Opt::Rate], "it goes with check or --problems")?;
+    }
     let saved = rest
         .word(Opt::Diff)
         .map(|path| topology::read(system, &path));
@@ -277,6 +270,7 @@ fn discovery(
         is_check,
         by_guid: line.has(Opt::Guid),
         saved: saved.transpose()?,
+        least_megabits: rest.number(Opt::Rate).map(|megabits| megabits as u32),
         interval_ms: millis(rest, Opt::Interval),
     })
 }

@@ -5,13 +5,15 @@ use mad_core::types::{Key, Lid};
 use super::Baseline;
 use crate::base::built;
 use crate::base::name_map::NameMap;
-use crate::base::text::Text;
+use crate::base::text::{Escaped, Text, text};
 
 /// The local ports that may be used: `-C` and `-P`.
 #[derive(Clone, Default)]
 pub(crate) struct Via {
     pub(crate) device: Option<Text>,
     pub(crate) port: Option<u8>,
+    /// Whether the configuration file gave the device, and so the user may not have it in mind.
+    pub(crate) is_device_configured: bool,
 }
 
 impl Via {
@@ -19,8 +21,17 @@ impl Via {
     pub(crate) fn device(name: &str) -> Self {
         Self {
             device: Some(Text::of(name)),
-            port: None,
+            ..Self::default()
         }
+    }
+
+    /// Says so if the configuration file keeps a verdict from covering the other local ports.
+    pub(crate) fn narrowing(&self) -> Option<Text> {
+        let device = self.device.as_ref().filter(|_| self.is_device_configured)?;
+        Some(text!(
+            "only {} is used, as the configuration's CA= says",
+            Escaped(device.as_bytes())
+        ))
     }
 }
 
@@ -32,7 +43,6 @@ pub(crate) struct Settings {
     pub(crate) key_is_typed: bool,
     pub(crate) sa_lid: Option<Lid>,
     /// `ibportstate -Y`: the place in the local P_Key table of the key for the subnet administrator.
-    #[allow(dead_code, reason = "the fabric is yet to use it")]
     pub(crate) pkey_index: Option<u16>,
     pub(crate) timeout_ms: u32,
     /// The most requests in flight through one local port, and at one node.

@@ -106,6 +106,7 @@ impl Values {
                 device: rest
                     .word(Opt::Device)
                     .and_then(|name| words::device_name(&name).ok()),
+                is_device_configured: !line.has(Opt::Device),
                 // To infiniband-diags, port 0 means any.
                 port: rest
                     .number(Opt::Port)

@@ -3,6 +3,7 @@
 //! A verdict covers all that was asked about, so anything that is missed keeps the exit code from 0.
 
 use super::failure::{Cause, Kind, Outcome};
+use super::names::fold_texts;
 use super::text::{Text, put, text};
 
 /// The ports, planes and fabrics that were missed. By default, none.
@@ -31,11 +32,15 @@ impl Coverage {
         }
     }
 
+    pub(crate) fn is_whole(&self) -> bool {
+        self.missed.is_empty()
+    }
+
     /// The verdict on all that was asked about, given that on what was examined.
     ///
     /// A miss makes it exit 4, unless its code is higher or it says that nothing was done.
     pub(crate) fn judge(&self, examined: Outcome) -> Outcome {
-        if self.missed.is_empty() {
+        if self.is_whole() {
             return examined;
         }
         let missed = self.words();
@@ -51,16 +56,18 @@ impl Coverage {
         })
     }
 
-    /// Such as "not examined: mlx5_1/1, mlx5_2/1 (no permission)".
-    fn words(&self) -> Text {
+    /// Such as "not examined: mlx5_[1-2]/1 (no permission)".
+    pub(crate) fn words(&self) -> Text {
         let mut words = text!("not examined:");
         for (index, missed) in self.missed.iter().enumerate() {
-            let mut separator = if index == 0 { " " } else { "; " };
-            for name in &missed.names {
-                put!(words, "{}{}", separator, name);
-                separator = ", ";
-            }
-            put!(words, " ({})", &missed.why);
+            let separator = if index == 0 { " " } else { "; " };
+            put!(
+                words,
+                "{}{} ({})",
+                separator,
+                fold_texts(&missed.names),
+                &missed.why
+            );
         }
         words
     }
@@ -99,6 +106,6 @@ mod tests {
     fn a_reason_is_said_once_with_its_names() {
         let coverage = missing(&[("a", "x"), ("b", "y"), ("c", "x"), ("a", "x")]);
         let failure = coverage.judge(Err(failure!(Unhealthy, "bad"))).unwrap_err();
-        assert_eq!(&*failure.message, "bad; not examined: a, c (x); b (y)");
+        assert_eq!(&*failure.message, "bad; not examined: a,c (x); b (y)");
     }
 }

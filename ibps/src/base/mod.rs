@@ -1,10 +1,6 @@
 //! What every layer uses: text, JSON, failures, and the way to the machine.
 
 pub(crate) mod console;
-#[cfg_attr(
-    not(test),
-    allow(dead_code, reason = "the operations are yet to use it")
-)]
 pub(crate) mod coverage;
 pub(crate) mod facts;
 pub(crate) mod failure;

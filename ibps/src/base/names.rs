@@ -63,6 +63,12 @@ fn list(names: &mut dyn Iterator<Item = &str>) -> Text {
     text
 }
 
+/// Many names in few words, such as `mlx5_[0-7]/1`.
+pub(crate) fn fold_texts(names: &[Text]) -> Text {
+    let names: Vec<_> = names.iter().map(|name| name.as_bytes()).collect();
+    Text::of(str::from_utf8(&super::hostlist::fold(&names)).unwrap_or_default())
+}
+
 pub(crate) fn status_words(status: Status) -> Text {
     let words = match status.code() {
         StatusCode::BAD_VERSION => "unsupported version",

@@ -57,7 +57,7 @@ fn discover(system: &mut dyn System, call: &Call<'_>) -> Outcome<u8> {
     Ok(call.render_named(system, &settings.names, &mut |page| {
         print(page, &mapped, format);
         // Scripts take a map with gaps, and to them an adapter with no link is a fabric of one node.
-        match &mapped.walk.verdict {
+        match &mapped.walk.verdict() {
             Err(failure) if failure.kind != Kind::NoLink => warn_of(page, failure),
             _ => {}
         }

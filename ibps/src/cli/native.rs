@@ -75,6 +75,12 @@ fn operate<'c>(
     command: &'c Command,
     is_json: bool,
 ) -> Outcome<Renderer<'c>> {
+    if let Command::Ports(task) = command
+        && matches!(task.address.node, args::Node::Name(_))
+        && let Some(clause) = fabric.settings.via.narrowing()
+    {
+        fabric.remark(text!("Note: {}.", clause));
+    }
     Ok(match command {
         Command::Help => text(super::help::help()),
         Command::Version => text(text!("ibps {}\n", env!("CARGO_PKG_VERSION"))),

@@ -268,7 +268,11 @@ impl Fabric<'_> {
             sl: request
                 .redirection()
                 .map_or(usual_level, |(_, level)| level),
-            p_key_index: 0,
+            p_key_index: match (queue, self.settings.pkey_index) {
+                (Queue::Smp, _) => 0,
+                (_, Some(index)) => index,
+                (_, None) => self.host.membership(lane.port).index,
+            },
             queue_pair: request.redirection().map(|(queue_pair, _)| queue_pair),
             timeout_ms: request.timeout_ms(),
         };

@@ -2,17 +2,27 @@
 //!
 //! Any file may be missing, unreadable or odd, and then its value is simply unknown.
 
+#[allow(dead_code, reason = "the check is yet to use all of it")]
+mod chip;
 mod counters;
 mod interface;
+mod nvlink;
+mod partition;
+#[allow(dead_code, reason = "the check is yet to use all of it")]
+mod pci;
 mod planes;
 mod port;
+#[allow(dead_code, reason = "the check is yet to use all of it")]
+mod rails;
 mod umad;
 
 use std::cmp::Ordering;
 
 use umad_sys::{Errno, sysfs};
 
+pub(crate) use pci::{DeadCard, PciAddress};
 pub(crate) use planes::Carrier;
+pub(crate) use rails::Role;
 
 use crate::args::Via;
 use crate::base::failure::{Outcome, fail};
@@ -33,6 +43,8 @@ struct Device {
     name: Text,
     /// Each umad number found so far, with its port.
     umads: Vec<(u32, u8)>,
+    /// `None` until they have been listed.
+    ports: Option<Vec<Port>>,
 }
 
 pub(crate) struct Host<'a> {
@@ -41,9 +53,15 @@ pub(crate) struct Host<'a> {
     /// The umad numbers that have not been looked at, the lowest last. `None` until listed.
     unread_umads: Option<Vec<u32>>,
     has_umad_module: bool,
-    /// Every plane of every multi-plane port. `None` until they have been looked for.
-    planes: Option<Vec<Carrier>>,
-    last_read: [u8; 128],
+    /// The N of each issmN, listed with the umad devices.
+    issms: Vec<u32>,
+    /// Each port whose planes have been looked for, with those planes.
+    planes: Vec<(Port, Vec<Port>)>,
+    /// Each port whose parent has been looked for, with that parent.
+    parents: Vec<(Port, Option<Port>)>,
+    memberships: Vec<(Port, partition::Membership)>,
+    census: Option<rails::Census>,
+    last_read: [u8; 256],
 }
 
 /// A name without its final digits.
@@ -73,15 +91,22 @@ impl<'a> Host<'a> {
             devices: Vec::new(),
             unread_umads: None,
             has_umad_module: false,
-            planes: None,
-            last_read: [0; 128],
+            issms: Vec::new(),
+            planes: Vec::new(),
+            parents: Vec::new(),
+            memberships: Vec::new(),
+            census: None,
+            last_read: [0; 256],
         }
     }
 
     /// Forgets what was read, so that new devices are seen. Every [`Port`] is then stale.
     pub(crate) fn forget(&mut self) {
         self.devices.clear();
-        (self.unread_umads, self.planes) = (None, None);
+        self.planes.clear();
+        self.parents.clear();
+        self.memberships.clear();
+        (self.unread_umads, self.census) = (None, None);
     }
 
     pub(crate) fn device_count(&self) -> u32 {
@@ -131,15 +156,19 @@ impl<'a> Host<'a> {
         self.list_directory(path, &mut |_| {}).is_ok()
     }
 
-    /// The numbers that follow `prefix` in a directory's names, the lowest last.
-    fn numbered_entries(&mut self, path: Text, prefix: &[u8]) -> Option<Vec<u32>> {
-        let mut numbers: Vec<u32> = Vec::new();
-        let listed = self.list_directory(path, &mut |name| {
-            if let Some(number) = name.strip_prefix(prefix).and_then(sysfs::number) {
-                numbers.insert(numbers.partition_point(|&other| other > number), number);
-            }
-        });
-        listed.ok().map(|()| numbers)
+    /// The devices that a directory names, in order, unless it names none.
+    fn devices_in(&mut self, path: Text) -> Option<Vec<u32>> {
+        let mut names = Vec::new();
+        self.list_directory(path, &mut |name| {
+            names.extend(str::from_utf8(name).map(Text::of))
+        })
+        .ok()?;
+        let places = names
+            .iter()
+            .filter_map(|name| position(&self.devices, name).ok());
+        let mut devices: Vec<_> = places.map(|place| place as u32).collect();
+        devices.sort_unstable();
+        Some(devices).filter(|devices| !devices.is_empty())
     }
 
     pub(crate) fn device_file(&mut self, device: u32, file: &str) -> Option<&[u8]> {
@@ -156,22 +185,24 @@ impl<'a> Host<'a> {
             if let Some(name) = utf8(name)
                 && let Err(place) = position(&devices, name)
             {
-                let (name, umads) = (Text::of(name), Vec::new());
-                devices.insert(place, Device { name, umads });
+                let (name, umads, ports) = (Text::of(name), Vec::new(), None);
+                devices.insert(place, Device { name, umads, ports });
             }
         });
         self.devices = devices;
-        let advice = match listed {
-            _ if !self.devices.is_empty() => return Ok(()),
+        match listed {
+            _ if !self.devices.is_empty() => Ok(()),
             Err(Errno::ENOENT) if !self.has_directory(text!("/sys/class")) => {
-                "sysfs is not mounted. Run: mount -t sysfs sysfs /sys"
+                fail!(
+                    NoAdapter,
+                    "sysfs is not mounted. Run: mount -t sysfs sysfs /sys"
+                )
             }
             Ok(()) | Err(Errno::ENOENT) => {
-                "no InfiniBand adapter: its driver is not loaded. Run: modprobe mlx5_ib (or mlx4_ib, ib_qib)"
+                fail!(NoAdapter, "no InfiniBand adapter: {}", self.why_no_device())
             }
             Err(error) => fail!(NoAdapter, "cannot list {}: {}", DEVICES, error),
-        };
-        fail!(NoAdapter, "{}", advice)
+        }
     }
 
     /// The device with exactly this name.
@@ -192,17 +223,23 @@ impl<'a> Host<'a> {
     }
 
     pub(crate) fn ports_of(&mut self, device: u32) -> Vec<Port> {
+        if let Some(ports) = self
+            .devices
+            .get(device as usize)
+            .and_then(|known| known.ports.clone())
+        {
+            return ports;
+        }
         let path = text!("{}/{}/ports", DEVICES, self.device_name(device));
         let mut ports = Vec::new();
-        for number in self
-            .numbered_entries(path, b"")
-            .unwrap_or_default()
-            .into_iter()
-            .rev()
-        {
-            if let Ok(number) = u8::try_from(number) {
-                ports.push(Port { device, number });
-            }
+        // One that cannot be listed has no ports.
+        let _ = self.list_directory(path, &mut |name| {
+            let number = sysfs::number(name).and_then(|number| u8::try_from(number).ok());
+            ports.extend(number.map(|number| Port { device, number }));
+        });
+        ports.sort_unstable_by_key(|port| port.number);
+        if let Some(known) = self.devices.get_mut(device as usize) {
+            known.ports = Some(ports.clone());
         }
         ports
     }

@@ -1,9 +1,7 @@
 //! Multi-plane adapters, such as ConnectX-8.
 //!
 //! Such an adapter's port cannot send SMPs. A separate SMI device does, and has a port for each
-//! plane of the cable. Nothing in sysfs links the two but their GUIDs.
-
-use mad_core::types::Guid;
+//! plane of the cable. The two share a PCI function and their GUIDs.
 
 use super::{Host, Port};
 use crate::args::Via;
@@ -16,86 +14,72 @@ pub(crate) struct Carrier {
     pub(crate) via: Port,
 }
 
-/// What pairing goes by.
-struct Identity {
-    port: Port,
-    node_guid: Option<Guid>,
-    port_guid: Option<Guid>,
-    is_sm_disabled: bool,
-    is_only_port: bool,
-}
-
-impl Identity {
-    fn has_plane(&self, other: &Self) -> bool {
-        let same_port = self.port_guid.is_some() && self.port_guid == other.port_guid;
-        let same_node = self.node_guid.is_some() && self.node_guid == other.node_guid;
-        self.is_sm_disabled
-            && !other.is_sm_disabled
-            && self.port.device != other.port.device
-            && (same_port || (same_node && self.is_only_port))
-    }
-}
-
 impl Host<'_> {
-    fn planes(&mut self) -> &[Carrier] {
-        if self.planes.is_none() {
-            self.planes = Some(self.pair_planes());
+    /// Whether `plane` is a plane of `parent`, which is known to say IsSMDisabled.
+    fn is_plane_of(&mut self, plane: Port, parent: Port) -> bool {
+        if plane.device == parent.device || self.is_sm_disabled(plane) {
+            return false;
         }
-        self.planes.as_deref().unwrap_or_default()
+        let port_guid = self.port_guid(parent);
+        if port_guid.is_some() && port_guid == self.port_guid(plane) {
+            return true;
+        }
+        let node_guid = self.node_guid(parent.device);
+        self.ports_of(parent.device).len() == 1
+            && node_guid.is_some()
+            && node_guid == self.node_guid(plane.device)
     }
 
-    fn pair_planes(&mut self) -> Vec<Carrier> {
-        let (mut all, mut planes) = (Vec::new(), Vec::new());
-        if self.device_count() < 2 {
-            return planes;
-        }
-        for device in 0..self.device_count() {
-            let ports = self.ports_of(device);
-            for &port in &ports {
-                all.push(Identity {
-                    port,
-                    node_guid: None,
-                    port_guid: None,
-                    is_sm_disabled: self.is_sm_disabled(port),
-                    is_only_port: ports.len() == 1,
-                });
+    /// The ports of the other devices on this port's PCI function, where an SMI device sits. If
+    /// that function cannot be read, they are every port.
+    fn neighbours(&mut self, port: Port) -> Vec<Port> {
+        let devices = self.devices_in(self.function_path(port.device, "infiniband"));
+        let mut ports = Vec::new();
+        for device in devices.unwrap_or_else(|| (0..self.device_count()).collect()) {
+            if device != port.device {
+                ports.extend(self.ports_of(device));
             }
         }
-        if all.iter().any(|identity| identity.is_sm_disabled) {
-            for identity in &mut all {
-                identity.node_guid = self.node_guid(identity.port.device);
-                identity.port_guid = self.port_guid(identity.port);
-            }
+        ports
+    }
+
+    /// The planes of a port that has an SMI device, in order.
+    pub(crate) fn planes_of(&mut self, port: Port) -> Vec<Port> {
+        if let Some(known) = self.planes.iter().find(|known| known.0 == port) {
+            return known.1.clone();
         }
-        for parent in &all {
-            for plane in all.iter().filter(|other| parent.has_plane(other)) {
-                planes.push(Carrier {
-                    port: parent.port,
-                    via: plane.port,
-                });
-            }
+        let mut planes = Vec::new();
+        if self.device_count() > 1 && self.is_sm_disabled(port) {
+            planes = self.neighbours(port);
+            planes.retain(|&plane| self.is_plane_of(plane, port));
         }
+        self.parents
+            .extend(planes.iter().map(|&plane| (plane, Some(port))));
+        self.planes.push((port, planes.clone()));
         planes
     }
 
     /// The port that this one is a plane of. It carries every MAD but SMPs.
     pub(crate) fn parent(&mut self, plane: Port) -> Option<Port> {
-        let pair = self.planes().iter().find(|pair| pair.via == plane)?;
-        Some(pair.port)
+        if let Some(known) = self.parents.iter().find(|known| known.0 == plane) {
+            return known.1;
+        }
+        let others = match self.device_count() {
+            ..2 => Vec::new(),
+            _ => self.neighbours(plane),
+        };
+        let parent = (others.into_iter()).find(|&other| self.planes_of(other).contains(&plane));
+        self.parents.push((plane, parent));
+        parent
     }
 
     /// A port with each of its planes or, if it has none, with itself. Never empty.
     pub(crate) fn carriers_of(&mut self, port: Port) -> Vec<Carrier> {
-        let mut carriers = Vec::new();
-        for &pair in self.planes() {
-            if pair.port == port {
-                carriers.push(pair);
-            }
+        let mut vias = self.planes_of(port);
+        if vias.is_empty() {
+            vias.push(port);
         }
-        if carriers.is_empty() {
-            carriers.push(Carrier { port, via: port });
-        }
-        carriers
+        vias.into_iter().map(|via| Carrier { port, via }).collect()
     }
 
     /// A port with its first plane or, if it has none, with itself.
@@ -128,11 +112,25 @@ impl Host<'_> {
         Ok(carriers)
     }
 
-    /// Whether the port looks like a multi-plane adapter's that has no SMI device yet.
-    pub(crate) fn lacks_smi(&mut self, port: Port) -> bool {
+    /// Whether a port has planes, with or without an SMI device.
+    ///
+    /// IsSMDisabled is not enough: a BlueField's host and Socket Direct's twin say that too. But
+    /// of such ports only a multi-plane one has no QP0.
+    pub(crate) fn is_multi_plane(&mut self, port: Port) -> bool {
+        if !self.planes_of(port).is_empty() {
+            return true;
+        }
         self.is_sm_disabled(port)
             && self.foreign_kind(port).is_none()
             && !self.is_virtual_function(port.device)
-            && self.planes().iter().all(|pair| pair.port != port)
+            && match self.has_qp0(port) {
+                Some(has_qp0) => !has_qp0,
+                None => self.may_have_planes(port.device),
+            }
+    }
+
+    /// Whether the port is a multi-plane adapter's that has no SMI device yet.
+    pub(crate) fn lacks_smi(&mut self, port: Port) -> bool {
+        self.is_multi_plane(port) && self.planes_of(port).is_empty()
     }
 }

@@ -4,7 +4,7 @@ use mad_core::port::{Speed, Width};
 use mad_core::types::{CapabilityMask, Guid, Lid, PhysicalState, PortState};
 use umad_sys::sysfs;
 
-use super::{DEVICES, Host, Port};
+use super::{Host, Port};
 use crate::args::words::is;
 use crate::base::facts::Facts;
 use crate::base::text::{split_once, text};
@@ -78,16 +78,8 @@ impl Host<'_> {
         CapabilityMask::from_bits(self.port_number(port, "cap_mask").unwrap_or(0)).sm_disabled()
     }
 
-    pub(crate) fn is_virtual_function(&mut self, device: u32) -> bool {
-        self.has_directory(text!(
-            "{}/{}/device/physfn",
-            DEVICES,
-            self.device_name(device)
-        ))
-    }
-
-    /// Whether the link is up, or may be. A switch's port 0 needs none, and a plane's files show
-    /// only the state of its whole port.
+    /// Whether the link is up, or may be. A switch's port 0 needs none, and a plane's files may
+    /// show the state of its whole port.
     pub(crate) fn has_link(&mut self, port: Port) -> bool {
         let state = self.physical_state(port);
         port.number == 0
@@ -95,7 +87,32 @@ impl Host<'_> {
             || self.parent(port).is_some()
     }
 
+    /// A multi-plane port has the state of its worst plane, and the lanes of them all.
     pub(crate) fn facts(&mut self, port: Port) -> Facts {
+        let mut whole = self.own_facts(port);
+        let planes = self.planes_of(port).into_iter();
+        let planes: Vec<_> = planes.map(|plane| self.own_facts(plane)).collect();
+        if let Some(worst) = planes
+            .iter()
+            .min_by_key(|plane| (plane.state, plane.is_up()))
+        {
+            if (worst.state, worst.is_up()) < (whole.state, whole.is_up()) {
+                (whole.state, whole.physical) = (worst.state, worst.physical);
+            }
+            whole.rate = joint_rate(&planes).filter(|_| whole.is_up());
+        }
+        whole
+    }
+
+    /// What a port carries in Mb/s, if that is known: for a multi-plane port, the sum of its planes.
+    pub(crate) fn megabits(&mut self, port: Port) -> Option<u32> {
+        let carriers = self.carriers_of(port).into_iter();
+        carriers
+            .map(|carrier| self.own_facts(carrier.via).megabits())
+            .sum()
+    }
+
+    fn own_facts(&mut self, port: Port) -> Facts {
         let physical = self.physical_state(port);
         Facts {
             number: port.number,
@@ -110,6 +127,20 @@ impl Host<'_> {
             guid: self.port_guid(port),
         }
     }
+}
+
+/// The width and speed of planes together, if they have one speed and their lanes make a width.
+fn joint_rate(planes: &[Facts]) -> Option<(Width, Speed)> {
+    let (_, speed) = planes.first()?.rate?;
+    let lanes_at_speed = |plane: &Facts| {
+        let (width, _) = plane.rate.filter(|rate| rate.1 == speed)?;
+        Some(u32::from(width.lanes()))
+    };
+    let lanes: u32 = planes.iter().map(lanes_at_speed).sum::<Option<_>>()?;
+    let width = Width::ALL
+        .iter()
+        .find(|width| u32::from(width.lanes()) == lanes)?;
+    Some((*width, speed))
 }
 
 /// Reads `200 Gb/sec (4X HDR)`. Old kernels name no speed for SDR.

@@ -11,9 +11,15 @@ impl Host<'_> {
     /// Whether `ib_umad` is loaded.
     pub(crate) fn has_umad_module(&mut self) -> bool {
         if self.unread_umads.is_none() {
-            let numbers = self.numbered_entries(Text::of(UMADS), b"umad");
-            self.has_umad_module = numbers.is_some();
-            self.unread_umads = Some(numbers.unwrap_or_default());
+            let (mut umads, mut issms) = (Vec::new(), Vec::new());
+            let listed = self.list_directory(Text::of(UMADS), &mut |name| {
+                umads.extend(name.strip_prefix(b"umad").and_then(sysfs::number));
+                issms.extend(name.strip_prefix(b"issm").and_then(sysfs::number));
+            });
+            umads.sort_unstable();
+            umads.reverse();
+            self.has_umad_module = listed.is_ok();
+            (self.unread_umads, self.issms) = (Some(umads), issms);
         }
         self.has_umad_module
     }
@@ -29,6 +35,12 @@ impl Host<'_> {
             let umad = self.unread_umads.as_mut()?.pop()?;
             self.place_umad(umad);
         }
+    }
+
+    /// Whether the kernel gives the port a QP0, which shows in an issmN beside its umadN.
+    pub(super) fn has_qp0(&mut self, port: Port) -> Option<bool> {
+        let umad = self.umad_number(port)?;
+        Some(self.issms.contains(&umad))
     }
 
     fn umad_file(&mut self, umad: u32, file: &str) -> Option<&[u8]> {

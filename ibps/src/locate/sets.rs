@@ -62,7 +62,7 @@ impl Locator<'_, '_> {
     pub(crate) fn local_ports(&mut self, address: &Address) -> Outcome<Option<Vec<Port>>> {
         let host = &mut self.fabric.host;
         let all = match (&address.node, &address.ports) {
-            (Node::All, _) => host.whole_ports(self.via, self.via.port)?,
+            (Node::All, _) => host.rails(self.via)?.ports,
             (Node::Local(name), ports) => match host.whole_ports(&Via::device(name), None) {
                 Err(failure) if matches!(ports, Ports::Unsaid) => {
                     vec![host.port_under(name).ok_or(failure)?]

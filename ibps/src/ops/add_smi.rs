@@ -8,7 +8,7 @@ use crate::args::{Node, Task, Via};
 use crate::base::failure::{Failure, Kind, Outcome, fail, failure};
 use crate::base::text::{Text, text};
 use crate::fabric::{Fabric, Progress};
-use crate::host::Port;
+use crate::host::{Host, Port};
 
 /// How long the new device's umad device and its node get to appear.
 const APPEAR_MS: u32 = 5_000;
@@ -37,11 +37,11 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<Report> {
     } else {
         let host = &mut fabric.host;
         for device in host.allowed_devices(&fabric.settings.via)? {
-            let is_multi_plane = host
+            if host
                 .ports_of(device)
                 .first()
-                .is_some_and(|&port| host.lacks_smi(port) || host.first_carrier(port).via != port);
-            if is_multi_plane {
+                .is_some_and(|&port| may_need_smi(host, port))
+            {
                 report.push((Text::of(host.device_name(device)), Smi::Planned));
             }
         }
@@ -62,6 +62,11 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<Report> {
     Ok(report)
 }
 
+/// A kernel that knows nothing of planes hides them, so a chip that can have them is tried too.
+fn may_need_smi(host: &mut Host<'_>, port: Port) -> bool {
+    host.is_multi_plane(port) || (host.may_have_planes(port.device) && host.is_sm_disabled(port))
+}
+
 /// The name of a device's SMI device if it has one, and its first port. It looks afresh.
 fn smi_of(fabric: &mut Fabric<'_>, device: &str) -> Option<(Text, Port)> {
     let host = &mut fabric.host;
@@ -69,6 +74,13 @@ fn smi_of(fabric: &mut Fabric<'_>, device: &str) -> Option<(Text, Port)> {
     host.find_devices().ok()?;
     let first = *host.carriers(&Via::device(device), None).ok()?.first()?;
     (first.via != first.port).then(|| (host.shown_name(first.via.device), first.via))
+}
+
+fn has_planes(host: &mut Host<'_>, device: &str) -> bool {
+    let ports = host
+        .whole_ports(&Via::device(device), None)
+        .unwrap_or_default();
+    ports.into_iter().any(|port| host.is_multi_plane(port))
 }
 
 fn add(fabric: &mut Fabric<'_>, device: &Text) -> Outcome<Text> {
@@ -84,6 +96,11 @@ fn add(fabric: &mut Fabric<'_>, device: &Text) -> Outcome<Text> {
         Err(OLD_KERNEL) => fail!(
             Device,
             "this kernel cannot add an SMI device: that needs Linux 6.11"
+        ),
+        Err(NOT_MULTI_PLANE) if has_planes(&mut fabric.host, device) => fail!(
+            Device,
+            "{} has planes, but its firmware is too old to give an SMI device. Update it",
+            device
         ),
         Err(NOT_MULTI_PLANE) => fail!(
             Unusable,

@@ -7,7 +7,7 @@ use mad_core::smp::{PortInfo, SmpAttribute};
 use mad_core::types::Key;
 
 use super::discover::{self, MapEnd};
-use crate::args::{Discovery, View};
+use crate::args::View;
 use crate::base::failure::Outcome;
 use crate::fabric::{Fabric, Task};
 
@@ -29,14 +29,15 @@ impl Mapped {
 }
 
 pub(crate) fn run(fabric: &mut Fabric<'_>, wants_codes: bool) -> Outcome<Mapped> {
-    let walk = discover::run(fabric, &Discovery::TOPOLOGY, false)?;
+    let walk = discover::run_first(fabric)?;
     // Not even the local node answered, so there is no map to give.
     if walk
+        .fabrics
         .walks
         .iter()
         .all(|walked| walked.chart.map().nodes().is_empty())
     {
-        walk.verdict.clone()?;
+        walk.verdict()?;
     }
     let mut reader = CodeReader {
         key: fabric.settings.key.unwrap_or(Key(0)),
@@ -44,7 +45,7 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, wants_codes: bool) -> Outcome<Mapped>
         asked: Vec::new(),
         codes: Vec::new(),
     };
-    if wants_codes && let Some(walked) = walk.walks.first() {
+    if wants_codes && let Some(walked) = walk.fabrics.walks.first() {
         walk.visit(View::Topology, &mut |_, end| {
             if let Some(path) = end.path().filter(|_| end.peer().is_some()) {
                 reader.unasked.push((end.socket(), path));

@@ -9,7 +9,6 @@ use super::together;
 use crate::args::ibportstate::Request;
 use crate::args::{Node, Via};
 use crate::base::failure::Outcome;
-use crate::base::text::Text;
 use crate::fabric::Fabric;
 use crate::host::{Host, Port};
 use crate::locate::{Locator, Spot};
@@ -94,8 +93,8 @@ fn reach(fabric: &mut Fabric<'_>, origin: &Origin, request: &Request) -> Outcome
     let (mut local, mut holders) = (origin.port, origin.allowed.iter());
     loop {
         let via = Via {
-            device: Some(Text::of(fabric.host.device_name(local.device))),
             port: Some(local.number),
+            ..Via::device(fabric.host.device_name(local.device))
         };
         let found = Locator::new(fabric, &via, scope, !request.change.is_empty())
             .find_one(&request.node, request.port);

@@ -4,11 +4,12 @@ use super::page::{Page, say};
 use super::port::write_facts;
 use super::table::{STATES, add_cell, short_states};
 use crate::base::text::{Escaped, Text, text};
-use crate::ops::list::Listed;
+use crate::ops::list::PortList;
 
-pub(crate) fn print(page: &mut Page<'_>, ports: &[Listed]) {
+pub(crate) fn print(page: &mut Page<'_>, list: &PortList) {
+    let ports = &list.ports;
     if page.style.is_json() {
-        return write_json(page, ports);
+        return write_json(page, list);
     }
     let longest = ports
         .iter()
@@ -37,18 +38,32 @@ pub(crate) fn print(page: &mut Page<'_>, ports: &[Listed]) {
             None => say!(page, "{}\n", row),
         }
     }
+    for card in &list.dead {
+        let row = add_cell(Text::new(), Some(card.address.0.clone()), name_width);
+        say!(page, "{}Failed: {}\n", row, &card.why);
+    }
 }
 
-fn write_json(page: &mut Page<'_>, ports: &[Listed]) {
+fn write_json(page: &mut Page<'_>, list: &PortList) {
     page.json().open("ports", '[');
-    for port in ports {
+    for port in &list.ports {
         let json = page.json();
         json.open("", '{');
         json.string("device", &port.device);
         write_facts(json, &port.facts);
         json.string_or_null("rate", port.rate.as_deref());
+        json.flag("rail", port.is_rail);
         json.string_or_null("remark", port.remark.as_deref());
         json.close('}');
     }
-    page.json().close(']');
+    let json = page.json();
+    json.close(']');
+    json.open("failed_cards", '[');
+    for card in &list.dead {
+        json.open("", '{');
+        json.string("pci_address", &card.address.0);
+        json.string("reason", &card.why);
+        json.close('}');
+    }
+    json.close(']');
 }

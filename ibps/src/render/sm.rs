@@ -35,7 +35,7 @@ pub(crate) fn print(page: &mut Page<'_>, report: &Report) -> Outcome {
             note!(
                 page,
                 "On {}, {} {} at SM LID {}, where no live master was found.",
-                &subnet.walked.start,
+                subnet.start(),
                 stale.ports,
                 if stale.ports == 1 {
                     "port still points"
@@ -64,14 +64,14 @@ fn standing(manager: &Manager) -> (&'static str, Option<u32>) {
 }
 
 fn print_subnet(page: &mut Page<'_>, subnet: &Subnet) {
-    let (is_json, start) = (page.style.is_json(), &subnet.walked.start);
+    let (is_json, start) = (page.style.is_json(), &subnet.start());
     if is_json {
         let json = page.json();
         json.open("", '{');
-        json.string("local_port", start);
+        json.string("local_port", &subnet.walks[0].start);
         json.open("managers", '[');
     }
-    let map = subnet.walked.chart.map();
+    let map = subnet.walks[0].chart.map();
     for manager in &subnet.managers {
         match manager.end(&map) {
             Some(end) if is_json => write_manager(page, &end, manager),
@@ -91,7 +91,7 @@ fn print_subnet(page: &mut Page<'_>, subnet: &Subnet) {
         }
         json.close(']');
     }
-    findings::report(page, std::slice::from_ref(&subnet.walked));
+    findings::report(page, &subnet.walks);
     if is_json {
         page.json().close('}');
     }

@@ -5,7 +5,7 @@ use core::fmt;
 use crate::exchange::{Answer, Instant, Machine, NoReply, Request};
 use crate::route::Route;
 use crate::smp::{NodeInfo, SmInfo, SmpAttribute};
-use crate::types::{Key, SmState, Status};
+use crate::types::{Key, SmState, Status, StatusCode};
 
 /// What is behind a port that claims to have a subnet manager. It never holds the SM_Key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,6 +97,12 @@ impl Machine for ManagerProbe {
                     state: info.sm_state(),
                     priority: info.priority().to_u8(),
                 })
+            }
+            // Linux answers so for a port on which no program listens.
+            (Step::Manager, Answer::Refused(status))
+                if status.code() == StatusCode::ATTRIBUTE_UNSUPPORTED =>
+            {
+                Step::Done(Vitals::Dead)
             }
             (Step::Manager, Answer::Refused(status)) => Step::Done(Vitals::Refused(status)),
             (Step::Manager, _) => Step::Port,

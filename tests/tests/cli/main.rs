@@ -20,6 +20,7 @@ mod operations;
 mod output;
 mod planes;
 mod property;
+mod rails;
 mod rates;
 mod secrets;
 mod sets;

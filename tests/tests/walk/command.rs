@@ -186,7 +186,7 @@ fn a_silent_node_an_unset_lid_and_a_full_description_leave_the_rest() {
     let document = json_of(&mut host, "discover --json");
     assert_eq!(
         document["gaps"],
-        json!([{"kind": "silent", "path": "0,1,3,2", "port": null}])
+        json!([{"kind": "silent", "local_port": "mlx5_0/1", "path": "0,1,3,2", "port": null}])
     );
     assert_eq!(
         (&document["complete"], &document["error"]["kind"]),
@@ -208,7 +208,7 @@ fn a_duplicate_outranks_a_gap_and_names_both_routes() {
     let duplicates = &json_of(&mut host, "discover --json")["duplicates"];
     assert_eq!(
         *duplicates,
-        json!([{"guid": "0x0002c9030000a000", "paths": ["0,1", "0,1,3"]}])
+        json!([{"guid": "0x0002c9030000a000", "local_port": "mlx5_0/1", "paths": ["0,1", "0,1,3"]}])
     );
 }
 
@@ -262,9 +262,9 @@ fn a_failed_write_is_a_failure_and_a_closed_pipe_is_not() {
 }
 
 #[test]
-fn the_walk_starts_from_the_named_port_or_the_first_with_a_link() {
+fn the_walk_starts_from_the_named_port_or_those_with_a_link() {
     for (mut host, command, switch) in [
-        (pr847::healthy(), "discover", "switch-a"),
+        (pr847::healthy(), "discover -P 1", "switch-a"),
         (pr847::healthy(), "discover -P 2", "switch-b"),
         (pr847::stranded(), "discover", "switch-b"),
     ] {
@@ -341,12 +341,11 @@ fn a_port_with_no_link_is_a_failure_and_not_a_clean_fabric() {
 }
 
 #[test]
-fn a_second_fabric_is_mentioned_and_a_second_port_on_the_first_is_not() {
-    assert!(
-        pr847::healthy()
-            .run("discover")
-            .stderr
-            .contains("walked from mlx4_0/1")
+fn a_second_fabric_is_walked_and_a_second_port_on_the_first_is_not() {
+    let sections = |mut host: Host| host.run("discover").stdout.matches("Initiated").count();
+    assert_eq!(
+        [pr847::healthy(), incumbent::unmanaged()].map(sections),
+        [2, 1]
     );
     assert_eq!(incumbent::unmanaged().run("discover").stderr, "");
 }

@@ -8,6 +8,7 @@ mod diff;
 mod drive;
 mod drop_in;
 mod duplicates;
+mod fabrics;
 #[cfg(feature = "tools")]
 mod fence;
 mod find;

@@ -120,7 +120,7 @@ fn each_fabric_and_plane_is_judged() {
     );
 
     let (code, found) = managers(&mut connectx8::with_smi(Planes::Independent));
-    assert_eq!((code, found.len()), (0, 4));
+    assert_eq!((code, found.len()), (0, 1));
 
     let outcome = pr847::stranded().run("sm -P 1");
     assert!(

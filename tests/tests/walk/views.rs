@@ -73,7 +73,7 @@ fn a_gap_is_never_a_pass() {
     );
     assert_eq!(
         json_of(&mut host, "discover --json")["gaps"],
-        json!([{"kind": "busy", "path": "0,1,3", "port": null}])
+        json!([{"kind": "busy", "local_port": "mlx5_0/1", "path": "0,1,3", "port": null}])
     );
 }
 
@@ -144,13 +144,10 @@ fn every_address_reads_the_port_of_its_line() {
 }
 
 #[test]
-fn problems_cover_every_plane_once_and_other_views_name_the_rest() {
+fn every_plane_is_covered_once_and_one_with_no_link_is_named() {
     let mut host = connectx8::with_smi(Planes::Independent);
     let topology = host.run("discover");
-    assert_eq!(
-        topology.stderr,
-        "ibps: walked the plane smi0/1, and not smi0/2 smi0/3 smi0/4; -C and -P choose another\n"
-    );
+    assert_eq!(topology.stdout.matches("# Fabric on smi0/").count(), 4);
     let check = host.run("discover check");
     assert_eq!(
         (check.code, check.stdout.as_str(), check.stderr.as_str()),
@@ -172,12 +169,12 @@ fn problems_cover_every_plane_once_and_other_views_name_the_rest() {
     host.fabric.settle();
     let topology = host.run("discover");
     assert!(
-        topology.code == 0 && topology.stdout.contains("leaf-p2"),
+        topology.code == 4 && topology.stdout.contains("leaf-p2"),
         "{topology:?}"
     );
     let check = host.run("discover check");
     assert!(
-        check.code == 1 && check.stderr.contains("smi0/1 has no link"),
+        check.code == 6 && check.stderr.contains("smi0/1 (the plane has no link"),
         "{check:?}"
     );
 }

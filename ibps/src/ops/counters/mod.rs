@@ -3,6 +3,7 @@
 mod clear;
 pub(crate) mod fabric;
 mod reading;
+pub(crate) mod sweep;
 
 use mad_core::perf::Depth;
 use mad_core::port::{Action, Ceiling, Change, Scope, Speed};
@@ -13,12 +14,17 @@ pub(crate) use reading::{Reading, unread_words};
 
 use super::report::{PortReport, PortReports, Report, Verdict};
 use crate::args::{Task, Verb};
+use crate::base::coverage::Coverage;
 use crate::base::failure::{Cause, Kind, Outcome};
 use crate::base::text::text;
 use crate::fabric::{Fabric, Job, Progress};
 
 /// The most that the counts may delay a plain query by.
 const GLANCE_MS: u32 = 200;
+
+/// Why a node keeps silent when it is asked for its counts from a port that has only the key 0x7fff.
+pub(crate) const LIMITED_MEMBER: &str =
+    "this host is a limited member of the default partition, so most nodes may not give it counts";
 
 /// The counts of a report's link.
 pub(crate) struct LinkCounts {
@@ -67,6 +73,16 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<Report> {
         }
     }
     Ok(Report::new(reports, task, Kind::NoAnswer))
+}
+
+/// An interrupt ends the interval early, so that what has risen so far is still reported.
+fn let_interval_pass(fabric: &mut Fabric<'_>, millis: u32, coverage: &mut Coverage) {
+    fabric.catch_interrupts();
+    let began = fabric.now();
+    if fabric.pause(millis, Progress::Interval).is_err() {
+        let why = text!("interrupted after {} s", fabric.now().since(began) / 1000);
+        coverage.miss(text!("the rest of the interval"), why);
+    }
 }
 
 /// Gives each good report its link's counts, or their rise over an interval.

@@ -1,14 +1,24 @@
 //! One port of a map, and which views it is in.
 
 use mad_core::cabling::Socket;
-use mad_core::port::Diagnosis;
+use mad_core::port::{Diagnosis, Speed};
 use mad_core::route::Path;
-use mad_core::types::{Guid, PhysicalState};
+use mad_core::types::{Guid, PhysicalState, PortState};
 use mad_core::walk::{Map, Node, Port};
 
 use crate::args::View;
 use crate::base::facts::Facts;
 use crate::base::inventory::link_rate;
+
+/// What is wrong at a port.
+#[derive(Clone, Copy)]
+pub(crate) enum Flaw {
+    Link(Diagnosis),
+    /// Its link carries less than `--rate`, which is this many Mb/s.
+    BelowRate(u32),
+    /// It is a plane with no link, though another plane shows that the cable is there.
+    LostPlane,
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct MapEnd<'a> {
@@ -17,7 +27,17 @@ pub(crate) struct MapEnd<'a> {
     pub(crate) port: &'a Port,
 }
 
-impl MapEnd<'_> {
+impl<'a> MapEnd<'a> {
+    /// Every port, in the map's own order.
+    pub(crate) fn each(map: &'a Map<'a>) -> impl Iterator<Item = Self> {
+        let ends_of = move |node| {
+            map.ports(node)
+                .iter()
+                .map(move |port| Self { map, node, port })
+        };
+        map.nodes().iter().flat_map(ends_of)
+    }
+
     pub(crate) fn peer(&self) -> Option<Self> {
         let (node, port) = self.map.peer(self.port)?;
         Some(Self {
@@ -89,7 +109,42 @@ impl MapEnd<'_> {
         Diagnosis::problem(port.state(), port.physical_state(), port.rates(), far)
     }
 
-    pub(crate) fn is_in(&self, view: View) -> bool {
+    /// How many such ports make up a cable. An XDR cable's four lanes may be divided among planes.
+    fn planes_in_cable(&self) -> u32 {
+        let rates = self
+            .port
+            .rates()
+            .filter(|rates| rates.speeds_supported.contains(Speed::Xdr));
+        let widest = rates.and_then(|rates| rates.widths_supported.highest());
+        widest.map_or(1, |width| (4 / u32::from(width.lanes())).max(1))
+    }
+
+    /// Whether this is one plane of an adapter's multi-plane port.
+    pub(crate) fn is_plane(&self) -> bool {
+        !self.node.is_switch() && self.node.info().num_ports() > 1 && self.planes_in_cable() > 1
+    }
+
+    /// The link's rate or, for a plane, that of a cable whose planes all run as it does.
+    pub(crate) fn cable_megabits(&self) -> Option<u32> {
+        let far = self.peer().map_or(1, |peer| peer.planes_in_cable());
+        Some(self.facts().megabits()? * self.planes_in_cable().max(far))
+    }
+
+    /// What `--problems` lists the port for. With `--rate`, that replaces the best of both ends.
+    pub(crate) fn flaw(&self, least_megabits: Option<u32>) -> Option<Flaw> {
+        let is_active = self.port.state() == PortState::ACTIVE && self.port.is_up();
+        if let Some(least) = least_megabits.filter(|_| is_active && self.peer().is_some()) {
+            let is_slow = self
+                .cable_megabits()
+                .is_none_or(|megabits| megabits < least);
+            return is_slow.then_some(Flaw::BelowRate(least));
+        }
+        let mut ports = self.map.ports(self.node).iter();
+        let is_lost_plane = self.is_plane() && !self.port.is_up() && ports.any(Port::is_up);
+        (self.problem().map(Flaw::Link)).or(is_lost_plane.then_some(Flaw::LostPlane))
+    }
+
+    pub(crate) fn is_in(&self, view: View, least_megabits: Option<u32>) -> bool {
         match view {
             View::Topology => true,
             _ if self.port.number() == 0 => false,
@@ -98,8 +153,8 @@ impl MapEnd<'_> {
                 self.port.physical_state() > PhysicalState::POLLING || self.peer().is_some()
             }
             View::Down if self.port.physical_state() == PhysicalState::POLLING => true,
-            View::Problems | View::Down => self.problem().is_some(),
-            View::Counters | View::Diff => false,
+            View::Problems | View::Down | View::Counters => self.flaw(least_megabits).is_some(),
+            View::Diff => false,
         }
     }
 }

@@ -1,20 +1,64 @@
 //! Each link of a fabric that has errors, and each node that could not be read.
 
-use mad_core::perf::{Counter, Counts};
+use mad_core::perf::{Counter, Counts, Unread};
 
 use super::table::{Link, Side};
 use crate::args::Discovery;
 use crate::base::failure::Outcome;
 use crate::base::text::{Escaped, Text, text};
-use crate::ops::counters::fabric::{Report, end_at, place_of};
-use crate::ops::counters::{Reading, unread_words};
-use crate::ops::discover::MapEnd;
+use crate::ops::counters::fabric::{FabricCounts, Suspect, counted_peer};
+use crate::ops::counters::sweep::{Findings, end_at, index_of};
+use crate::ops::counters::{LIMITED_MEMBER, Reading, unread_words};
+use crate::ops::discover::{MapEnd, Walked};
 use crate::render::port::{write_facts, write_node};
 use crate::render::{Page, discover, say};
 
-pub(crate) fn print(page: &mut Page<'_>, report: &Report, discovery: &Discovery) -> Outcome {
-    let (map, is_json) = (&report.walk.walks[0].chart.map(), page.style.is_json());
+pub(crate) fn print(page: &mut Page<'_>, report: &FabricCounts, discovery: &Discovery) -> Outcome {
+    let is_json = page.style.is_json();
     discover::begin(page, &report.walk);
+    if discovery.is_check {
+        discover::print_view(page, &report.walk, discovery);
+    }
+    if is_json {
+        page.json()
+            .number_or_null("interval_ms", discovery.interval_ms);
+        page.json().open("links", '[');
+    }
+    for (index, suspect) in report.links.iter().enumerate() {
+        if index > 0 && !is_json {
+            say!(page, "\n");
+        }
+        print_link(page, report, suspect, discovery.interval_ms.is_some());
+    }
+    if is_json {
+        page.json().close(']');
+        page.json().open("unread", '[');
+    } else {
+        // On a terminal the gaps follow the links. A failed write is reported at the end.
+        let _ = page.flush();
+    }
+    if !is_json && report.links.is_empty() && report.walk.verdict().is_ok() {
+        let new = discovery.interval_ms.map_or("", |_| "new ");
+        page.warn(text!("No link has {}errors.\n", new));
+    }
+    for (walked, findings) in report.walk.fabrics.walks.iter().zip(&report.findings) {
+        if let Some(findings) = findings {
+            print_gaps(page, walked, findings);
+        }
+    }
+    if is_json {
+        page.json().close(']');
+    }
+    discover::finish(page, &report.walk, discovery)
+}
+
+fn print_link(page: &mut Page<'_>, report: &FabricCounts, suspect: &Suspect, is_rise: bool) {
+    let walked = &report.walk.fabrics.walks[suspect.walk];
+    let map = &walked.chart.map();
+    let (Some(end), Some(findings)) = (end_at(map, suspect.index), &report.findings[suspect.walk])
+    else {
+        return;
+    };
     // Of a clean port, only that much was kept.
     let mut clean = Counts::UNKNOWN;
     for &counter in Counter::ALL {
@@ -22,57 +66,51 @@ pub(crate) fn print(page: &mut Page<'_>, report: &Report, discovery: &Discovery)
             clean.set(counter, 0);
         }
     }
-    if is_json {
-        page.json()
-            .number_or_null("interval_ms", discovery.interval_ms);
-        page.json().open("links", '[');
-    }
-    for (index, rank) in report.links.iter().enumerate() {
-        let Some(end) = end_at(map, rank.place) else {
-            continue;
+    let side = |end: &MapEnd<'_>| {
+        let (counts, unread) = match findings.get(index_of(end)) {
+            Some(Ok(counts)) => (&**counts, None),
+            Some(Err(reason)) => (Reading::UNKNOWN, Some(why_unread(findings, *reason))),
+            None => (&clean, None),
         };
-        let side = |end: &MapEnd<'_>| {
-            let (counts, unread) = match report.findings.get(place_of(end)) {
-                Some(Ok(counts)) => (&**counts, None),
-                Some(Err(reason)) => (Reading::UNKNOWN, Some(unread_words(*reason))),
-                None => (&clean, None),
-            };
-            Side {
-                title: text!("{} port {}", name(page, end), end.port.number()),
-                counts,
-                is_from_sysfs: false,
-                unread,
-            }
-        };
-        let peer = end.peer();
-        let link = Link {
-            near: side(&end),
-            far: peer.as_ref().map(side),
-            is_rise: discovery.interval_ms.is_some(),
-        };
-        let address = discover::links::address(&report.walk.walks[0], &end, true);
-        if is_json {
-            page.json().open("", '{');
-            page.json().string("lasting_address", &address);
-            write_end(page, "port", Some(&end));
-            write_end(page, "peer", peer.as_ref());
-            link.write_json(page.json());
-            page.json().close('}');
-        } else {
-            say!(page, "{}{}\n", if index == 0 { "" } else { "\n" }, address);
-            link.print_rows(page);
-            page.print(link.findings());
+        Side {
+            title: match end.is_plane() {
+                true => text!("{} all planes", name(page, end)),
+                false => text!("{} port {}", name(page, end), end.port.number()),
+            },
+            counts,
+            is_from_sysfs: findings.local.contains(&index_of(end)),
+            unread,
         }
+    };
+    let link = Link {
+        near: side(&end),
+        far: counted_peer(&end).as_ref().map(side),
+        is_rise,
+    };
+    let address = discover::links::address(walked, &end, true);
+    if page.style.is_json() {
+        page.json().open("", '{');
+        page.json().string("lasting_address", &address);
+        write_end(page, "port", Some(&end));
+        write_end(
+            page,
+            "peer",
+            end.peer().filter(|_| !end.is_plane()).as_ref(),
+        );
+        link.write_json(page.json());
+        page.json().close('}');
+    } else {
+        say!(page, "{}\n", address);
+        link.print_rows(page);
+        page.print(link.findings());
     }
-    if is_json {
-        page.json().close(']');
-    } else if report.links.is_empty() && report.walk.verdict.is_ok() {
-        let new = discovery.interval_ms.map_or("", |_| "new ");
-        page.warn(text!("No link has {}errors.\n", new));
+}
+
+fn why_unread(findings: &Findings, reason: Unread) -> Text {
+    match reason {
+        Unread::Silent if findings.is_limited => Text::of(LIMITED_MEMBER),
+        _ => unread_words(reason),
     }
-    print_gaps(page, report);
-    discover::findings::report(page, &report.walk.walks);
-    report.walk.verdict.clone()
 }
 
 fn name(page: &Page<'_>, end: &MapEnd<'_>) -> Text {
@@ -92,26 +130,19 @@ fn write_end(page: &mut Page<'_>, key: &str, end: Option<&MapEnd<'_>>) {
 }
 
 /// Each run of a node's ports that could not be read for one reason.
-fn print_gaps(page: &mut Page<'_>, report: &Report) {
-    let (map, is_json) = (&report.walk.walks[0].chart.map(), page.style.is_json());
-    if is_json {
-        page.json().open("unread", '[');
-    } else {
-        // On a terminal the gaps follow the links. A failed write is reported at the end.
-        let _ = page.flush();
-    }
-    let runs = report
-        .findings
-        .0
+fn print_gaps(page: &mut Page<'_>, walked: &Walked, findings: &Findings) {
+    let (map, is_json) = (&walked.chart.map(), page.style.is_json());
+    let runs = findings
+        .ports
         .chunk_by(|one, next| one.0 + 1 == next.0 && one.1.as_ref().err() == next.1.as_ref().err());
     for run in runs {
-        let [(place, Err(reason)), ..] = run else {
+        let [(index, Err(unread)), ..] = run else {
             continue;
         };
-        let Some(end) = end_at(map, *place) else {
+        let Some(end) = end_at(map, *index) else {
             continue;
         };
-        let (first, reason) = (u32::from(end.port.number()), unread_words(*reason));
+        let (first, reason) = (u32::from(end.port.number()), why_unread(findings, *unread));
         let last = first + run.len() as u32 - 1;
         if is_json {
             page.json().open("", '{');
@@ -122,6 +153,10 @@ fn print_gaps(page: &mut Page<'_>, report: &Report) {
             json.string("reason", &reason);
             json.close('}');
         }
+        // That is true of nearly every node, and the verdict says it once.
+        if findings.is_limited && *unread == Unread::Silent {
+            continue;
+        }
         let (name, guid) = (name(page, &end), end.node.info().node_guid());
         page.warn(text!(
             "ibps: gap: {} ports {}-{} ({}): {}\n",
@@ -131,8 +166,5 @@ fn print_gaps(page: &mut Page<'_>, report: &Report) {
             guid,
             reason
         ));
-    }
-    if is_json {
-        page.json().close(']');
     }
 }

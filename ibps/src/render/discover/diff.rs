@@ -155,7 +155,7 @@ pub(super) fn print(page: &mut Page<'_>, report: &Report, saved: &Inventory, is_
             page,
             "CHANGE             PORT                      PEER                      RATE\n"
         );
-    } else if is_terminal && report.verdict.is_ok() {
+    } else if is_terminal && report.verdict().is_ok() {
         say!(page, "No differences.\n");
     }
     for difference in &report.differences {

@@ -29,7 +29,7 @@ pub(crate) fn print(page: &mut Page<'_>, mapped: &Mapped, format: Format) {
             is_grouped,
             shows_hops,
         } => {
-            for walked in &report.walks {
+            for walked in &report.fabrics.walks {
                 print_topology(page, mapped, &walked.chart.map(), is_grouped, shows_hops);
             }
         }
@@ -41,7 +41,7 @@ pub(crate) fn print(page: &mut Page<'_>, mapped: &Mapped, format: Format) {
         Format::Ports => report.visit(View::Topology, &mut |_, end| print_port(page, end)),
     }
     super::warn_of_left_out(page, report);
-    findings::report(page, &report.walks);
+    findings::report(page, &report.fabrics.walks);
 }
 
 fn print_topology(
@@ -100,7 +100,13 @@ fn most_hops(map: &Map<'_>) -> usize {
 
 /// For `-s`: a line for each node, in the order in which they answered.
 pub(crate) fn print_finds(page: &mut Page<'_>, mapped: &Mapped) {
-    for map in mapped.walk.walks.iter().map(|walked| walked.chart.map()) {
+    for map in mapped
+        .walk
+        .fabrics
+        .walks
+        .iter()
+        .map(|walked| walked.chart.map())
+    {
         for node in map.nodes() {
             let Some(path) = map.path(node) else { continue };
             let info = node.info();

@@ -16,7 +16,7 @@ pub(super) fn write_nodes(page: &mut Page<'_>, report: &Report, view: View) {
     };
     page.json().open("nodes", '[');
     let mut open: Option<*const Node> = None;
-    report.visit(view, &mut |_, end| {
+    report.visit(view, &mut |walked, end| {
         let previous = open.replace(end.node);
         if previous != open {
             if previous.is_some() {
@@ -24,12 +24,13 @@ pub(super) fn write_nodes(page: &mut Page<'_>, report: &Report, view: View) {
             }
             open_node(page, "", end.node);
             let (json, info) = (page.json(), end.node.info());
+            json.string("local_port", &walked.start);
             json.hex("system_image_guid", Some(info.system_image_guid().0));
             json.number("vendor_id", info.vendor_id().get());
             json.number("device_id", info.device_id().into());
             json.open("ports", '[');
         }
-        write_port(page, end);
+        write_port(page, end, report.least_megabits);
     });
     if open.is_some() {
         close_node(page);
@@ -42,7 +43,7 @@ fn open_node(page: &mut Page<'_>, key: &str, node: &Node) {
     write_node(page, node.info(), node.description());
 }
 
-fn write_port(page: &mut Page<'_>, end: &MapEnd<'_>) {
+fn write_port(page: &mut Page<'_>, end: &MapEnd<'_>, least_megabits: Option<u32>) {
     let json = page.json();
     json.open("", '{');
     write_facts(json, &end.facts());
@@ -55,7 +56,7 @@ fn write_port(page: &mut Page<'_>, end: &MapEnd<'_>) {
     {
         json.number("supported_mbps", supported_megabits);
     }
-    json.flag("problem", end.problem().is_some());
+    json.flag("problem", end.flaw(least_megabits).is_some());
     match end.peer() {
         Some(peer) => {
             open_node(page, "peer", peer.node);

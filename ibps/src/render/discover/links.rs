@@ -6,7 +6,7 @@ use super::words::{Place, add_ends, or_dash, rate};
 use crate::args::View;
 use crate::base::names::states;
 use crate::base::text::{Gigabits, Text, text};
-use crate::ops::discover::{MapEnd, Report, Walked};
+use crate::ops::discover::{Flaw, MapEnd, Report, Walked};
 use crate::render::advice::suggest;
 use crate::render::table::{STATES, add_cell, fit, short_states};
 use crate::render::{Page, say};
@@ -17,8 +17,8 @@ pub(super) fn print_fields(page: &mut Page<'_>, report: &Report, view: View, by_
     report.visit(view, &mut |walked, end| {
         let facts = end.facts();
         // Scripts read this field of --links as "slower than enabled", which a capped link is not.
-        let reason =
-            shortfall(end).filter(|_| view != View::Links || end.allowed_megabits().is_some());
+        let reason = shortfall(end, report)
+            .filter(|_| view != View::Links || end.allowed_megabits().is_some());
         say!(
             page,
             "{}\t{}\t{}\t{}\t{}\t{}\n",
@@ -39,7 +39,7 @@ pub(super) fn print_table(page: &mut Page<'_>, report: &Report, view: View, by_g
     report.visit(view, &mut |walked, end| {
         if end
             .peer()
-            .is_some_and(|peer| peer.is_in(view) && peer.precedes(end))
+            .is_some_and(|peer| peer.is_in(view, report.least_megabits) && peer.precedes(end))
         {
             return;
         }
@@ -54,9 +54,9 @@ pub(super) fn print_table(page: &mut Page<'_>, report: &Report, view: View, by_g
         let row = add_ends(Text::new(), &Place::of(names, end), far.as_ref());
         let row = add_cell(row, Some(fit(short_states(&facts), STATES)), STATES);
         say!(page, "{}{}\n", row, rate(facts.rate));
-        if by_guid || end.problem().is_some() {
+        if by_guid || end.flaw(report.least_megabits).is_some() {
             let mut advice =
-                shortfall(end).map_or_else(|| text!(" "), |reason| text!("  {}.", reason));
+                shortfall(end, report).map_or_else(|| text!(" "), |reason| text!("  {}.", reason));
             let key = if walked.needs_key { "-y KEY " } else { "" };
             suggest(
                 &mut advice,
@@ -66,7 +66,7 @@ pub(super) fn print_table(page: &mut Page<'_>, report: &Report, view: View, by_g
             say!(page, "{}\n", advice);
         }
     });
-    if is_empty && report.verdict.is_ok() {
+    if is_empty && view != View::Counters && report.verdict().is_ok() {
         say!(page, "No problems.\n");
     }
 }
@@ -80,22 +80,28 @@ pub(crate) fn address(walked: &Walked, end: &MapEnd<'_>, by_guid: bool) -> Text 
     text!("{} {}{}", node, end.port.number(), &walked.device_option)
 }
 
-/// Why the link is slower than it could be.
-fn shortfall(end: &MapEnd<'_>) -> Option<Text> {
-    if let Some(megabits) = end.allowed_megabits() {
-        return Some(text!("both ends allow {}", Gigabits(megabits)));
-    }
-    let Diagnosis::Capped {
-        near,
-        supported_megabits,
-    } = end.problem()?
-    else {
-        return None;
-    };
-    let place = if near { "this" } else { "the far" };
-    Some(text!(
-        "capped at {} end; both support {}",
-        place,
-        Gigabits(supported_megabits)
-    ))
+/// Why the link carries less than it should.
+fn shortfall(end: &MapEnd<'_>, report: &Report) -> Option<Text> {
+    Some(
+        match (end.flaw(report.least_megabits), end.allowed_megabits()) {
+            (Some(Flaw::BelowRate(least)), _) => text!("below {}", Gigabits(least)),
+            (Some(Flaw::LostPlane), _) => text!("another plane of its cable is up"),
+            (_, Some(megabits)) => text!("both ends allow {}", Gigabits(megabits)),
+            (
+                Some(Flaw::Link(Diagnosis::Capped {
+                    near,
+                    supported_megabits,
+                })),
+                None,
+            ) => {
+                let place = if near { "this" } else { "the far" };
+                text!(
+                    "capped at {} end; both support {}",
+                    place,
+                    Gigabits(supported_megabits)
+                )
+            }
+            (Some(Flaw::Link(_)) | None, None) => return None,
+        },
+    )
 }

@@ -18,45 +18,55 @@ use crate::ops::discover::Report;
 
 pub(crate) fn print(page: &mut Page<'_>, report: &Report, discovery: &Discovery) -> Outcome {
     begin(page, report);
+    print_view(page, report, discovery);
+    finish(page, report, discovery)
+}
+
+/// What comes before any view: where the walks began, and what they left out.
+pub(crate) fn begin(page: &mut Page<'_>, report: &Report) {
+    if !page.style.is_json() {
+        return warn_of_left_out(page, report);
+    }
+    for left_out in &report.left_out {
+        page.note(left_out.clone());
+    }
+    let (json, walks) = (page.json(), &report.fabrics.walks);
+    json.string_or_null("local_port", walks.first().map(|walked| &*walked.start));
+    json.open("local_ports", '[');
+    for walked in walks {
+        json.string("", &walked.start);
+    }
+    json.close(']');
+    let has_no_gap = walks.iter().all(|walked| walked.chart.map().is_complete());
+    json.flag("complete", has_no_gap && report.fabrics.coverage.is_whole());
+}
+
+/// For `--counters`, the view is of the problems.
+pub(crate) fn print_view(page: &mut Page<'_>, report: &Report, discovery: &Discovery) {
     let is_json = page.style.is_json();
     let is_terminal = !is_json && page.console.is_terminal(Stream::Out);
     match (&discovery.saved, discovery.view) {
         (Some(saved), _) => diff::print(page, report, saved, is_terminal),
         (None, view) if is_json => json::write_nodes(page, report, view),
         (None, View::Topology) => topology::print(page, report),
-        (None, view @ (View::Problems | View::Down)) if is_terminal => {
+        (None, view @ (View::Problems | View::Down | View::Counters)) if is_terminal => {
             links::print_table(page, report, view, discovery.by_guid)
         }
         (None, view) => links::print_fields(page, report, view, discovery.by_guid),
     }
-    findings::report(page, &report.walks);
-    report.verdict.clone()
 }
 
-/// What comes before any view: where the walk began, and what it left out.
-pub(crate) fn begin(page: &mut Page<'_>, report: &Report) {
-    if !page.style.is_json() {
-        return warn_of_left_out(page, report);
+/// What comes after any view, and the verdict.
+pub(crate) fn finish(page: &mut Page<'_>, report: &Report, discovery: &Discovery) -> Outcome {
+    findings::report(page, &report.fabrics.walks);
+    if discovery.is_check || matches!(discovery.view, View::Problems | View::Down) {
+        findings::report_clashes(page, &report.fabrics.walks);
     }
-    if let Some(left_out) = &report.left_out {
-        page.note(left_out.clone());
-    }
-    let json = page.json();
-    json.string_or_null(
-        "local_port",
-        report.walks.first().map(|walked| &*walked.start),
-    );
-    json.flag(
-        "complete",
-        report
-            .walks
-            .iter()
-            .all(|walked| walked.chart.map().is_complete()),
-    );
+    report.verdict()
 }
 
 fn warn_of_left_out(page: &mut Page<'_>, report: &Report) {
-    if let Some(left_out) = &report.left_out {
+    for left_out in &report.left_out {
         page.warn(text!("ibps: {}\n", left_out));
     }
 }

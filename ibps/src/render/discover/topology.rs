@@ -4,10 +4,9 @@ use mad_core::types::NodeType;
 use mad_core::walk::Node;
 
 use super::words::{node_id, rate};
-use crate::args::View;
 use crate::base::name_map::NameMap;
 use crate::base::text::{Escaped, Hex, Text, put, text};
-use crate::ops::discover::{MapEnd, Report};
+use crate::ops::discover::{MapEnd, Report, sorted_nodes};
 use crate::render::{Page, say};
 
 /// The two programs differ only in how they write names.
@@ -50,20 +49,32 @@ pub(super) enum Grouping {
     Chassis(usize),
 }
 
+/// A section for each fabric. An adapter that is on several is in each, with its cables there.
 pub(super) fn print(page: &mut Page<'_>, report: &Report) {
-    if let Some(local) = report
-        .walks
-        .first()
-        .and_then(|walked| walked.chart.map().nodes().first())
-    {
-        print_header(page, local, "");
-    }
-    report.visit(View::Topology, &mut |_, end| {
-        if end.is_first() {
-            print_node(page, end, Dialect::Ibps, Grouping::Unasked);
+    let walks = &report.fabrics.walks;
+    for (index, walked) in walks.iter().enumerate() {
+        let map = &walked.chart.map();
+        let Some(local) = map.nodes().first() else {
+            continue;
+        };
+        let title = match walks.len() {
+            1 => Text::new(),
+            _ => text!("# Fabric on {}\n", &walked.start),
+        };
+        if index > 0 {
+            say!(page, "\n");
         }
-        print_cable(page, end, Dialect::Ibps, "");
-    });
+        print_header(page, local, &title);
+        for node in sorted_nodes(map) {
+            for port in map.ports(node) {
+                let end = &MapEnd { map, node, port };
+                if end.is_first() {
+                    print_node(page, end, Dialect::Ibps, Grouping::Unasked);
+                }
+                print_cable(page, end, Dialect::Ibps, "");
+            }
+        }
+    }
 }
 
 /// It has no date, so that two maps of one fabric are the same bytes.

@@ -76,7 +76,15 @@ impl Host {
         let (device, index) = (self.device_under(interface)?, interface.port - 1);
         let ifindex = |name: &str| Some(2 + self.interfaces.iter().position(|i| i.name == name)?);
         match rest {
-            [] => directory("type ifindex iflink dev_port dev_id device"),
+            [] => directory("type address ifindex iflink dev_port dev_id device"),
+            ["address"] => {
+                let guid = self.fabric[device.ports[usize::from(index)].port].guid;
+                let bytes = guid.to_be_bytes().map(|byte| format!("{byte:02x}"));
+                line(format!(
+                    "00:00:10:49:fe:80:00:00:00:00:00:00:{}",
+                    bytes.join(":")
+                ))
+            }
             ["ifindex"] => line(ifindex(&interface.name)?),
             ["iflink"] => line(ifindex(
                 interface.parent.as_ref().unwrap_or(&interface.name),

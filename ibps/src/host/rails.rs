@@ -1,0 +1,185 @@
+//! Rails: the host's own InfiniBand cables, among all else that sysfs shows as a port.
+//!
+//! `all`, a bare `check`, `--at-least`, `sm` and `discover` mean rails. A port that is none must
+//! neither stand in for a dead one nor fail a healthy host.
+
+use umad_sys::sysfs;
+
+use super::nvlink::NvLink;
+use super::{DeadCard, Host, Port};
+use crate::args::Via;
+use crate::base::coverage::Coverage;
+use crate::base::failure::Outcome;
+use crate::base::text::text;
+
+/// What a local port is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Rail,
+    /// It is not InfiniBand, but this.
+    Foreign(&'static str),
+    /// One plane of that multi-plane port.
+    Plane(Port),
+    /// Socket Direct's second function, on the cable of that port.
+    Twin(Port),
+    /// A virtual function, on a host that has physical ones.
+    Virtual,
+    /// It manages NVLink.
+    NvLink,
+    /// It may manage NVLink. Only root can tell.
+    Doubtful,
+}
+
+/// The rails that `-C` and `-P` allow.
+#[derive(Default)]
+pub(crate) struct Rails {
+    /// A port for each that has a device, in order.
+    pub(crate) ports: Vec<Port>,
+    /// Those that have none.
+    pub(crate) dead: Vec<DeadCard>,
+    /// The ports that may be rails too.
+    pub(crate) coverage: Coverage,
+}
+
+/// What every port is, which only the whole host can show.
+pub(super) struct Census {
+    roles: Vec<(Port, Role)>,
+    dead: Vec<DeadCard>,
+}
+
+impl Host<'_> {
+    /// With `-C`, they are that device's InfiniBand ports, whatever those are for.
+    pub(crate) fn rails(&mut self, via: &Via) -> Outcome<Rails> {
+        let mut rails = Rails::default();
+        if let Err(failure) = self.find_devices() {
+            rails.dead = self.dead_cards();
+            return match via.device.is_some() || rails.dead.is_empty() {
+                true => Err(failure),
+                false => Ok(rails),
+            };
+        }
+        let ports = self.whole_ports(via, via.port)?;
+        if via.device.is_some() {
+            rails.ports = ports;
+            rails
+                .ports
+                .retain(|&port| self.foreign_kind(port).is_none());
+            return Ok(rails);
+        }
+        for port in ports {
+            match self.role(port) {
+                Role::Rail => rails.ports.push(port),
+                Role::Doubtful => {
+                    let why = text!("only root can tell if it is a rail, or manages NVLink");
+                    rails.coverage.miss(self.name(port), why);
+                }
+                Role::Foreign(_)
+                | Role::Plane(_)
+                | Role::Twin(_)
+                | Role::Virtual
+                | Role::NvLink => {}
+            }
+        }
+        rails.dead.clone_from(&self.census().dead);
+        Ok(rails)
+    }
+
+    pub(crate) fn role(&mut self, port: Port) -> Role {
+        let mut roles = self.census().roles.iter();
+        roles
+            .find(|row| row.0 == port)
+            .map_or(Role::Rail, |row| row.1)
+    }
+
+    /// Socket Direct's other functions on a rail's cable.
+    pub(crate) fn twins_of(&mut self, rail: Port) -> Vec<Port> {
+        let roles = self.census().roles.iter();
+        roles
+            .filter(|row| row.1 == Role::Twin(rail))
+            .map(|row| row.0)
+            .collect()
+    }
+
+    fn census(&mut self) -> &Census {
+        let census = self.census.take().unwrap_or_else(|| self.take_census());
+        self.census.insert(census)
+    }
+
+    fn take_census(&mut self) -> Census {
+        let mut roles = Vec::new();
+        for port in self
+            .allowed_ports(&Via::default(), None)
+            .unwrap_or_default()
+        {
+            let role = match (self.foreign_kind(port), self.parent(port)) {
+                (Some(kind), _) => Role::Foreign(kind),
+                (None, Some(parent)) => Role::Plane(parent),
+                _ if self.is_virtual_function(port.device) => Role::Virtual,
+                _ => Role::Rail,
+            };
+            roles.push((port, role));
+        }
+        let mut dead = self.dead_cards();
+        let devices: Vec<_> = ports_that_are(Role::Rail, &roles)
+            .map(|port| port.device)
+            .collect();
+        for (device, nvlink) in self.find_nvlink(&devices) {
+            let role = match nvlink {
+                NvLink::No => continue,
+                NvLink::Perhaps => Role::Doubtful,
+                NvLink::Yes => Role::NvLink,
+            };
+            for row in roles.iter_mut().filter(|row| row.0.device == device) {
+                row.1 = role;
+            }
+            if !dead.is_empty()
+                && let Some(address) = self.pci_address(device)
+            {
+                dead.retain(|card| card.address.parts().0 != address.parts().0);
+            }
+        }
+        let physical: Vec<_> = ports_that_are(Role::Rail, &roles).collect();
+        for (port, role) in &mut roles {
+            match role {
+                Role::Rail => *role = self.owner(*port, &physical).map_or(Role::Rail, Role::Twin),
+                Role::Virtual if physical.is_empty() && dead.is_empty() => *role = Role::Rail,
+                _ => {}
+            }
+        }
+        Census { roles, dead }
+    }
+
+    /// The port whose cable this one shares, if it is a twin: one with no SMI, on the same card as
+    /// a function of the same number that has the SMI.
+    fn owner(&mut self, port: Port, physical: &[Port]) -> Option<Port> {
+        if self.has_own_smi(port) || self.is_multi_plane(port) {
+            return None;
+        }
+        let (card, address) = (self.card(port)?, self.pci_address(port.device)?);
+        physical.iter().copied().find(|&other| {
+            other.device != port.device
+                && other.number == port.number
+                && self.card(other) == Some(card)
+                && self.has_own_smi(other)
+                && (self.pci_address(other.device))
+                    .is_some_and(|beside| beside.parts().1 == address.parts().1)
+        })
+    }
+
+    /// `has_smi` exists only with NVIDIA's own drivers.
+    fn has_own_smi(&mut self, port: Port) -> bool {
+        !self.is_sm_disabled(port) && self.port_number(port, "has_smi") != Some(0)
+    }
+
+    /// The GUID that all the functions of a card share.
+    fn card(&mut self, port: Port) -> Option<u64> {
+        sysfs::guid(self.device_file(port.device, "sys_image_guid")?).filter(|&guid| guid != 0)
+    }
+}
+
+fn ports_that_are(role: Role, roles: &[(Port, Role)]) -> impl Iterator<Item = Port> {
+    roles
+        .iter()
+        .filter(move |row| row.1 == role)
+        .map(|row| row.0)
+}
