@@ -12,7 +12,7 @@ use ibps_tests::model::{Fabric, Record};
 use libfuzzer_sys::fuzz_target;
 use mad_core::exchange::{Exchange, Instant, Slot};
 use mad_core::port::{Action, Ceiling, Change, Control, Options, Outcome, Setting, Target, Until};
-use mad_core::port::{Speed, Width};
+use mad_core::port::{Speed, Vacancy, Width};
 use mad_core::route::{Path, Route};
 use mad_core::types::Lid;
 
@@ -71,6 +71,7 @@ fn change(script: &mut Script) -> (Change, Vec<Field>) {
         Activate,
     ];
     let mut change = Change::new(actions.get(usize::from(script.byte() % 8)).copied());
+    change.lid_vacancy = Vacancy::Free;
     let mut fields = Vec::new();
     if matches!(change.action, Some(Down | Arm | Activate)) {
         fields.push(PORT_STATE);
@@ -214,9 +215,10 @@ fuzz_target!(|input: &[u8]| {
     if options.dry_run || matches!(outcome, Outcome::Refused(_) | Outcome::Unread(_)) {
         assert!(sets.is_empty(), "{outcome:?} after a Set");
     }
+    let used_placeholder = control.placeholder_fields() != (false, false);
     let port_sets = || sets.iter().filter(|set| set.attribute() == wire::PORT_INFO);
     for set in port_sets() {
-        let may_add_lids = control.used_placeholder();
+        let may_add_lids = used_placeholder;
         assert!(
             replies
                 .iter()
@@ -232,7 +234,7 @@ fuzz_target!(|input: &[u8]| {
                 && port_sets().any(|set| header::TID_LOW.get(&set.mad) == transaction)
         };
         let refused = replies.iter().filter(is_busy).count();
-        let allowed = 1 + refused + usize::from(control.used_placeholder());
+        let allowed = 1 + refused + usize::from(used_placeholder);
         assert!(port_sets().count() <= allowed, "a retrain was sent again");
     }
 });

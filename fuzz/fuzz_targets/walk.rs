@@ -69,7 +69,6 @@ fuzz_target!(|input: &[u8]| {
     ][usize::from(shape & 3)];
     let guid = Guid((target & 15).into());
     options.stop_at = (shape & 4 != 0).then_some(guid);
-    options.avoid = (shape & 8 != 0).then_some((guid, target >> 4));
     options.per_node = (target & 1 != 0).then_some(4);
     let window = 1 + usize::from(shape >> 4 & 3);
 
@@ -137,11 +136,7 @@ fn check(map: &Map<'_>, options: &Options) {
                         "half a cable"
                     );
                 }
-                None if is_whole
-                    && node.is_switch()
-                    && port.number() != 0
-                    && options.avoid.is_none() =>
-                {
+                None if is_whole && node.is_switch() && port.number() != 0 => {
                     assert!(
                         port.is_read() && !port.is_up(),
                         "a port was left out with no gap"

@@ -236,19 +236,27 @@ fn main() {
                 fabric.connect(near, far);
             }
         }
+        let second = fabric.add_adapter("second", 0x40, 1, Speed::Edr).port(1);
+        fabric.connect(switch.port(4), second);
+        // The switch's program resets that port too.
+        let in_batch = u32::from(which == "switch");
         fabric.settle();
-        let retrains = |fabric: &Fabric| [target, bystander].map(|port| fabric[port].retrains);
+        let retrains =
+            |fabric: &Fabric| [target, bystander, second].map(|port| fabric[port].retrains);
         let (before, settings) = (retrains(&fabric), fabric[target].info);
 
         let (succeeded, stack) = run(qemu, image, &mut fabric, local);
         assert_eq!((succeeded, fabric[target].is_up()), (has_cable, has_cable));
         assert_eq!(
             fabric.log.iter().filter(|request| request.is_set()).count(),
-            1
+            1 + in_batch as usize
         );
         assert_eq!(fabric[target].info, settings);
         if has_cable {
-            assert_eq!(retrains(&fabric), [before[0] + 1, before[1]]);
+            assert_eq!(
+                retrains(&fabric),
+                [before[0] + 1, before[1], before[2] + in_batch]
+            );
         }
         most_stack = most_stack.max(stack);
     }

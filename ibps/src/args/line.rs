@@ -127,6 +127,7 @@ impl<'a> Line<'a> {
         let mut values = Values::new();
         if with_default_file {
             config::read(system, config::DEFAULT_PATH, &mut values)?;
+            values.end_defaults();
         }
         for item in self.scanner.clone() {
             if let Item::Option(option, Some(value)) = item {

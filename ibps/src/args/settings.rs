@@ -38,6 +38,8 @@ impl Via {
 /// How to talk to the fabric.
 pub(crate) struct Settings {
     pub(crate) via: Via,
+    /// What the default configuration file alone allows, and so a later command with no options.
+    pub(crate) configured_via: Via,
     pub(crate) key: Option<Key>,
     /// Whether a suggested command would need `-y` too.
     pub(crate) key_is_typed: bool,

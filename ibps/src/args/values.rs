@@ -65,6 +65,7 @@ pub(super) struct Values {
     /// Two for each option, its name and its value, which are empty unless it was given.
     words: Vec<OsString>,
     pub(super) vendor_attribute: bool,
+    configured_via: Via,
 }
 
 impl Values {
@@ -74,6 +75,7 @@ impl Values {
         Self {
             words,
             vendor_attribute: true,
+            configured_via: Via::default(),
         }
     }
 
@@ -94,6 +96,11 @@ impl Values {
         Ok(())
     }
 
+    /// Notes that all values so far are the default configuration file's.
+    pub(super) fn end_defaults(&mut self) {
+        self.configured_via = Rest(Arguments::from_vec(self.words.clone())).via();
+    }
+
     /// The settings, and the values that are left for the command.
     pub(super) fn finish(self, line: &Line<'_>) -> (Settings, Rest) {
         let mut rest = Rest(Arguments::from_vec(self.words));
@@ -103,16 +110,10 @@ impl Values {
             .map(|window| window.min(WIDEST_WINDOW) as u8);
         let settings = Settings {
             via: Via {
-                device: rest
-                    .word(Opt::Device)
-                    .and_then(|name| words::device_name(&name).ok()),
                 is_device_configured: !line.has(Opt::Device),
-                // To infiniband-diags, port 0 means any.
-                port: rest
-                    .number(Opt::Port)
-                    .map(|port| port as u8)
-                    .filter(|&port| port != 0),
+                ..rest.via()
             },
+            configured_via: self.configured_via,
             key,
             key_is_typed: key.is_some() && (line.has(Opt::MKey) || line.has(Opt::Config)),
             sa_lid: rest.number(Opt::SmPort).map(|lid| Lid(lid as u16)),
@@ -133,6 +134,16 @@ impl Values {
 pub(super) struct Rest(Arguments);
 
 impl Rest {
+    fn via(&mut self) -> Via {
+        let (device, port) = (self.word(Opt::Device), self.number(Opt::Port));
+        Via {
+            device: device.and_then(|name| words::device_name(&name).ok()),
+            is_device_configured: true,
+            // To infiniband-diags, port 0 means any.
+            port: port.map(|port| port as u8).filter(|&port| port != 0),
+        }
+    }
+
     pub(super) fn number(&mut self, option: Opt) -> Option<u64> {
         self.0
             .opt_value_from_os_str(option.long(), parser(option)?)

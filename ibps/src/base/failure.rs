@@ -1,6 +1,6 @@
 //! Why a command failed, and its exit code.
 
-use crate::base::text::Text;
+use crate::base::text::{Text, put, text};
 
 /// Declares each kind with its name in JSON and its exit code.
 macro_rules! kinds {
@@ -77,12 +77,26 @@ pub(crate) struct Cause {
     pub(crate) kind: Kind,
     /// What happened and what to do next. Foreign text in it is already escaped.
     pub(crate) message: Text,
+    /// The ibps command that the message ends in, if it does.
+    pub(crate) remedy: Option<Text>,
 }
 
 impl Cause {
     #[inline(never)]
     pub(crate) fn new(kind: Kind, message: Text) -> Failure {
-        Box::new(Self { kind, message })
+        Box::new(Self {
+            kind,
+            message,
+            remedy: None,
+        })
+    }
+
+    /// Ends the message with a command, given by its words after `ibps`.
+    pub(crate) fn with_remedy(mut self: Box<Self>, words: Text) -> Failure {
+        let command = text!("ibps {}", words);
+        put!(self.message, " {}", &command);
+        self.remedy = Some(command);
+        self
     }
 }
 

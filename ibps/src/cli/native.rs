@@ -108,15 +108,15 @@ fn operate<'c>(
         Command::Ports(task) => match task.verb {
             Verb::Query => {
                 let report = ops::query::run(fabric, task)?;
-                Box::new(move |page| render::query::print(page, &report))
+                pair(report, render::query::print, render::query::write)
             }
             Verb::Change => {
                 let report = ops::change::run(fabric, task)?;
-                Box::new(move |page| render::change::print(page, &report, task.dry_run))
+                pair(report, render::change::print, render::change::write)
             }
             Verb::Check => {
                 let report = ops::check::run(fabric, task)?;
-                Box::new(move |page| render::check::print(page, &report))
+                pair(report, render::check::print, render::check::write)
             }
             Verb::AddSmi => {
                 let report = ops::add_smi::run(fabric, task)?;
@@ -124,7 +124,11 @@ fn operate<'c>(
             }
             Verb::Counters | Verb::ClearCounters if built::COUNTERS => {
                 let report = ops::counters::run(fabric, task)?;
-                Box::new(move |page| render::counters::print(page, &report, task))
+                pair(
+                    report,
+                    |page, report| render::counters::print(page, report, task),
+                    |page, report| render::counters::write(page, report, task),
+                )
             }
             Verb::Counters | Verb::ClearCounters => {
                 fail!(NotBuilt, "this build of ibps lacks counters")
@@ -133,6 +137,18 @@ fn operate<'c>(
         Command::Discover(_) | Command::Managers => {
             fail!(NotBuilt, "this build of ibps lacks the walk")
         }
+    })
+}
+
+/// Pairs a report with its two renderers: for text, and for JSON.
+fn pair<'c, R: 'c>(
+    report: R,
+    print: impl FnOnce(&mut Page<'_>, &R) -> Outcome + 'c,
+    write: impl FnOnce(&mut Page<'_>, &R) -> Outcome + 'c,
+) -> Renderer<'c> {
+    Box::new(move |page| match page.style.is_json() {
+        true => write(page, &report),
+        false => print(page, &report),
     })
 }
 

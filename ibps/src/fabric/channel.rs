@@ -146,10 +146,10 @@ impl Fabric<'_> {
             ),
             Errno::EPROTONOSUPPORT if self.host.lacks_smi(port) => failure!(
                 Unusable,
-                "{} has no QP0. A multi-plane adapter needs an SMI device; add it with: ibps {} add-smi",
-                name,
-                self.host.shown_name(port.device)
-            ),
+                "{} has no QP0. A multi-plane adapter needs an SMI device; add it with:",
+                name
+            )
+            .with_remedy(text!("{} add-smi", self.host.shown_name(port.device))),
             Errno::EPROTONOSUPPORT => {
                 failure!(Unusable, "{} cannot send SMPs: it has no QP0", name)
             }

@@ -1,10 +1,10 @@
 //! Walking a fabric, into tables on the heap that cost only what it fills.
 
-use mad_core::types::Key;
-use mad_core::walk::{self, Found, Gap, Map, Node, Options, Table, Walk};
+use mad_core::walk::{self, Detail, Found, Gap, Map, Node, Options, Table, Walk};
 
 use super::{Fabric, Progress, Task};
 use crate::base::failure::Outcome;
+use crate::base::text::text;
 use crate::host::{Host, Port};
 
 /// Over 40 ports for each LID of a subnet. It bounds the memory that a faulty fabric can take.
@@ -22,7 +22,7 @@ impl<T> Table<T> for Rows<T> {
     }
 
     fn push_row(&mut self, row: T) -> bool {
-        let fits = self.0.len() < MAX_ROWS && self.0.try_reserve(1).is_ok();
+        let fits = self.0.len() < MAX_ROWS;
         if fits {
             self.0.push(row);
         }
@@ -44,6 +44,7 @@ impl Task for Walk<'_> {
 pub(crate) struct Chart {
     /// The local port that the paths leave by.
     pub(crate) start: Port,
+    pub(crate) detail: Detail,
     nodes: Rows<Node>,
     ports: Rows<walk::Port>,
     start_gap: Option<Gap>,
@@ -78,9 +79,9 @@ impl Chart {
 }
 
 impl Fabric<'_> {
-    /// Walks from a local port. The key and the vendor attribute come from the settings.
+    /// Walks from a local port. The key and the vendor attribute are filled in here.
     pub(crate) fn walk(&mut self, start: Port, mut options: Options) -> Outcome<Chart> {
-        options.key = self.settings.key.unwrap_or(Key(0));
+        options.key = self.header_key(start);
         options.vendor_port_info = self.settings.vendor_attribute;
         options.per_node =
             Some(self.settings.node_window).filter(|&most| most < self.settings.window);
@@ -92,8 +93,14 @@ impl Fabric<'_> {
         if let Some(local) = nodes.0.first() {
             self.check_origin(start, local.info())?;
         }
+        let has_gap = !Map::from_tables(&nodes.0, &ports.0, start_gap).is_complete();
+        if has_gap && self.withholds_key(start) {
+            let advice = self.how_to_send_key(start);
+            self.remark(text!("Some nodes did not answer: {}", advice));
+        }
         Ok(Chart {
             start,
+            detail: options.detail,
             nodes,
             ports,
             start_gap,

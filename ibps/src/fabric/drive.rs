@@ -24,7 +24,7 @@ const MOST_STRAYS: u32 = 64;
 
 /// A port that has jobs to run, and its channel.
 #[derive(Clone, Copy)]
-struct Lane {
+struct Outlet {
     port: Port,
     channel: usize,
 }
@@ -63,23 +63,23 @@ impl Fabric<'_> {
         jobs: &mut [Job<'_>],
         is_enough: &dyn Fn(&[Job<'_>]) -> bool,
     ) -> Outcome {
-        let mut lanes = self.open_lanes(jobs);
+        let mut outlets = self.open_outlets(jobs);
         let mut mad = [0; MAD_SIZE];
         let mut now = self.now();
-        // Each pass attends to every lane. Within it, a reply costs only its own lane's work.
+        // Each pass attends to every outlet. Within it, a reply costs only its own outlet's work.
         loop {
             let mut deadline = now.after(Progress::INTERVAL_MS);
-            lanes.retain(|&lane| {
+            outlets.retain(|&outlet| {
                 let group = &mut Group {
                     jobs,
-                    port: lane.port,
+                    port: outlet.port,
                 };
-                self.channels[lane.channel].exchange.on_wake(now, group);
-                self.transmit(lane, group, &mut now, &mut deadline)
+                self.channels[outlet.channel].exchange.on_wake(now, group);
+                self.transmit(outlet, group, &mut now, &mut deadline)
             });
             let (mut may_extend, mut strays) = (true, 0);
             loop {
-                if lanes.is_empty() || is_enough(jobs) {
+                if outlets.is_empty() || is_enough(jobs) {
                     return Ok(());
                 }
                 if built::HINTS
@@ -101,19 +101,19 @@ impl Fabric<'_> {
                     | Event::Failed(handle, _) => handle,
                 };
                 self.note_removal(event);
-                let listens = |lane: &Lane| self.channels[lane.channel].handle == handle;
-                let Some(at) = lanes.iter().position(listens) else {
+                let listens = |outlet: &Outlet| self.channels[outlet.channel].handle == handle;
+                let Some(at) = outlets.iter().position(listens) else {
                     break;
                 };
-                let lane = lanes[at];
+                let outlet = outlets[at];
                 let group = &mut Group {
                     jobs,
-                    port: lane.port,
+                    port: outlet.port,
                 };
-                let is_expected = self.deliver(lane, group, event, &mad, now);
+                let is_expected = self.deliver(outlet, group, event, &mad, now);
                 may_extend |= is_expected;
-                if !self.transmit(lane, group, &mut now, &mut deadline) {
-                    lanes.remove(at);
+                if !self.transmit(outlet, group, &mut now, &mut deadline) {
+                    outlets.remove(at);
                 }
                 // A flood of strays must not keep requests from timing out.
                 strays += u32::from(now >= deadline && !is_expected);
@@ -140,15 +140,15 @@ impl Fabric<'_> {
         Ok(())
     }
 
-    fn open_lanes(&mut self, jobs: &mut [Job<'_>]) -> Vec<Lane> {
-        let mut lanes: Vec<Lane> = Vec::new();
+    fn open_outlets(&mut self, jobs: &mut [Job<'_>]) -> Vec<Outlet> {
+        let mut outlets: Vec<Outlet> = Vec::new();
         for job in jobs {
-            if lanes.iter().all(|lane| lane.port != job.port) {
+            if outlets.iter().all(|outlet| outlet.port != job.port) {
                 match self.channel(job.port) {
                     Ok(channel) => {
                         self.channels[channel].exchange.restart();
                         self.channels[channel].leave_at = None;
-                        lanes.push(Lane {
+                        outlets.push(Outlet {
                             port: job.port,
                             channel,
                         });
@@ -157,7 +157,7 @@ impl Fabric<'_> {
                 }
             }
         }
-        lanes
+        outlets
     }
 
     /// A removal is reported only once, perhaps while the channel has no job.
@@ -174,7 +174,7 @@ impl Fabric<'_> {
     /// Says whether the event was the reply to a request in flight.
     fn deliver(
         &mut self,
-        lane: Lane,
+        outlet: Outlet,
         group: &mut Group<'_, '_>,
         event: Event,
         mad: &[u8; MAD_SIZE],
@@ -182,12 +182,12 @@ impl Fabric<'_> {
     ) -> bool {
         match event {
             Event::Received(_) => {
-                self.trace(lane.port, Step::Received, mad);
-                return self.channels[lane.channel]
+                self.trace(outlet.port, Step::Received, mad);
+                return self.channels[outlet.channel]
                     .exchange
                     .on_packet(now, mad, group);
             }
-            Event::TimedOut(_) => self.give_up(lane, group, mad, now),
+            Event::TimedOut(_) => self.give_up(outlet, group, mad, now),
             _ => {}
         }
         false
@@ -195,29 +195,29 @@ impl Fabric<'_> {
 
     fn give_up(
         &mut self,
-        lane: Lane,
+        outlet: Outlet,
         group: &mut Group<'_, '_>,
         mad: &[u8; MAD_SIZE],
         now: Instant,
     ) {
-        self.trace(lane.port, Step::TimedOut, mad);
-        self.channels[lane.channel]
+        self.trace(outlet.port, Step::TimedOut, mad);
+        self.channels[outlet.channel]
             .exchange
             .on_undelivered(now, mad, group);
     }
 
-    /// Sends all that the lane has to send. Says whether it is still at work, and if so brings
+    /// Sends all that the outlet has to send. Says whether it is still at work, and if so brings
     /// `deadline` forward to when it next needs attention.
     fn transmit(
         &mut self,
-        lane: Lane,
+        outlet: Outlet,
         group: &mut Group<'_, '_>,
         now: &mut Instant,
         deadline: &mut Instant,
     ) -> bool {
-        let mut error = self.channels[lane.channel].fatal;
+        let mut error = self.channels[outlet.channel].fatal;
         while error.is_none()
-            && let Some(request) = self.channels[lane.channel]
+            && let Some(request) = self.channels[outlet.channel]
                 .exchange
                 .next_packet(*now, group)
                 .cloned()
@@ -225,17 +225,19 @@ impl Fabric<'_> {
             let smp = SmpDirectedRoute::view(request.mad());
             let local_key = has_no_hops(&request).then(|| smp.m_key());
             let sent =
-                match local_key.is_some() && local_key == self.channels[lane.channel].wrong_key {
+                match local_key.is_some() && local_key == self.channels[outlet.channel].wrong_key {
                     true => Err(Errno::EINVAL),
-                    false => self.send(lane, &request),
+                    false => self.send(outlet, &request),
                 };
             match sent {
                 // The driver failed this one request, as it does for a wrong M_Key.
-                Err(Errno::EINVAL) if local_key.is_some() && !self.may_not_send_smps(lane.port) => {
+                Err(Errno::EINVAL)
+                    if local_key.is_some() && !self.may_not_send_smps(outlet.port) =>
+                {
                     if smp.method() == Method::GET {
-                        self.channels[lane.channel].wrong_key = local_key;
+                        self.channels[outlet.channel].wrong_key = local_key;
                     }
-                    self.give_up(lane, group, request.mad(), *now)
+                    self.give_up(outlet, group, request.mad(), *now)
                 }
                 sent => error = sent.err(),
             }
@@ -243,10 +245,10 @@ impl Fabric<'_> {
             *now = self.now();
         }
         if let Some(error) = error {
-            group.fail(&self.device_failure(lane.port, error));
+            group.fail(&self.device_failure(outlet.port, error));
             return false;
         }
-        let channel = &mut self.channels[lane.channel];
+        let channel = &mut self.channels[outlet.channel];
         let Some(at) = channel.exchange.wake_at(group) else {
             return false;
         };
@@ -259,9 +261,9 @@ impl Fabric<'_> {
         *now < leave_at
     }
 
-    fn send(&mut self, lane: Lane, request: &Request) -> Result<(), Errno> {
+    fn send(&mut self, outlet: Outlet, request: &Request) -> Result<(), Errno> {
         let queue = queue_of(request.class());
-        let usual_level = self.agent(lane.channel, lane.port, queue)?;
+        let usual_level = self.agent(outlet.channel, outlet.port, queue)?;
         let to = Destination {
             queue,
             lid: request.destination().0,
@@ -271,7 +273,7 @@ impl Fabric<'_> {
             p_key_index: match (queue, self.settings.pkey_index) {
                 (Queue::Smp, _) => 0,
                 (_, Some(index)) => index,
-                (_, None) => self.host.membership(lane.port).index,
+                (_, None) => self.host.membership(outlet.port).index,
             },
             queue_pair: request.redirection().map(|(queue_pair, _)| queue_pair),
             timeout_ms: request.timeout_ms(),
@@ -279,9 +281,9 @@ impl Fabric<'_> {
         let sent = self
             .host
             .system
-            .send(self.channels[lane.channel].handle, to, request.mad());
+            .send(self.channels[outlet.channel].handle, to, request.mad());
         // Only now, since a blocked standard error must not hold up a Set that has been judged fresh.
-        self.trace(lane.port, Step::Sent, request.mad());
+        self.trace(outlet.port, Step::Sent, request.mad());
         self.mads_sent = self.mads_sent.saturating_add(1);
         sent
     }

@@ -2,7 +2,7 @@
 
 use mad_core::exchange::{Answer, Instant, Machine, Request};
 use mad_core::find::{LidLookup, LidTrace};
-use mad_core::port::{Control, Survey};
+use mad_core::port::{Member, Standing, Survey};
 
 use super::Progress;
 use crate::base::facts::Facts;
@@ -12,25 +12,15 @@ use crate::host::Port;
 /// A request's tag holds its job's number above this many bits of the machine's own.
 const TAG_BITS: u32 = 16;
 
-/// How far a change has come.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Standing {
-    /// Stopping now could leave a Set unchecked.
-    Working,
-    /// Only the link is awaited.
-    Waiting,
-    Succeeded,
-    Failed,
-}
-
 /// A machine, and what the loop needs to know of it.
 pub(crate) trait Task: Machine {
     fn progress(&self) -> Progress {
         Progress::Answer
     }
 
-    fn standing(&self) -> Standing {
-        Standing::Working
+    /// How far it has come, if it is a change.
+    fn standing(&self) -> Option<Standing> {
+        None
     }
 
     /// Whether, once it is done, the replies that are still to come are not worth a timeout.
@@ -49,21 +39,17 @@ impl Task for LidLookup {
     }
 }
 
-impl Task for Control {
+impl Task for Member {
     fn progress(&self) -> Progress {
-        match self.has_written() || self.is_waiting() {
-            true => Progress::Link(self.latest().map(Facts::of)),
+        let control = self.control();
+        match control.has_written() || control.is_waiting() {
+            true => Progress::Link(control.latest().map(Facts::of)),
             false => Progress::Answer,
         }
     }
 
-    fn standing(&self) -> Standing {
-        match self.outcome() {
-            Some(outcome) if outcome.is_success() => Standing::Succeeded,
-            Some(_) => Standing::Failed,
-            None if self.is_waiting() => Standing::Waiting,
-            None => Standing::Working,
-        }
+    fn standing(&self) -> Option<Standing> {
+        Some(Member::standing(self))
     }
 }
 

@@ -4,10 +4,11 @@ mod channel;
 mod chart;
 mod drive;
 mod job;
+mod key;
 mod observer;
 
 pub(crate) use chart::Chart;
-pub(crate) use job::{Job, Standing, Task};
+pub(crate) use job::{Job, Task};
 pub(crate) use observer::{Observer, Progress, Step};
 
 use mad_core::exchange::Instant;
@@ -17,6 +18,7 @@ use crate::base::system::System;
 use crate::base::text::{Text, put};
 use crate::host::Host;
 use channel::Channel;
+use key::KeyHomes;
 
 pub(crate) struct Fabric<'a> {
     pub(crate) host: Host<'a>,
@@ -26,6 +28,7 @@ pub(crate) struct Fabric<'a> {
     pub(crate) remarks: Text,
     pub(crate) mads_sent: u32,
     channels: Vec<Channel>,
+    key_homes: KeyHomes,
     observer: &'a mut dyn Observer,
 }
 
@@ -41,6 +44,7 @@ impl<'a> Fabric<'a> {
             remarks: Text::new(),
             mads_sent: 0,
             channels: Vec::new(),
+            key_homes: KeyHomes::default(),
             observer,
         }
     }

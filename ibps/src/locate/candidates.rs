@@ -3,49 +3,61 @@
 use mad_core::route::{Path, Route};
 use mad_core::types::Lid;
 
-use super::{Locator, Spot, Spots};
+use super::{Lane, Locator};
 use crate::args::{Node, Via};
 use crate::base::failure::{Outcome, fail};
 use crate::host::Port;
 
 impl Locator<'_, '_> {
     /// Surveys one port through the right local port. The node has answered; its port may not have.
-    #[inline(never)] // In its caller's large stack frame, every instruction would be longer.
-    pub(crate) fn find_one(&mut self, node: &Node, number: u8) -> Outcome<Box<Spot>> {
+    pub(crate) fn find_one(&mut self, node: &Node, number: u8) -> Outcome<Lane> {
         self.fabric.host.find_devices()?;
-        let mut spots = match node {
+        let mut lanes = match node {
             Node::Path(path) if !path.hops().is_empty() => self.by_path(path, number)?,
             Node::Lid(lid) => self.by_lid(*lid, number)?,
             Node::Guid(guid) => return self.find_guid(*guid, number),
             Node::Local(device) => self.own_ports(&Via::device(device), number)?,
             _ => self.own_ports(self.via, number)?,
         };
-        self.ask_rivals(&mut spots)?;
-        self.choose(spots)
+        self.mean_only_port(&lanes);
+        self.ask_rivals(&mut lanes)?;
+        self.choose(lanes)
+    }
+
+    /// Lets the key leave by the local port that all these lanes are of, if there is just one.
+    pub(super) fn mean_only_port(&mut self, lanes: &[Lane]) {
+        if let [first, rest @ ..] = lanes
+            && first.is_local()
+            && rest
+                .iter()
+                .all(|lane| lane.carrier.port == first.carrier.port)
+        {
+            self.fabric.mean(first.carrier.via);
+        }
     }
 
     /// A local port by a route of no hops, or its first plane.
-    pub(super) fn local_spot(&mut self, port: Port, number: u8) -> Box<Spot> {
+    pub(super) fn local_lane(&mut self, port: Port, number: u8) -> Lane {
         let carrier = self.fabric.host.first_carrier(port);
-        self.spot(carrier, &Route::LOCAL, number)
+        self.lane(carrier, &Route::LOCAL, number)
     }
 
     /// Adds port `number` of `beside`'s device, unless it was the last to be added.
     ///
     /// Its own umad device is used if it has one: a Set through another port may pass for a Get.
-    pub(super) fn add_local(&mut self, spots: &mut Spots, beside: Port, number: u8) {
+    pub(super) fn add_local(&mut self, lanes: &mut Vec<Lane>, beside: Port, number: u8) {
         let own = Port { number, ..beside };
         let is_listed = own != beside && self.fabric.host.ports_of(own.device).contains(&own);
-        let spot = self.local_spot(if is_listed { own } else { beside }, number);
-        let is_same = |last: &Spot| {
-            last.carrier == spot.carrier && last.survey.target() == spot.survey.target()
+        let lane = self.local_lane(if is_listed { own } else { beside }, number);
+        let is_same = |last: &Lane| {
+            last.carrier == lane.carrier && last.survey.target() == lane.survey.target()
         };
-        if !spots.last().is_some_and(|last| is_same(last)) {
-            spots.push(spot);
+        if !lanes.last().is_some_and(|last| is_same(last)) {
+            lanes.push(lane);
         }
     }
 
-    fn own_ports(&mut self, via: &Via, number: u8) -> Outcome<Spots> {
+    fn own_ports(&mut self, via: &Via, number: u8) -> Outcome<Vec<Lane>> {
         let host = &mut self.fabric.host;
         let ports =
             match host.whole_ports(via, Some(number).filter(|&number| number != 0).or(via.port)) {
@@ -53,44 +65,55 @@ impl Locator<'_, '_> {
                 Err(_) if number != 0 => host.whole_ports(via, None)?,
                 ports => ports?,
             };
-        let mut spots = Spots::new();
+        let mut lanes = Vec::new();
         for &port in &ports {
-            spots.push(self.local_spot(port, number));
+            lanes.push(self.local_lane(port, number));
         }
-        Ok(spots)
+        Ok(lanes)
     }
 
     /// The first hop is the number of the local port, unless that is a switch's port 0.
-    fn by_path(&mut self, path: &Path, number: u8) -> Outcome<Spots> {
+    fn by_path(&mut self, path: &Path, number: u8) -> Outcome<Vec<Lane>> {
         let hop = path.hops().first().copied().unwrap_or(0);
-        let mut spots = Spots::new();
+        let mut lanes = Vec::new();
         for &carrier in &self.fabric.host.carriers(self.via, None)? {
             if carrier.via.number == hop || carrier.via.number == 0 {
-                spots.push(self.spot(carrier, &Route::Directed(*path), number));
+                lanes.push(self.lane(carrier, &Route::Directed(*path), number));
             }
         }
-        if spots.is_empty() {
+        // The first hop chooses a local port just as -P does.
+        let choice = Via {
+            port: Some(hop),
+            ..self.fabric.settings.via.clone()
+        };
+        let has_key = self.fabric.settings.key.is_some();
+        for lane in lanes.iter().filter(|_| has_key) {
+            if self.fabric.is_only_way(lane.carrier.port, &choice) {
+                self.fabric.mean(lane.carrier.via);
+            }
+        }
+        if lanes.is_empty() {
             fail!(
                 NotFound,
                 "there is no such local port {}; see ibps list",
                 hop
             );
         }
-        Ok(spots)
+        Ok(lanes)
     }
 
     /// The local ports that hold the LID come first.
-    fn by_lid(&mut self, lid: Lid, number: u8) -> Outcome<Spots> {
-        let (mut spots, mut others) = (Spots::new(), Vec::new());
+    fn by_lid(&mut self, lid: Lid, number: u8) -> Outcome<Vec<Lane>> {
+        let (mut lanes, mut others) = (Vec::new(), Vec::new());
         for &carrier in &self.fabric.host.carriers(self.via, self.via.port)? {
             match self.fabric.host.holds_lid(carrier.port, lid) {
-                true => self.add_local(&mut spots, carrier.port, number),
+                true => self.add_local(&mut lanes, carrier.port, number),
                 false => others.push(carrier),
             }
         }
         for &carrier in &others {
-            spots.push(self.spot(carrier, &Route::Lid(lid), number));
+            lanes.push(self.lane(carrier, &Route::Lid(lid), number));
         }
-        Ok(spots)
+        Ok(lanes)
     }
 }

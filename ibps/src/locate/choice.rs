@@ -1,8 +1,8 @@
 //! Choosing among the answers, or refusing to.
 
-use mad_core::port::End;
+use mad_core::port::{End, RouteNeed};
 
-use super::{Fate, Locator, Spot, Spots};
+use super::{Lane, Locator, Trial};
 use crate::base::built;
 use crate::base::failure::{Cause, Failure, Kind, Outcome, failure};
 use crate::base::text::{Text, put, text};
@@ -26,62 +26,74 @@ enum Rank {
     NoAnswer,
 }
 
-impl Spot {
+impl Lane {
     fn rank(&self, is_change: bool) -> Rank {
         match self.end() {
             _ if !self.has_answer() => Rank::NoAnswer,
             None => Rank::PortUnread,
             Some(_) if !is_change || self.is_local() => Rank::Direct,
             Some(end) if end.port_guid().is_none() && self.parent.is_some() => Rank::ByOtherPort,
-            Some(_) if self.needs_port() => Rank::NeedsPort,
+            Some(_) if self.survey.route_need() != RouteNeed::Nothing => Rank::NeedsPort,
             Some(_) => Rank::SparesPort,
         }
     }
 
+    /// Whether its silence may only mean that a node wants the key, which was withheld.
+    fn may_want_key(&self) -> bool {
+        let is_silence = |why: &Failure| matches!(why.kind, Kind::NoAnswer | Kind::Incomplete);
+        self.withheld_key.is_some() && self.trial.failure().is_some_and(is_silence)
+    }
+
     /// Whether this candidate shows that the address could mean a port other than `best`'s.
     fn contradicts(&self, best: &Self) -> bool {
-        let guid = |spot: &Self| spot.survey.node().map(|node| node.node_guid());
-        match (&self.fate, self.end(), best.end()) {
-            (Fate::Answered, Some(a), Some(b)) => !is_same_port(a, b),
-            (Fate::Answered, ..) => guid(self) != guid(best),
+        let guid = |lane: &Self| lane.survey.node().map(|node| node.node_guid());
+        match (&self.trial, self.end(), best.end()) {
+            (Trial::Answered, Some(a), Some(b)) => !is_same_port(a, b),
+            (Trial::Answered, ..) => guid(self) != guid(best),
             // A GUID means one node, whatever other ports might have led to.
             _ if self.expected.is_some() => false,
-            (Fate::Broken(_), ..) => true,
-            (Fate::Hidden(_), ..) => self.parent != best.parent,
+            (Trial::Broken(_), ..) => true,
+            _ if self.may_want_key() => true,
+            (Trial::Hidden(_), ..) => self.parent != best.parent,
             // A local port that can never be managed still holds its LID, so a remote node with
             // that LID is on another fabric.
-            (Fate::RuledOut(_), ..) => self.is_local() && !best.is_local(),
-            (Fate::Unasked | Fate::Silent(_), ..) => false,
+            (Trial::RuledOut(_), ..) => self.is_local() && !best.is_local(),
+            (Trial::Unasked | Trial::Silent(_), ..) => false,
         }
     }
 }
 
 impl Locator<'_, '_> {
-    pub(super) fn choose(&mut self, mut spots: Spots) -> Outcome<Box<Spot>> {
+    pub(super) fn choose(&mut self, mut lanes: Vec<Lane>) -> Outcome<Lane> {
         let (mut index, mut best_rank) = (usize::MAX, Rank::NoAnswer);
-        for (place, spot) in spots.iter().enumerate() {
-            let rank = spot.rank(self.is_change);
+        for (place, lane) in lanes.iter().enumerate() {
+            let rank = lane.rank(self.purpose.writes());
             if rank < best_rank {
                 (index, best_rank) = (place, rank);
             }
         }
-        let Some(best) = spots.get(index) else {
-            return Err(self.no_answer(&mut spots));
+        let Some(best) = lanes.get(index) else {
+            return Err(
+                match self.purpose.writes() && lanes.iter().any(Lane::may_want_key) {
+                    true => self.ambiguity(&lanes),
+                    false => self.no_answer(&mut lanes),
+                },
+            );
         };
-        if self.is_change && spots.iter().any(|other| other.contradicts(best)) {
-            return Err(self.ambiguity(&spots));
+        if self.purpose.writes() && lanes.iter().any(|other| other.contradicts(best)) {
+            return Err(self.ambiguity(&lanes));
         }
-        let chosen = spots.swap_remove(index);
-        for spot in &spots {
+        let chosen = lanes.swap_remove(index);
+        for lane in &lanes {
             // No full stop follows, since the message may end in a command.
-            if let Some(failure) = spot.fate.failure()
-                && self.is_change
+            if let Some(failure) = lane.trial.failure()
+                && self.purpose.writes()
                 && !matches!(failure.kind, Kind::Unusable | Kind::NotFound)
-                && (spot.parent.is_none() || spot.parent != chosen.parent)
+                && (lane.parent.is_none() || lane.parent != chosen.parent)
             {
                 let reason = match failure.kind {
                     // Its own message may say how to enable it, which is not for this command to advise.
-                    Kind::NoLink => text!("{} cannot reach the fabric", spot.via_name()),
+                    Kind::NoLink => text!("{} cannot reach the fabric", lane.via_name()),
                     _ => failure.message.clone(),
                 };
                 self.fabric.remark(text!("Passed over: {}", reason));
@@ -90,7 +102,7 @@ impl Locator<'_, '_> {
         if !chosen.is_plane_of_target() && chosen.carrier.port != chosen.carrier.via {
             self.fabric
                 .remark(text!("SMPs go through the plane {}.", chosen.via_name()));
-        } else if !spots.is_empty() && !self.is_change {
+        } else if !lanes.is_empty() && !self.purpose.writes() {
             self.fabric.remark(text!(
                 "Asked through {}; -C and -P choose another local port.",
                 chosen.via_name()
@@ -99,19 +111,22 @@ impl Locator<'_, '_> {
         Ok(chosen)
     }
 
-    fn ambiguity(&self, spots: &Spots) -> Failure {
+    fn ambiguity(&self, lanes: &[Lane]) -> Failure {
         let mut choices = Text::new();
-        for spot in spots {
-            let meaning = match (&spot.fate, spot.survey.node()) {
-                (Fate::Answered, Some(node)) => {
-                    let title = spot.end().map(|end| self.fabric.settings.names.title(end));
+        for lane in lanes {
+            let meaning = match (&lane.trial, lane.survey.node()) {
+                (Trial::Answered, Some(node)) => {
+                    let title = lane.end().map(|end| self.fabric.settings.names.title(end));
                     text!("{} {}", node.node_guid(), title.unwrap_or_default())
                 }
-                (Fate::Broken(failure) | Fate::Hidden(failure), _) => failure.message.clone(),
-                (Fate::RuledOut(failure), _) if spot.is_local() => failure.message.clone(),
+                (Trial::Broken(failure) | Trial::Hidden(failure), _) => failure.message.clone(),
+                _ if lane.may_want_key() => {
+                    text!("no answer without the key, which goes only where it is chosen")
+                }
+                (Trial::RuledOut(failure), _) if lane.is_local() => failure.message.clone(),
                 _ => continue,
             };
-            put!(choices, "\n  {}  {}", spot.selection(), meaning);
+            put!(choices, "\n  {}  {}", lane.selection(), meaning);
         }
         failure!(
             Ambiguous,
@@ -121,16 +136,16 @@ impl Locator<'_, '_> {
     }
 
     /// Says why each port was passed over, or why the only one gave nothing.
-    fn no_answer(&mut self, spots: &mut Spots) -> Failure {
+    fn no_answer(&mut self, lanes: &mut [Lane]) -> Failure {
         if built::HINTS {
-            self.explain_dead_path(spots);
+            self.explain_dead_path(lanes);
         }
         // The kind is that of the port that came nearest to working.
         let distance = |kind| u8::from(kind == Kind::Unusable) * 2 + u8::from(kind == Kind::NoLink);
         let mut reasons = text!("no local port reaches the target:");
         let mut nearest: Option<&Failure> = None;
         let mut all_alike = true;
-        for failure in spots.iter().filter_map(|spot| spot.fate.failure()) {
+        for failure in lanes.iter().filter_map(|lane| lane.trial.failure()) {
             put!(reasons, "\n  {}", &failure.message);
             all_alike &= nearest.is_none_or(|other| other.message == failure.message);
             if nearest.is_none_or(|other| distance(failure.kind) < distance(other.kind)) {

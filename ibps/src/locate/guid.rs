@@ -6,7 +6,7 @@ use mad_core::types::{Guid, Lid, NodeType, PortState};
 use mad_core::walk::{Detail, Found, Options};
 use umad_sys::sysfs;
 
-use super::{Fate, Locator, Spot, Spots};
+use super::{Lane, Locator, Trial};
 use crate::args::Via;
 use crate::base::built;
 use crate::base::failure::{Cause, Failure, Kind, Outcome, fail, failure};
@@ -27,21 +27,22 @@ fn wrong_port(kind: Kind, guid: Guid, owner: u8, named: u8) -> Failure {
 }
 
 impl Locator<'_, '_> {
-    pub(super) fn find_guid(&mut self, guid: Guid, number: u8) -> Outcome<Box<Spot>> {
-        let mut spots = self.local_guid(guid, number)?;
-        let is_remote = spots.is_empty();
+    pub(super) fn find_guid(&mut self, guid: Guid, number: u8) -> Outcome<Lane> {
+        let mut lanes = self.local_guid(guid, number)?;
+        let is_remote = lanes.is_empty();
         if is_remote {
-            spots = self.ask_administrators(guid, number)?;
+            lanes = self.ask_administrators(guid, number)?;
         }
-        for spot in &mut spots {
-            spot.expected = Some(guid);
+        self.mean_only_port(&lanes);
+        for lane in &mut lanes {
+            lane.expected = Some(guid);
         }
-        self.ask_rivals(&mut spots)?;
-        if built::WALK && is_remote && !spots.iter().any(|spot| spot.has_answer()) {
-            spots = self.walk_to(guid, spots)?;
-            self.ask_rivals(&mut spots)?;
+        self.ask_rivals(&mut lanes)?;
+        if built::WALK && is_remote && !lanes.iter().any(|lane| lane.has_answer()) {
+            lanes = self.walk_to(guid, lanes)?;
+            self.ask_rivals(&mut lanes)?;
         }
-        let chosen = self.choose(spots)?;
+        let chosen = self.choose(lanes)?;
         match chosen.survey.node() {
             Some(node)
                 if node.node_type() != NodeType::SWITCH
@@ -62,22 +63,22 @@ impl Locator<'_, '_> {
     }
 
     /// A GUID is unique, so every device is looked at, whatever `-C` and `-P` say.
-    pub(super) fn local_guid(&mut self, guid: Guid, number: u8) -> Outcome<Spots> {
+    pub(super) fn local_guid(&mut self, guid: Guid, number: u8) -> Outcome<Vec<Lane>> {
         self.fabric.host.allowed_devices(self.via)?;
-        let (mut spots, mut other_port) = (Spots::new(), None);
+        let (mut lanes, mut other_port) = (Vec::new(), None);
         for &port in &self.fabric.host.whole_ports(&Via::default(), None)? {
             let is_node = self.fabric.host.node_guid(port.device) == Some(guid);
             if !is_node && self.fabric.host.port_guid(port) != Some(guid) {
                 continue;
             }
             match is_node || number == 0 || port.number == 0 || port.number == number {
-                true => self.add_local(&mut spots, port, number),
+                true => self.add_local(&mut lanes, port, number),
                 false => other_port = Some(port.number),
             }
         }
         match other_port {
-            Some(owner) if spots.is_empty() => Err(wrong_port(Kind::Usage, guid, owner, number)),
-            _ => Ok(spots),
+            Some(owner) if lanes.is_empty() => Err(wrong_port(Kind::Usage, guid, owner, number)),
+            _ => Ok(lanes),
         }
     }
 
@@ -92,21 +93,21 @@ impl Locator<'_, '_> {
         })
     }
 
-    /// A spot for each local port: by the LID that its subnet administrator (SA) gave, or else failed.
-    fn ask_administrators(&mut self, guid: Guid, number: u8) -> Outcome<Spots> {
-        let (mut spots, mut lookups) = (Spots::new(), Vec::new());
-        for &carrier in &self.fabric.host.carriers(self.via, self.via.port)? {
-            let mut spot = self.spot(carrier, &Route::Lid(Lid::PERMISSIVE), number);
+    /// A lane for each local port: by the LID that its subnet administrator (SA) gave, or else failed.
+    fn ask_administrators(&mut self, guid: Guid, number: u8) -> Outcome<Vec<Lane>> {
+        let (mut lanes, mut lookups) = (Vec::new(), Vec::new());
+        for carrier in self.fabric.host.carriers(self.via, self.via.port)? {
+            let mut lane = self.lane(carrier, &Route::Lid(Lid::PERMISSIVE), number);
             // An SMI device has no SA agent.
-            let port = spot.parent.unwrap_or(carrier.port);
+            let port = lane.parent.unwrap_or(carrier.port);
             let hint = if built::WALK {
                 ""
             } else {
                 ", and this build of ibps lacks the walk"
             };
-            spot.fate = Fate::Silent(failure!(NotFound, "no SA knows {}{}", guid, hint));
+            lane.trial = Trial::Silent(failure!(NotFound, "no SA knows {}{}", guid, hint));
             if let Err(failure) = self.fabric.open(carrier.via) {
-                spot.fate = Fate::of_local(failure);
+                lane.trial = Trial::of_local(failure);
             } else if let Some(sa) = self.administrator(port) {
                 let gid = self
                     .fabric
@@ -114,9 +115,9 @@ impl Locator<'_, '_> {
                     .port_file(port, "gids/0")
                     .and_then(sysfs::gid);
                 let lookup = LidLookup::new(guid, number, sa, gid.unwrap_or(0).to_be_bytes());
-                lookups.push((spots.len(), port, lookup));
+                lookups.push((lanes.len(), port, lookup));
             }
-            spots.push(spot);
+            lanes.push(lane);
         }
         let mut jobs = Vec::new();
         for (_, port, lookup) in &mut lookups {
@@ -126,67 +127,53 @@ impl Locator<'_, '_> {
         drop(jobs);
         for (at, _, lookup) in &lookups {
             if let Some(lid) = lookup.found() {
-                spots[*at].set_route(&Route::Lid(lid));
+                lanes[*at].set_route(&Route::Lid(lid));
+                self.fabric.mean(lanes[*at].carrier.via);
             }
         }
-        Ok(spots)
+        Ok(lanes)
     }
 
-    /// The index of the chart of a local port's fabric, if that has been walked.
-    pub(super) fn charted(&mut self, port: Port) -> Option<usize> {
-        let host = &mut self.fabric.host;
-        self.charts
-            .iter()
-            .position(|chart| chart.place_of(host, port).is_some())
-    }
-
-    /// The index of the chart of a local port's fabric, which is walked unless it has been.
-    pub(super) fn chart(&mut self, port: Port, options: Options) -> Outcome<usize> {
-        if let Some(index) = self.charted(port) {
-            return Ok(index);
-        }
-        let chart = self.fabric.walk(port, options)?;
-        self.charts.push(chart);
-        Ok(self.charts.len() - 1)
-    }
-
-    /// Walks each fabric once, and keeps a spot for each: by the path found, or else failed.
+    /// Walks each fabric once, and keeps a lane for each: by the path found, or else failed.
     ///
     /// Only a change walks on after a match, and so sees a duplicate.
-    fn walk_to(&mut self, guid: Guid, spots: Spots) -> Outcome<Spots> {
+    fn walk_to(&mut self, guid: Guid, mut lanes: Vec<Lane>) -> Outcome<Vec<Lane>> {
         let mut options = Options::new();
         options.detail = Detail::Routes;
-        options.stop_at = (!self.is_change).then_some(guid);
-        let mut kept = Spots::new();
-        for mut spot in spots {
-            let via = spot.carrier.via;
-            let is_found = !self.is_change && kept.iter().any(|spot| spot.fate.failure().is_none());
+        options.stop_at = (!self.purpose.writes()).then_some(guid);
+        let mut kept: Vec<Lane> = Vec::new();
+        let order = self.fabric.carriers(self.via)?;
+        lanes.sort_unstable_by_key(|lane| order.iter().position(|&known| known == lane.carrier));
+        for mut lane in lanes {
+            let via = lane.carrier.via;
+            let is_found =
+                !self.purpose.writes() && kept.iter().any(|lane| lane.trial.failure().is_none());
             if is_found || self.charted(via).is_some() {
                 continue;
             }
             if let Err(failure) = self.link_hindrance(via, false) {
-                spot.fate = Fate::RuledOut(failure);
+                lane.trial = Trial::RuledOut(failure);
             } else {
                 match self.chart(via, options) {
-                    Ok(chart) => self.look_up(chart, guid, &mut spot)?,
+                    Ok(chart) => self.look_up(chart, guid, &mut lane)?,
                     Err(failure) if failure.kind == Kind::Interrupted => return Err(failure),
-                    Err(failure) => spot.fate = Fate::of_local(failure),
+                    Err(failure) => lane.trial = Trial::of_local(failure),
                 }
             }
-            kept.push(spot);
+            kept.push(lane);
         }
-        if !self.is_change {
+        if !self.purpose.writes() {
             // A walk that stopped early is no map of its fabric.
             self.charts.clear();
         }
         Ok(kept)
     }
 
-    fn look_up(&mut self, chart: usize, guid: Guid, spot: &mut Spot) -> Outcome {
+    fn look_up(&mut self, chart: usize, guid: Guid, lane: &mut Lane) -> Outcome {
         let map = self.charts[chart].map();
-        let name = spot.via_name();
+        let name = lane.via_name();
         let path = match map.find(guid) {
-            Found::Duplicated([first, second]) if self.is_change => fail!(
+            Found::Duplicated([first, second]) if self.purpose.writes() => fail!(
                 Ambiguous,
                 "{} is a duplicate GUID: from {} it is at {} and at {}. Address one with -D",
                 guid,
@@ -200,7 +187,7 @@ impl Locator<'_, '_> {
                 .ports(place.node)
                 .iter()
                 .find(|port| {
-                    place.port.guid() != guid && port.number() == spot.survey.target().port
+                    place.port.guid() != guid && port.number() == lane.survey.target().port
                 })
                 .and_then(|port| map.path_to_port(place.node, port))
                 .unwrap_or(place.path),
@@ -215,17 +202,20 @@ impl Locator<'_, '_> {
                     name,
                     walk
                 );
-                spot.fate = Fate::Silent(Cause::new(kind, message));
+                lane.trial = Trial::Silent(Cause::new(kind, message));
+                if self.fabric.withholds_key(lane.carrier.via) {
+                    lane.withheld_key = Some(self.fabric.how_to_send_key(lane.carrier.via));
+                }
                 return Ok(());
             }
         };
-        if self.is_change && !map.is_complete() {
+        if self.purpose.writes() && !map.is_complete() {
             self.fabric.remark(text!(
                 "The walk from {} was incomplete, so a duplicate GUID could have been missed.",
                 name
             ));
         }
-        spot.set_route(&Route::Directed(path));
+        lane.set_route(&Route::Directed(path));
         Ok(())
     }
 }

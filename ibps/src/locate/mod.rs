@@ -2,62 +2,60 @@
 
 mod ask;
 mod candidates;
+mod charts;
 mod choice;
 mod detour;
 mod guid;
+mod lane;
+mod lasting;
+mod lids;
 mod name;
 mod peer;
+mod purpose;
 mod sets;
 mod silence;
-mod spot;
 
-use mad_core::port::{Scope, Survey, Target, Vendor};
+use mad_core::port::{Scope, Survey, Target};
 use mad_core::route::Route;
 
-pub(crate) use spot::{Fate, Spot, Spots};
+use lane::Trial;
+pub(crate) use lane::{Lane, Located, lanes_of};
+use lasting::Lasting;
+pub(crate) use purpose::Purpose;
+use purpose::Stage;
 
 use crate::args::Via;
-use crate::base::text::{Text, put};
+use crate::base::coverage::Coverage;
 use crate::fabric::{Chart, Fabric};
 use crate::host::Carrier;
 
 /// A search for ports among the routes that could lead to them.
 pub(crate) struct Locator<'f, 'a> {
     pub(crate) fabric: &'f mut Fabric<'a>,
+    /// Where more of the ports that are meant could be, unseen.
+    pub(crate) coverage: Coverage,
     via: &'f Via,
-    /// How much is read of each port.
-    scope: Scope,
-    /// Whether every candidate must be heard, because a wrong choice would be written to.
-    is_change: bool,
-    /// Whether a gap in a walk could hide more of the ports that are meant.
-    pub(crate) may_have_missed: bool,
+    purpose: Purpose<'f>,
+    stage: Stage,
     /// The fabrics that have been walked, each once.
     charts: Vec<Chart>,
 }
 
 impl<'f, 'a> Locator<'f, 'a> {
-    pub(crate) fn new(
-        fabric: &'f mut Fabric<'a>,
-        via: &'f Via,
-        mut scope: Scope,
-        is_change: bool,
-    ) -> Self {
-        if scope.vendor == Vendor::IfKnown && !fabric.settings.vendor_attribute {
-            scope.vendor = Vendor::Never;
-        }
+    pub(crate) fn new(fabric: &'f mut Fabric<'a>, via: &'f Via, purpose: Purpose<'f>) -> Self {
         Self {
             fabric,
+            coverage: Coverage::default(),
             via,
-            scope,
-            is_change,
-            may_have_missed: false,
+            purpose,
+            stage: Stage::Target,
             charts: Vec::new(),
         }
     }
 
     /// A port at the end of a route, of which nothing has been asked yet.
-    fn spot(&mut self, mut carrier: Carrier, route: &Route, mut number: u8) -> Box<Spot> {
-        let (host, settings) = (&mut self.fabric.host, self.fabric.settings);
+    fn lane(&mut self, mut carrier: Carrier, route: &Route, mut number: u8) -> Lane {
+        let host = &mut self.fabric.host;
         if route.is_local() && carrier.port != carrier.via {
             // An SMI device numbers its ports by plane.
             match number == 0 || number == carrier.port.number {
@@ -65,36 +63,21 @@ impl<'f, 'a> Locator<'f, 'a> {
                 false => carrier.port = carrier.via,
             }
         }
-        let mut target = Target::new(*route, number);
-        target.key = settings.key;
-        let mut lasting_options = Text::of(if settings.key_is_typed { "-y KEY " } else { "" });
-        let key_option = lasting_options.clone();
-        if self.via.device.is_some() || host.device_count() > 1 {
-            put!(
-                lasting_options,
-                "-C {} ",
-                host.shown_name(carrier.port.device)
-            );
-        }
-        if self.via.port.is_some() {
-            put!(lasting_options, "-P {} ", carrier.port.number);
-        }
-        Box::new(Spot {
+        Lane {
             carrier,
             parent: host.parent(carrier.via),
+            survey: Survey::new(Target::new(*route, number), Scope::PORT),
+            is_detoured: false,
             device: host.shown_name(carrier.port.device),
             via_device: host.shown_name(carrier.via.device),
-            key_option,
-            lasting_options,
+            asks_key: self.fabric.settings.key_is_typed,
+            withheld_key: None,
             needs_selection: self.via.device.is_some()
                 || self.via.port.is_some()
                 || host.device_count() > 1,
-            has_own_key: false,
-            returns_home: false,
+            lasting: Lasting::Undecided,
             expected: None,
-            is_cut_off: false,
-            fate: Fate::Unasked,
-            survey: Survey::new(target, self.scope),
-        })
+            trial: Trial::Unasked,
+        }
     }
 }

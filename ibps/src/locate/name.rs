@@ -3,7 +3,7 @@
 use mad_core::route::Route;
 use mad_core::walk::{Detail, Found, Map, Node, Options};
 
-use super::{Locator, Spot, Spots};
+use super::{Lane, Locator};
 use crate::args::Ports;
 use crate::base::failure::{Failure, Kind, Outcome, fail, failure};
 use crate::base::text::{Escaped, Text, put, text};
@@ -11,10 +11,25 @@ use crate::host::Carrier;
 
 /// Whether `name` is the description or its first word, in any letter case.
 fn is_named(description: &[u8], name: &[u8]) -> bool {
-    let description = description.trim_ascii();
-    let first_word = description.split(u8::is_ascii_whitespace).next();
-    description.eq_ignore_ascii_case(name)
-        || first_word.is_some_and(|word| word.eq_ignore_ascii_case(name))
+    is_same_text(description, name) || is_same_text(first_word(description), name)
+}
+
+/// The one way in which descriptions are compared, with a name or with each other.
+fn is_same_text(a: &[u8], b: &[u8]) -> bool {
+    a.trim_ascii().eq_ignore_ascii_case(b.trim_ascii())
+}
+
+fn first_word(description: &[u8]) -> &[u8] {
+    let mut words = description.trim_ascii().split(u8::is_ascii_whitespace);
+    words.next().unwrap_or_default()
+}
+
+/// Whether it is what any host says that has not been given a name.
+fn is_localhost(description: &[u8]) -> bool {
+    let mut labels = first_word(description).split(|&byte| byte == b'.');
+    labels
+        .next()
+        .is_some_and(|host| is_same_text(host, b"localhost"))
 }
 
 /// A node with the name, in the chart of this index, which was walked from this carrier.
@@ -25,32 +40,35 @@ struct Match {
 }
 
 impl Locator<'_, '_> {
-    pub(super) fn find_name(&mut self, name: &[u8], ports: &Ports) -> Outcome<Spots> {
+    pub(super) fn find_name(&mut self, name: &[u8], ports: &Ports) -> Outcome<Vec<Lane>> {
         let matches = self.matches(name)?;
         self.check_matches(name, &matches, ports)?;
-        let mut spots = Spots::new();
+        let mut lanes = Vec::new();
         // A port is best reached by its own cable, which may be on any of the fabrics.
-        self.add_ports(&mut spots, &matches, ports, true)?;
+        self.add_ports(&mut lanes, &matches, ports, true)?;
         match ports {
-            Ports::Unsaid => {
-                self.may_have_missed |= self.is_change && self.has_other_link(&matches, &spots)
+            Ports::Unsaid if self.purpose.writes() && self.has_other_link(&matches, &lanes) => {
+                let why = "the walk did not reach all the host's links: it may have more";
+                self.coverage
+                    .miss(text!("'{}'", Escaped(name)), Text::of(why));
             }
-            _ => self.add_ports(&mut spots, &matches, ports, false)?,
+            Ports::Unsaid => {}
+            _ => self.add_ports(&mut lanes, &matches, ports, false)?,
         }
-        if spots.is_empty() {
+        if lanes.is_empty() {
             fail!(NoLink, "'{}' has no cabled port", Escaped(name));
         }
-        Ok(spots)
+        Ok(lanes)
     }
 
-    /// Whether a node has a link at a port that is not among `spots`.
-    fn has_other_link(&self, matches: &[Match], spots: &Spots) -> bool {
+    /// Whether a node has a link at a port that is not among `lanes`.
+    fn has_other_link(&self, matches: &[Match], lanes: &[Lane]) -> bool {
         matches.iter().any(|found| {
             let (map, node) = self.node_of(found);
             let guid = Some(node.info().node_guid());
             let is_among = |number: u8| {
-                spots.iter().any(|spot| {
-                    spot.expected == guid && (spot.is_plane_of_target() || spot.number() == number)
+                lanes.iter().any(|lane| {
+                    lane.expected == guid && (lane.is_plane_of_target() || lane.number() == number)
                 })
             };
             map.ports(node)
@@ -68,13 +86,14 @@ impl Locator<'_, '_> {
     fn matches(&mut self, name: &[u8]) -> Outcome<Vec<Match>> {
         let mut matches = Vec::new();
         let mut options = Options::new();
-        if self.is_change {
+        if self.purpose.writes() {
             // This shows a port whose link is to a fabric that no local port reaches.
             options.detail = Detail::AllPorts;
         }
         let mut is_complete = true;
         let mut first_failure: Option<Failure> = None;
-        for &carrier in &self.fabric.host.carriers(self.via, self.via.port)? {
+        let mut may_want_key = false;
+        for carrier in self.fabric.carriers(self.via)? {
             if self.charted(carrier.via).is_some() {
                 continue;
             }
@@ -85,6 +104,7 @@ impl Locator<'_, '_> {
                 Ok(chart) => {
                     let (map, names) = (self.charts[chart].map(), &self.fabric.settings.names);
                     is_complete &= map.is_complete();
+                    let has_gap = !map.is_complete();
                     for (node, found) in map.nodes().iter().enumerate() {
                         if is_named(names.name(found.info(), found.description()), name) {
                             matches.push(Match {
@@ -94,6 +114,7 @@ impl Locator<'_, '_> {
                             });
                         }
                     }
+                    may_want_key |= has_gap && self.fabric.withholds_key(carrier.via);
                 }
                 Err(failure) if failure.kind == Kind::Interrupted => return Err(failure),
                 Err(failure) => {
@@ -102,14 +123,21 @@ impl Locator<'_, '_> {
                 }
             }
         }
+        if may_want_key && self.purpose.writes() {
+            return Err(self.behind_a_key(name)?);
+        }
         // A host can have more adapters, where a switch is all that its name means.
         let switch = matches
             .iter()
             .map(|found| self.node_of(found).1)
             .find(|node| node.is_switch())
             .map(|node| node.info().node_guid());
-        self.may_have_missed = !is_complete && switch.is_none();
-        if let Some(guid) = switch.filter(|_| !is_complete && self.is_change) {
+        if !is_complete && switch.is_none() {
+            let why = "the walk was incomplete: the host may have more links";
+            self.coverage
+                .miss(text!("'{}'", Escaped(name)), Text::of(why));
+        }
+        if let Some(guid) = switch.filter(|_| !is_complete && self.purpose.writes()) {
             fail!(
                 Ambiguous,
                 "the walk was incomplete, so another switch may be named '{}'. Give its GUID to -G. The one that was found is {}",
@@ -143,10 +171,31 @@ impl Locator<'_, '_> {
         Ok(matches)
     }
 
+    /// The failure of a change by a name that may be behind a switch which was not sent the key.
+    fn behind_a_key(&mut self, name: &[u8]) -> Outcome<Failure> {
+        let (host, mut choices) = (&mut self.fabric.host, Text::new());
+        for port in host.whole_ports(self.via, self.via.port)? {
+            if host.has_link(port) && host.foreign_kind(port).is_none() {
+                put!(
+                    choices,
+                    "\n  -C {} -P {}",
+                    host.shown_name(port.device),
+                    port.number
+                );
+            }
+        }
+        Ok(failure!(
+            Ambiguous,
+            "the target is ambiguous: '{}' may be behind a node that wants the key, which goes only where it is chosen. Add one of:{}",
+            Escaped(name),
+            choices
+        ))
+    }
+
     /// Several adapters of one name are one host's. A switch must be the only node of its name.
     fn check_matches(&self, name: &[u8], matches: &[Match], ports: &Ports) -> Outcome {
         let (mut has_switch, mut has_twin, mut guids) = (false, false, Text::new());
-        let (names, mut is_shared) = (&self.fabric.settings.names, false);
+        let (names, mut is_shared, mut is_unnamed) = (&self.fabric.settings.names, false, false);
         for found in matches {
             let (map, node) = self.node_of(found);
             let info = node.info();
@@ -162,19 +211,20 @@ impl Locator<'_, '_> {
             has_switch |= node.is_switch();
             has_twin |= matches!(map.find(info.node_guid()), Found::Duplicated(_));
             // Adapters that were never named share their firmware's description, across hosts.
-            let is_own_name = names.name(info, node.description()) == node.description().text();
-            is_shared |= is_own_name
-                && matches.iter().any(|other| {
-                    let other = self.node_of(other).1;
-                    other.info().node_guid() != info.node_guid()
-                        && other.description() == node.description()
-                });
+            let description = node.description().text();
+            if names.name(info, node.description()) == description {
+                let nodes = matches.iter().map(|other| self.node_of(other).1);
+                let mut others = nodes.filter(|other| other.info().node_guid() != info.node_guid());
+                is_unnamed |= is_localhost(description) && others.clone().next().is_some();
+                is_shared |=
+                    others.any(|other| is_same_text(other.description().text(), description));
+            }
             put!(guids, " {}", info.node_guid());
         }
-        if has_twin && self.is_change {
+        if has_twin && self.purpose.writes() {
             return Err(twins());
         }
-        if (has_switch && matches.len() > 1) || (is_shared && self.is_change) {
+        if (has_switch && matches.len() > 1) || is_unnamed || (is_shared && self.purpose.writes()) {
             fail!(
                 Ambiguous,
                 "several nodes are named '{}'. Give one to -G:{}",
@@ -195,7 +245,7 @@ impl Locator<'_, '_> {
     /// Adds the ports that their charts reach directly or, without `direct`, the rest.
     fn add_ports(
         &mut self,
-        spots: &mut Spots,
+        lanes: &mut Vec<Lane>,
         matches: &[Match],
         ports: &Ports,
         direct: bool,
@@ -215,19 +265,21 @@ impl Locator<'_, '_> {
                 }
             }
             for (number, path) in wanted {
-                let mut spot = match self.local_guid(guid, number)?.pop() {
+                let mut lane = match self.local_guid(guid, number)?.pop() {
                     Some(local) => local,
-                    None => self.spot(found.carrier, &Route::Directed(path), number),
+                    None => self.lane(found.carrier, &Route::Directed(path), number),
                 };
-                spot.expected = Some(guid);
+                lane.expected = Some(guid);
 
-                let is_same = |other: &Spot| {
-                    other.expected == spot.expected && other.number() == spot.number()
+                let is_same = |other: &Lane| {
+                    other.expected == lane.expected && other.number() == lane.number()
                 };
-                match spots.iter().find(|other| is_same(other)) {
-                    None => spots.push(spot),
+                match lanes.iter().find(|other| is_same(other)) {
+                    None => lanes.push(lane),
                     // One port cannot be cabled to two fabrics.
-                    Some(_) if direct && self.is_change && !spot.is_local() => return Err(twins()),
+                    Some(_) if direct && self.purpose.writes() && !lane.is_local() => {
+                        return Err(twins());
+                    }
                     Some(_) => {}
                 }
             }

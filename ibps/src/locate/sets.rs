@@ -3,7 +3,7 @@
 use mad_core::port::ReadError;
 use mad_core::route::Route;
 
-use super::{Locator, Spot, Spots};
+use super::{Lane, Located, Locator, Stage, lanes_of};
 use crate::args::{Address, Node, Ports, Via};
 use crate::base::built;
 use crate::base::failure::{Outcome, fail};
@@ -30,32 +30,39 @@ impl Ports {
 }
 
 impl Locator<'_, '_> {
-    /// Surveys the ports. Those that could not be read are among them, with their reasons, and the
-    /// planes of a port follow one another. It is never empty.
-    pub(crate) fn find(&mut self, address: &Address) -> Outcome<Spots> {
+    /// Surveys the ports. Those that could not be read are among them, with their reasons. It is
+    /// never empty.
+    pub(crate) fn find(&mut self, address: &Address) -> Outcome<Vec<Located>> {
         self.fabric.host.find_devices()?;
-        let scope = self.scope;
-        if built::WALK && address.peer {
-            (self.scope.peer, self.scope.glance) = (true, false);
-        }
-        let mut spots = match (&address.node, self.local_ports(address)?) {
+        let has_peer = built::WALK && address.peer;
+        self.stage = if has_peer {
+            Stage::NearEnd
+        } else {
+            Stage::Target
+        };
+        let lanes = match (&address.node, self.local_ports(address)?) {
             (_, Some(ports)) => {
-                let mut spots = Spots::new();
+                let mut lanes = Vec::new();
                 for &port in &ports {
-                    spots.push(self.local_spot(port, port.number));
+                    lanes.push(self.local_lane(port, port.number));
                 }
-                spots
+                lanes
             }
             (Node::Name(name), _) if built::WALK => self.find_name(name, &address.ports)?,
             (node, _) => self.ports_of_node(node, &address.ports)?,
         };
-        spots = self.with_planes(spots);
-        self.ask_each(&mut spots)?;
-        self.scope = scope;
-        if built::WALK && address.peer {
-            spots = self.find_peers(spots, &address.ports)?;
+        self.mean_only_port(&lanes);
+        let mut ports: Vec<Located> = lanes
+            .into_iter()
+            .map(|lane| self.with_planes(lane))
+            .collect();
+        self.ask_each(&mut lanes_of(&mut ports))?;
+        self.stage = Stage::Target;
+        if has_peer {
+            ports = self.find_peers(ports, &address.ports)?;
         }
-        Ok(spots)
+        self.settle_addresses(&mut lanes_of(&mut ports))?;
+        Ok(ports)
     }
 
     /// The ports that the address names, if sysfs alone can say.
@@ -98,51 +105,48 @@ impl Locator<'_, '_> {
     }
 
     /// Finds the node once, and its other ports by the same route.
-    fn ports_of_node(&mut self, node: &Node, ports: &Ports) -> Outcome<Spots> {
+    fn ports_of_node(&mut self, node: &Node, ports: &Ports) -> Outcome<Vec<Lane>> {
         let many = built::LISTS && !matches!(ports, Ports::One(_));
         // Many ports are all read afterwards, so for now only their node is wanted.
-        let wants_peer = self.scope.peer;
-        self.scope.peer &= !many;
+        let stage = self.stage;
+        self.stage = if many { Stage::Node } else { stage };
         let found = self.find_one(node, ports.highest())?;
-        self.scope.peer = wants_peer;
+        self.stage = stage;
         if let Err(ReadError::NoSuchPort(_)) = found.survey.near() {
             return Err(found.read_failure());
         }
-        let mut spots = Spots::new();
+        let mut lanes = Vec::new();
         let Some(info) = found.survey.node().filter(|_| many) else {
-            spots.push(found);
-            return Ok(spots);
+            lanes.push(found);
+            return Ok(lanes);
         };
         for number in (0..=info.num_ports().min(254)).filter(|&number| ports.contains(number)) {
             if found.is_local() {
-                self.add_local(&mut spots, found.carrier.via, number);
+                self.add_local(&mut lanes, found.carrier.via, number);
             } else {
-                spots.push(self.beside(&found, found.route(), number));
+                lanes.push(self.beside(&found, found.route(), number));
             }
         }
-        Ok(spots)
+        Ok(lanes)
     }
 
     /// Another port of `found`'s node, or the same one by another route from the same local port.
-    pub(super) fn beside(&mut self, found: &Spot, route: &Route, number: u8) -> Box<Spot> {
-        let mut spot = self.spot(found.carrier, route, number);
-        spot.needs_selection = found.needs_selection;
-        spot.expected = found.survey.node().map(|node| node.node_guid());
-        spot
+    pub(super) fn beside(&mut self, found: &Lane, route: &Route, number: u8) -> Lane {
+        let mut lane = self.lane(found.carrier, route, number);
+        lane.needs_selection = found.needs_selection;
+        lane.expected = found.survey.node().map(|node| node.node_guid());
+        lane
     }
 
-    /// Adds the other planes of each local port that has several.
-    fn with_planes(&mut self, spots: Spots) -> Spots {
-        let mut all = Spots::new();
-        for spot in spots {
-            let (port, has_planes) = (spot.carrier.port, spot.is_plane_of_target());
-            all.push(spot);
-            if has_planes {
-                for &plane in self.fabric.host.carriers_of(port).iter().skip(1) {
-                    all.push(self.spot(plane, &Route::LOCAL, port.number));
-                }
+    /// The lane's port, with its other planes if it is local and has any.
+    fn with_planes(&mut self, first: Lane) -> Located {
+        let (port, has_planes) = (first.carrier.port, first.is_plane_of_target());
+        let mut lanes = vec![first];
+        if has_planes {
+            for &plane in self.fabric.host.carriers_of(port).iter().skip(1) {
+                lanes.push(self.lane(plane, &Route::LOCAL, port.number));
             }
         }
-        all
+        Located { lanes }
     }
 }

@@ -4,16 +4,17 @@ use mad_core::port::{ReadError, Scope};
 use mad_core::route::{Path, Route};
 use mad_core::types::PhysicalState;
 
-use super::{Fate, Locator, Spot, Spots};
+use super::{Lane, Locator, Trial};
 use crate::base::failure::{Failure, Kind, Outcome, fail, failure};
 use crate::base::names::{physical_name, status_words};
+use crate::base::port_address::Access;
 use crate::base::text::{Text, put, text};
 use crate::host::Port;
 
-impl Spot {
+impl Lane {
     /// Why the port has not been read.
     pub(crate) fn read_failure(&self) -> Failure {
-        match self.fate.failure() {
+        match self.trial.failure() {
             Some(failure) => failure.clone(),
             None => self.explain(self.survey.near().err().unwrap_or(ReadError::NodeSilent)),
         }
@@ -47,23 +48,26 @@ impl Spot {
                 "{} answers too slowly for a reading to be written back safely",
                 node
             ),
-            _ => failure!(
-                NoAnswer,
-                "no answer from {} (if it has an M_Key, give that with -y)",
-                node
-            ),
+            _ => match &self.withheld_key {
+                Some(advice) => failure!(NoAnswer, "no answer from {}: {}", node, advice),
+                None => failure!(
+                    NoAnswer,
+                    "no answer from {} (if it has an M_Key, give that with -y)",
+                    node
+                ),
+            },
         }
     }
 }
 
 impl Locator<'_, '_> {
-    /// Fails if sysfs shows that nothing can come back by the spot's route.
-    pub(super) fn hindrance(&mut self, spot: &Spot) -> Outcome {
-        match spot.route() {
+    /// Fails if sysfs shows that nothing can come back by the lane's route.
+    pub(super) fn hindrance(&mut self, lane: &Lane) -> Outcome {
+        match lane.route() {
             route if route.is_local() => Ok(()),
             route => self.link_hindrance(
-                spot.carrier.via,
-                matches!(route, Route::Lid(_)) && spot.parent.is_none(),
+                lane.carrier.via,
+                matches!(route, Route::Lid(_)) && lane.parent.is_none(),
             ),
         }
     }
@@ -84,17 +88,14 @@ impl Locator<'_, '_> {
                 "{} has no LID, so no subnet manager has run: use -D or -G instead of a LID",
                 name
             ),
-            Some(PhysicalState::DISABLED) => fail!(
-                NoLink,
-                "{} is Disabled. Enable it with: ibps {}{} enable",
-                &name,
-                if self.fabric.settings.key_is_typed {
-                    "-y KEY "
-                } else {
-                    ""
-                },
-                &name
-            ),
+            Some(PhysicalState::DISABLED) => {
+                let access = Access {
+                    asks_key: self.fabric.settings.key_is_typed,
+                    ..Access::default()
+                };
+                let failure = failure!(NoLink, "{} is Disabled. Enable it with:", &name);
+                Err(failure.with_remedy(text!("{}{} enable", &access, name)))
+            }
             state => fail!(
                 NoLink,
                 "{} has no link: it is {}",
@@ -104,27 +105,27 @@ impl Locator<'_, '_> {
         }
     }
 
-    /// Follows the first silent path hop by hop, and adds where it ends to that spot's failure.
-    pub(super) fn explain_dead_path(&mut self, spots: &mut Spots) {
-        let is_silent = |spot: &&mut Box<Spot>| matches!((&spot.fate, spot.route()), (Fate::Silent(failure), Route::Directed(_)) if failure.kind == Kind::NoAnswer);
-        if let Some(spot) = spots.iter_mut().find(is_silent)
-            && let Route::Directed(path) = spot.route()
-            && let Some((hop, reason)) = self.dead_hop(spot, path)
-            && let Fate::Silent(failure) = &mut spot.fate
+    /// Follows the first silent path hop by hop, and adds where it ends to that lane's failure.
+    pub(super) fn explain_dead_path(&mut self, lanes: &mut [Lane]) {
+        let is_silent = |lane: &&mut Lane| matches!((&lane.trial, lane.route()), (Trial::Silent(failure), Route::Directed(_)) if failure.kind == Kind::NoAnswer);
+        if let Some(lane) = lanes.iter_mut().find(is_silent)
+            && let Route::Directed(path) = lane.route()
+            && let Some((hop, reason)) = self.dead_hop(lane, path)
+            && let Trial::Silent(failure) = &mut lane.trial
         {
             put!(failure.message, ". Hop {} is dead: {}", hop, reason);
         }
     }
 
     /// The first hop, counting from 1, that leads nowhere.
-    fn dead_hop(&mut self, spot: &Spot, path: &Path) -> Option<(usize, Text)> {
+    fn dead_hop(&mut self, lane: &Lane, path: &Path) -> Option<(usize, Text)> {
         let mut silent_beyond = None;
         for (count, &exit) in path.hops().iter().enumerate() {
             let so_far = path.prefix(count);
-            let mut survey = spot
+            let mut survey = lane
                 .survey
                 .redirected(&Route::Directed(so_far), exit, Scope::PORT);
-            self.fabric.drive(spot.carrier.via, &mut survey).ok()?;
+            self.fabric.drive(lane.carrier.via, &mut survey).ok()?;
             let (reason, goes_on) = match survey.near() {
                 Err(ReadError::NoSuchPort(_)) => {
                     (text!("the node at {} has no port {}", &so_far, exit), false)

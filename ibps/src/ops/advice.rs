@@ -1,137 +1,115 @@
-//! A link's diagnosis, and the command that may mend it: never one that ibps would refuse.
+//! A link's diagnosis, and the command that may mend it.
 
 use mad_core::port::{Action, Ceiling, Change, Diagnosis, End, Speed};
-use mad_core::types::{PhysicalState, PortState};
+use mad_core::types::PortState;
 
-use super::report::PortReport;
+use super::suggestion::{Aim, Guard, Suggestion};
 use crate::base::built;
+use crate::base::facts::Facts;
+use crate::locate::Lane;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Remedy {
-    Enable,
-    Retrain,
-    /// Enable every speed and width, and retrain.
-    LiftCap,
-    /// The same at the far end. It retrains only if the route does not need the cable.
-    LiftFarCap {
-        retrains: bool,
-    },
-    LowerSpeed(Speed),
-    FindManager,
-    ReadCounters,
-}
-
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) struct Advice {
     pub(crate) diagnosis: Diagnosis,
-    pub(crate) remedy: Option<Remedy>,
+    pub(crate) remedy: Option<Suggestion>,
 }
 
-impl PortReport {
-    /// Whether a further change to the port, as it was last read, would pass the guards.
-    pub(crate) fn allows(&self, change: &Change) -> bool {
-        let allowed = match &self.control {
-            Some(control) => control.allows_next(change),
-            None => self.spot.survey.allows(change),
-        };
-        let end = self.latest().or(self.spot.end());
-        allowed.is_ok() && end.is_some_and(|end| self.spot.guard_route(end, change).is_ok())
+impl Advice {
+    /// It has no remedy: whatever kept SMPs from the port would stop that too, and is remarked on.
+    pub(super) fn from_sysfs(facts: &Facts) -> Option<Self> {
+        Some(Self {
+            diagnosis: Diagnosis::of(facts.state?, facts.physical?, None, None),
+            remedy: None,
+        })
+    }
+}
+
+/// A port as it was last read, and what a further change of it must pass.
+pub(super) struct Advisor<'a> {
+    pub(super) lane: &'a Lane,
+    pub(super) end: &'a End,
+    pub(super) guard: Guard<'a>,
+    /// Whether this command has retrained it, so that another retrain is no remedy.
+    pub(super) has_retrained: bool,
+}
+
+impl Advisor<'_> {
+    /// The diagnosis of the link, if its logical state were this one.
+    pub(super) fn diagnose(&self, state: PortState) -> Diagnosis {
+        let (end, far) = (self.end, self.lane.survey.far().ok().map(End::rates));
+        let physical = end.info.port_physical_state();
+        Diagnosis::of(state, physical, Some(&end.rates()), far.as_ref())
     }
 
-    /// Diagnoses the port as it was last read.
-    pub(super) fn advise(&mut self) {
-        self.advice = match (self.latest(), self.sysfs) {
-            (Some(end), _) => {
-                let far = self.spot.survey.far().ok().map(End::rates);
-                let mut diagnosis = Diagnosis::of(&end.info, &end.rates(), far.as_ref());
-                // A wait for LinkUp ends before the SM has swept, and the rate is the news.
-                let by_rates = Diagnosis::of_rates(&end.rates(), far.as_ref());
-                if diagnosis == Diagnosis::NotActive
-                    && self.is_good()
-                    && self.has_written()
-                    && matches!(by_rates, Diagnosis::Degraded { .. })
-                {
-                    diagnosis = by_rates;
-                }
-                let remedy = self.remedy(end, diagnosis);
-                Some(Advice { diagnosis, remedy })
+    pub(super) fn advise(&self, diagnosis: Diagnosis) -> Advice {
+        Advice {
+            diagnosis,
+            remedy: built::HINTS.then(|| self.remedy(diagnosis)).flatten(),
+        }
+    }
+
+    fn remedy(&self, diagnosis: Diagnosis) -> Option<Suggestion> {
+        let look = |aim| Suggestion::to_look(aim, self.lane.lasting_address());
+        let reset = Change::new(Some(Action::Reset));
+        match diagnosis {
+            // A Polling port hears nothing, at any speed. A cap would only slow it once it does.
+            Diagnosis::Healthy | Diagnosis::Polling => None,
+            Diagnosis::NotActive => built::WALK.then(|| {
+                let mut suggestion = look(Aim::FindManager);
+                suggestion.target.access = self.lane.fabric_access();
+                suggestion
+            }),
+            Diagnosis::Degraded { .. } | Diagnosis::Pending if self.has_retrained => {
+                built::COUNTERS.then(|| look(Aim::ReadCounts))
             }
-            (None, Some(facts)) => facts
-                .state
-                .zip(facts.physical)
-                .map(|(state, physical)| advice_from_sysfs(state, physical)),
-            (None, None) => None,
-        };
+            Diagnosis::Degraded { .. } | Diagnosis::Pending => self.suggest(Aim::Retrain, reset),
+            Diagnosis::Disabled => self.suggest(Aim::Enable, Change::new(Some(Action::Enable))),
+            Diagnosis::Capped { near: true, .. } => self.suggest(Aim::LiftCap, lifted(reset)),
+            Diagnosis::Capped { near: false, .. } => self.lift_far_cap(),
+            Diagnosis::Training => {
+                let enabled = self.end.rates().speeds_enabled;
+                self.speed_below(enabled.highest()?, enabled.iter())
+            }
+        }
     }
 
-    pub(super) fn remedy(&self, end: &End, diagnosis: Diagnosis) -> Option<Remedy> {
-        if !built::HINTS {
+    /// A retrain at the highest of `speeds` below `top`. FDR10 is passed over, since few cables are
+    /// made for it.
+    pub(super) fn speed_below(
+        &self,
+        top: Speed,
+        speeds: impl Iterator<Item = Speed>,
+    ) -> Option<Suggestion> {
+        let lower = speeds.filter(|&speed| speed < top && speed != Speed::Fdr10);
+        let mut change = Change::new(Some(Action::Reset));
+        change.limit_speed(Ceiling::At(lower.last()?));
+        self.suggest(Aim::LowerSpeed, change)
+    }
+
+    fn suggest(&self, aim: Aim, change: Change) -> Option<Suggestion> {
+        // A later command may reach a remote adapter by another of its ports, where a Set may pass
+        // for a Get, or by a LID, where its peer is unknown and the guards are stricter.
+        let is_own_port = self.end.route.is_local() && self.end.port_guid().is_some();
+        if !(self.end.is_external() || (is_own_port && self.end.port != 0)) {
             return None;
         }
-        let has_retrained = self
-            .control
-            .as_ref()
-            .is_some_and(|control| control.plan().retrains());
-        let mut change = Change::new(Some(Action::Reset));
-        let remedy = match diagnosis {
-            Diagnosis::NotActive => return built::WALK.then_some(Remedy::FindManager),
-            Diagnosis::Degraded { .. } | Diagnosis::Pending if has_retrained => {
-                return built::COUNTERS.then_some(Remedy::ReadCounters);
-            }
-            Diagnosis::Capped { near: false, .. } => {
-                let retrains = is_entrance(end)
-                    && !self.spot.survey.far().is_ok_and(is_entrance)
-                    && !self.spot.may_loop_back(end);
-                return Some(Remedy::LiftFarCap { retrains });
-            }
-            // An adapter may take a Set only for the port that it arrives by.
-            _ if end.port_guid().is_none() || end.port == 0 => return None,
-            // By GUID its peer may be unknown, and then the guard would take the worst for granted.
-            _ if !end.is_switch() && !end.route.is_local() => return None,
-            Diagnosis::Disabled => {
-                change.action = Some(Action::Enable);
-                Remedy::Enable
-            }
-            Diagnosis::Degraded { .. } | Diagnosis::Pending => Remedy::Retrain,
-            Diagnosis::Capped { .. } => {
-                change.limit_speed(Ceiling::Max);
-                change.limit_width(Ceiling::Max);
-                Remedy::LiftCap
-            }
-            Diagnosis::Polling | Diagnosis::Training => {
-                let speed = next_lower_speed(end)?;
-                change.limit_speed(Ceiling::At(speed));
-                Remedy::LowerSpeed(speed)
-            }
-            _ => return None,
-        };
-        self.allows(&change).then_some(remedy)
+        Suggestion::to_change(aim, self.lane.lasting_address(), change, self.guard)
+    }
+
+    /// It retrains too, unless the route to the far end needs the cable.
+    fn lift_far_cap(&self) -> Option<Suggestion> {
+        let survey = &self.lane.survey;
+        let target = self.lane.lasting_address_of(survey.far().ok()?);
+        let guard = |change: &Change| survey.allows_at_peer(change).unwrap_or(Ok(()));
+        [Some(Action::Reset), None].into_iter().find_map(|action| {
+            let change = lifted(Change::new(action));
+            Suggestion::to_change(Aim::LiftCap, target.clone(), change, &guard)
+        })
     }
 }
 
-/// Whether the requests entered the node by this very port.
-fn is_entrance(end: &End) -> bool {
-    !end.route.is_local() && end.node.local_port_num() == end.port
-}
-
-/// The highest enabled speed but one. FDR10 is passed over, since few cables are made for it.
-fn next_lower_speed(end: &End) -> Option<Speed> {
-    let enabled = end.rates().speeds_enabled;
-    let top = enabled.highest()?;
-    enabled
-        .iter()
-        .filter(|&speed| speed < top && speed != Speed::Fdr10)
-        .last()
-}
-
-/// It has no remedy: whatever kept SMPs from the port would stop that too, and is remarked on.
-fn advice_from_sysfs(state: PortState, physical: PhysicalState) -> Advice {
-    let diagnosis = Diagnosis::problem(state, physical, None, None).unwrap_or(match physical {
-        PhysicalState::POLLING => Diagnosis::Polling,
-        _ => Diagnosis::Healthy,
-    });
-    Advice {
-        diagnosis,
-        remedy: None,
-    }
+fn lifted(mut change: Change) -> Change {
+    change.limit_speed(Ceiling::Max);
+    change.limit_width(Ceiling::Max);
+    change
 }

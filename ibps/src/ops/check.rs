@@ -1,20 +1,22 @@
 //! One verdict on the health of ports. It sends only Gets.
 
 use mad_core::perf::{Counter, Counts};
-use mad_core::port::{Diagnosis, End, Scope, Width};
+use mad_core::port::{Diagnosis, End, Width};
 
-use super::report::{PortReport, PortReports, Report, Verdict, join_planes};
-use super::{counters, query};
+use super::counters::{self, LinkCounts};
+use super::inspect::{Inspection, Inspections};
+use super::report::PortsReport;
+use super::result::Verdict;
 use crate::args::Task;
 use crate::base::built;
-use crate::base::facts::Facts;
 use crate::base::failure::{Failure, Kind, Outcome, failure};
 use crate::fabric::Fabric;
+use crate::locate::Purpose;
 
 /// Why a port fails a check.
 pub(crate) enum Fault {
     Unread(Failure),
-    /// The report's advice has the diagnosis.
+    /// The port's advice has the diagnosis.
     Link,
     /// It runs at this many Mb/s, which is less than `--rate`.
     BelowRate(u32),
@@ -30,35 +32,38 @@ pub(crate) enum Fault {
     },
 }
 
-pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<Report> {
-    let mut reports = query::read(fabric, task, Scope::LINK)?;
-    for report in &mut reports {
-        report.advise();
-        let fault = link_fault(report, task.least_megabits.is_none());
-        report.fail(fault);
+pub(crate) fn run(
+    fabric: &mut Fabric<'_>,
+    task: &Task,
+) -> Outcome<PortsReport<Option<LinkCounts>>> {
+    let mut all = Inspections::read(fabric, task, Purpose::Read)?;
+    for one in all.lanes() {
+        let fault = link_fault(one, task.least_megabits.is_none());
+        one.verdict.fail(fault);
     }
     if built::COUNTERS
         && let Some(millis) = task.interval_ms
     {
-        watch(fabric, &mut reports, millis)?;
+        watch(fabric, &mut all, millis)?;
     }
-    let mut reports = join_planes(reports);
-    for report in reports.iter_mut().filter(|report| report.is_good()) {
-        let megabits = megabits(report);
+    let (mut ports, coverage) = all.conclude();
+    for port in ports.iter_mut().filter(|port| port.is_good()) {
+        let megabits = port.megabits().unwrap_or(0);
         let is_slow = task.least_megabits.is_some_and(|least| megabits < least);
-        report.fail(is_slow.then_some(Fault::BelowRate(megabits)));
+        port.verdict
+            .fail(is_slow.then_some(Fault::BelowRate(megabits)));
     }
-    Ok(Report::new(reports, task, Kind::Unhealthy))
+    Ok(PortsReport::new(ports, coverage, task, Kind::Unhealthy))
 }
 
 /// Fails each good port whose link falls, or counts physical errors, during an interval.
-fn watch(fabric: &mut Fabric<'_>, reports: &mut PortReports, millis: u32) -> Outcome {
-    counters::measure(fabric, reports, Some(millis))?;
-    for report in reports.iter_mut().filter(|report| report.is_good()) {
-        let port = report.spot.carrier.port;
-        let fault = match &report.counts {
-            _ if report.spot.is_local()
-                && !report.spot.end().is_some_and(End::is_external)
+fn watch(fabric: &mut Fabric<'_>, all: &mut Inspections, millis: u32) -> Outcome {
+    counters::measure(fabric, all, Some(millis))?;
+    for one in all.lanes().filter(|one| one.is_good()) {
+        let port = one.lane.carrier.port;
+        let fault = match &one.counts {
+            _ if one.lane.is_local()
+                && !one.lane.end().is_some_and(End::is_external)
                 && !fabric.host.facts(port).is_active() =>
             {
                 Some(Fault::Fell)
@@ -74,7 +79,7 @@ fn watch(fabric: &mut Fabric<'_>, reports: &mut PortReports, millis: u32) -> Out
             },
             None => count_fault(&Counts::UNKNOWN, false),
         };
-        report.fail(fault);
+        one.verdict.fail(fault);
     }
     Ok(())
 }
@@ -102,42 +107,33 @@ fn count_fault(rises: &Counts, is_at_peer: bool) -> Option<Fault> {
     fault
 }
 
-impl PortReport {
+impl Verdict {
     fn fail(&mut self, fault: Option<Fault>) {
         if let Some(fault) = fault {
-            self.verdict = Verdict::Unhealthy(fault);
+            *self = Self::Unhealthy(fault);
         }
     }
 }
 
 /// With `wants_best`, the link must also run at the most that both ends support.
-fn link_fault(report: &PortReport, wants_best: bool) -> Option<Fault> {
-    let Some(facts) = report.facts() else {
-        return Some(Fault::Unread(report.spot.read_failure()));
+fn link_fault(one: &Inspection, wants_best: bool) -> Option<Fault> {
+    let Some(facts) = one.facts() else {
+        return Some(Fault::Unread(one.lane.read_failure()));
     };
     if !facts.is_active() {
         return Some(Fault::Link);
     }
-    let far = report.spot.survey.far().ok().map(End::rates);
+    let far = one.lane.survey.far().ok().map(End::rates);
     let is_short = |end: &End, far| {
         let (state, physical) = (end.info.port_state(), end.info.port_physical_state());
-        Diagnosis::problem(state, physical, Some(&end.rates()), Some(far)).is_some()
+        Diagnosis::of(state, physical, Some(&end.rates()), Some(far)).is_problem()
     };
-    match (report.spot.end(), &far) {
+    match (one.lane.end(), &far) {
         _ if !wants_best || facts.number == 0 => None,
         (Some(end), Some(far)) => is_short(end, far).then_some(Fault::Link),
         // A port at its own best is at the best of both.
         (Some(end), None) => is_short(end, &end.rates()).then_some(Fault::PeerUnknown),
         // sysfs does not say what a port supports, but every port supports more than one lane.
         (None, _) => matches!(facts.rate, Some((Width::X1, _))).then_some(Fault::PeerUnknown),
-    }
-}
-
-/// The port's rate: that of all its planes, or 0 if it is unknown.
-fn megabits(report: &PortReport) -> u32 {
-    let of = |facts: Option<Facts>| facts.and_then(|facts| facts.megabits()).unwrap_or(0);
-    match report.planes.is_empty() || report.sysfs.is_some() {
-        true => of(report.facts()),
-        false => report.planes.iter().map(|plane| of(plane.facts)).sum(),
     }
 }

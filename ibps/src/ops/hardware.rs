@@ -1,11 +1,9 @@
 //! Waiting for an adapter, `ib_umad` and a device node to appear, as they do while a host boots.
 
-use mad_core::port::Scope;
-
 use crate::args::Task;
 use crate::base::failure::{Kind, Outcome};
 use crate::fabric::{Fabric, Progress};
-use crate::locate::Locator;
+use crate::locate::{Locator, Purpose};
 
 pub(super) const POLL_MS: u32 = 100;
 
@@ -56,7 +54,7 @@ pub(super) fn wait_for(fabric: &mut Fabric<'_>, task: &Task, needs_umad: bool) -
 fn count_ready(fabric: &mut Fabric<'_>, task: &Task, needs_umad: bool) -> (usize, bool) {
     let via = &fabric.settings.via;
     let ports = fabric.host.find_devices().and_then(|()| {
-        match Locator::new(fabric, via, Scope::PORT, false).local_ports(&task.address)? {
+        match Locator::new(fabric, via, Purpose::Read).local_ports(&task.address)? {
             Some(ports) => Ok(ports),
             None => fabric.host.whole_ports(via, None),
         }

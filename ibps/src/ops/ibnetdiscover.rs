@@ -40,7 +40,7 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, wants_codes: bool) -> Outcome<Mapped>
         walk.verdict()?;
     }
     let mut reader = CodeReader {
-        key: fabric.settings.key.unwrap_or(Key(0)),
+        key: Key(0),
         unasked: Vec::new(),
         asked: Vec::new(),
         codes: Vec::new(),
@@ -51,6 +51,7 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, wants_codes: bool) -> Outcome<Mapped>
                 reader.unasked.push((end.socket(), path));
             }
         });
+        reader.key = fabric.header_key(walked.chart.start);
         fabric.drive(walked.chart.start, &mut reader)?;
     }
     reader.codes.sort_unstable();

@@ -1,17 +1,18 @@
-//! The course of an `ibportstate` command: through one local port, with no guards.
+//! An `ibportstate` command: through one local port, with no guards.
 
-use mad_core::port::{Action, End, Options, Scope, Setting, Survey, Vendor, has_vendor_port_info};
+use mad_core::port::{Action, End, Options, ReadError, Setting, has_vendor_port_info};
 use mad_core::route::{Path, Route};
+use mad_core::smp::{MlnxExtendedPortInfo, PortInfo};
 use mad_core::types::{Lid, NodeType, PhysicalState, PortState};
 
-use super::report::PortReport;
-use super::together;
+use super::change::{ChangedPort, result_of};
+use super::run::{Run, members_of};
 use crate::args::ibportstate::Request;
 use crate::args::{Node, Via};
 use crate::base::failure::Outcome;
 use crate::fabric::Fabric;
 use crate::host::{Host, Port};
-use crate::locate::{Locator, Spot};
+use crate::locate::{Lane, Locator, Purpose};
 
 /// The local port that libibumad would choose.
 pub(crate) struct Origin {
@@ -22,22 +23,32 @@ pub(crate) struct Origin {
 }
 
 /// How far the command came, once the node had answered.
-pub(crate) enum Course {
+pub(crate) enum Reached {
     KeyOnExternalPort,
-    /// The port was read or not, as its report shows, and nothing more was to be done.
+    /// The port was read or not, and nothing more was to be done.
     Read,
     AlreadyEnabled,
     TooManyHops,
     /// A query of a switch's Active port, and the second reading that took in its peer.
-    Peer(Outcome<Box<Survey>>),
-    Changed,
+    /// It has both ends, unless either was silent.
+    Peer(Outcome<Option<Box<(End, End)>>>),
+    Changed(Box<Written>),
 }
 
-pub(crate) struct Report {
-    pub(crate) port: Box<PortReport>,
+/// A change, and the port's good replies to its Sets.
+pub(crate) struct Written {
+    pub(crate) port: ChangedPort,
+    pub(crate) reply: Option<PortInfo>,
+    pub(crate) vendor_reply: Option<MlnxExtendedPortInfo>,
+}
+
+pub(crate) struct IbportstateReport {
+    pub(crate) route: Route,
+    pub(crate) is_switch: bool,
+    pub(crate) near: Result<End, ReadError>,
     /// The local port's LID.
     pub(crate) source: Option<Lid>,
-    pub(crate) course: Course,
+    pub(crate) reached: Reached,
 }
 
 /// The first Active port; or else, in the first device with a port that is not Disabled, the first
@@ -70,35 +81,34 @@ pub(crate) fn origin(host: &mut Host<'_>, via: &Via) -> Outcome<Origin> {
     })
 }
 
-pub(crate) fn run(fabric: &mut Fabric<'_>, origin: &Origin, request: &Request) -> Outcome<Report> {
-    let mut port = PortReport::new(reach(fabric, origin, request)?);
-    let source = fabric.host.lid(port.spot.carrier.port, "lid");
-    let course = carry_out(fabric, &mut port, request);
-    Ok(Report {
-        port,
-        source,
-        course,
+pub(crate) fn run(
+    fabric: &mut Fabric<'_>,
+    origin: &Origin,
+    request: &Request,
+) -> Outcome<IbportstateReport> {
+    let lane = reach(fabric, origin, request)?;
+    let node = lane.survey.node();
+    let is_switch = node.is_some_and(|node| node.node_type() == NodeType::SWITCH);
+    Ok(IbportstateReport {
+        route: *lane.route(),
+        is_switch,
+        near: lane.survey.near().copied(),
+        source: fabric.host.lid(lane.carrier.port, "lid"),
+        reached: carry_out(fabric, &lane, is_switch, request),
     })
 }
 
 /// Surveys the port. The node has answered; its port may not have.
-fn reach(fabric: &mut Fabric<'_>, origin: &Origin, request: &Request) -> Outcome<Box<Spot>> {
-    let mut scope = Scope::for_change(&request.change);
-    // The near end of the cable is the best witness of a retrain that cuts the route.
-    scope.peer &= scope.route;
-    scope.glance = scope.peer;
-    if scope.vendor == Vendor::Never {
-        scope.vendor = Vendor::IfKnown;
-    }
+fn reach(fabric: &mut Fabric<'_>, origin: &Origin, request: &Request) -> Outcome<Lane> {
     let (mut local, mut holders) = (origin.port, origin.allowed.iter());
     loop {
         let via = Via {
             port: Some(local.number),
             ..Via::device(fabric.host.device_name(local.device))
         };
-        let found = Locator::new(fabric, &via, scope, !request.change.is_empty())
+        let found = Locator::new(fabric, &via, Purpose::Unguarded(&request.change))
             .find_one(&request.node, request.port);
-        let node = found.as_ref().ok().and_then(|spot| spot.survey.node());
+        let node = found.as_ref().ok().and_then(|lane| lane.survey.node());
         let host = &mut fabric.host;
         // Another local port's LID means that port, unless a different node answers to it here:
         // a command that works with ibportstate must not act on another port.
@@ -118,57 +128,55 @@ fn reach(fabric: &mut Fabric<'_>, origin: &Origin, request: &Request) -> Outcome
 
 /// Whether the vendor attribute was asked for and not given, which ends ibportstate.
 pub(crate) fn lacks_vendor_info(end: &End, asks: bool) -> bool {
-    asks && has_vendor_port_info(&end.node) && end.vendor.is_none()
+    asks && has_vendor_port_info(&end.node) && end.vendor.info().is_none()
 }
 
-fn carry_out(fabric: &mut Fabric<'_>, port: &mut Box<PortReport>, request: &Request) -> Course {
+fn carry_out(fabric: &mut Fabric<'_>, lane: &Lane, is_switch: bool, request: &Request) -> Reached {
     let change = &request.change;
-    let is_switch = port
-        .spot
-        .survey
-        .node()
-        .is_some_and(|node| node.node_type() == NodeType::SWITCH);
     let sets_key = [Setting::MKey, Setting::MKeyLease, Setting::MKeyProtect]
         .iter()
         .any(|&field| change.values().get(field).is_some());
     if is_switch && request.port != 0 && sets_key {
-        return Course::KeyOnExternalPort;
+        return Reached::KeyOnExternalPort;
     }
     let asks = fabric.settings.vendor_attribute;
-    let Some(end) = port.spot.end().filter(|end| !lacks_vendor_info(end, asks)) else {
-        return Course::Read;
+    let Some(end) = lane.end().filter(|end| !lacks_vendor_info(end, asks)) else {
+        return Reached::Read;
     };
     if change.is_empty() {
         let has_peer = end.is_external() && end.info.port_state() == PortState::ACTIVE;
         return if has_peer {
-            read_peer(fabric, &port.spot)
+            read_peer(fabric, lane)
         } else {
-            Course::Read
+            Reached::Read
         };
     }
     if change.action == Some(Action::EnableIfDisabled)
         && end.info.port_physical_state() != PhysicalState::DISABLED
     {
-        return Course::AlreadyEnabled;
+        return Reached::AlreadyEnabled;
     }
     let mut options = Options::DEFAULT;
     (options.force, options.verbatim) = (true, true);
-    port.begin(change, options);
-    together::drive(fabric, std::slice::from_mut(port), &|_| true, None);
-    Course::Changed
+    let mut run = Run::new(members_of([lane], change), options, None);
+    run.drive(fabric);
+    let control = run.batch.members()[0].control();
+    Reached::Changed(Box::new(Written {
+        port: result_of(&run, 0, lane, options),
+        reply: control.reply().copied(),
+        vendor_reply: control.vendor_reply().copied(),
+    }))
 }
 
 /// Only now, so that no other peer is probed: it could be slow to fail, or have another M_Key.
-fn read_peer(fabric: &mut Fabric<'_>, spot: &Spot) -> Course {
-    if matches!(spot.route(), Route::Directed(path) if path.hops().len() == Path::MAX_HOPS) {
-        return Course::TooManyHops;
+fn read_peer(fabric: &mut Fabric<'_>, lane: &Lane) -> Reached {
+    if matches!(lane.route(), Route::Directed(path) if path.hops().len() == Path::MAX_HOPS) {
+        return Reached::TooManyHops;
     }
-    let mut scope = spot.survey.scope();
+    let mut scope = lane.survey.scope();
     (scope.peer, scope.glance) = (true, false);
-    let mut survey = Box::new(spot.survey.repeated(scope));
-    Course::Peer(
-        fabric
-            .drive(spot.carrier.via, &mut *survey)
-            .map(|()| survey),
-    )
+    let mut survey = lane.survey.repeated(scope);
+    let driven = fabric.drive(lane.carrier.via, &mut survey);
+    let ends = survey.near().ok().zip(survey.far().ok());
+    Reached::Peer(driven.map(|()| ends.map(|(near, far)| Box::new((*near, *far)))))
 }

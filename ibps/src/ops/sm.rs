@@ -2,7 +2,7 @@
 
 use mad_core::find::{ManagerProbe, Vitals};
 use mad_core::route::{Path, Route};
-use mad_core::types::{Guid, Key, Lid, SmState};
+use mad_core::types::{Guid, Lid, SmState};
 use mad_core::walk::{Detail, Map};
 
 use super::discover::{LocalFabrics, MapEnd, Reach, Walked, sorted_nodes};
@@ -149,7 +149,7 @@ fn managers_in(fabric: &mut Fabric<'_>, walked: &Walked) -> Outcome<Vec<Manager>
             let (end, position) = (MapEnd { map, node, port }, map.position(node));
             let mut vitals = Vitals::Unreachable;
             if let Some(path) = path_into(&end, start.number) {
-                let key = fabric.settings.key.unwrap_or(Key(0));
+                let key = fabric.header_key(start);
                 let mut probe = ManagerProbe::new(Route::Directed(path), key);
                 fabric.drive(start, &mut probe)?;
                 vitals = probe.vitals().unwrap_or(vitals);

@@ -1,142 +1,117 @@
 //! What a change did, or would do.
 
-use mad_core::port::{Action, Control, End, Outcome as Ending, PLACEHOLDER_LID, Setting};
+use mad_core::port::{Action, End, Outcome as Ending, Setting};
 
-use super::advice::{self, suggest};
-use super::outcome::{for_each_port, value_text};
 use super::page::{Page, note, say};
-use super::{link, port};
+use super::ports::{print_all, whole_rate, write_all};
+use super::suggestion::value_text;
+use super::{advice, ending, link, port, undo};
 use crate::args::operations::{action_word, field_name, setting_word};
-use crate::base::built;
 use crate::base::facts::Facts;
 use crate::base::failure::Outcome;
-use crate::base::names::{rate_name, speed_list, states, width_list};
+use crate::base::names::{speed_list, states, width_list};
 use crate::base::text::{Hex, Text, put, text};
-use crate::ops::report::{PortReport, Report, Verdict};
+use crate::ops::change::{ChangeReport, Changed, ChangedPort};
+use crate::ops::result::Verdict;
+use crate::ops::suggestion::{Aim, Suggestion};
 
-pub(crate) fn print(page: &mut Page<'_>, report: &Report, dry_run: bool) -> Outcome {
-    let result = for_each_port(page, report, &mut |page, port| {
-        note_placeholders(page, port, report.is_single);
-        let Some(control) = &port.control else {
-            if page.style.is_json() && !report.is_single {
-                port::write_link(page, port, None);
+pub(crate) fn print(page: &mut Page<'_>, report: &ChangeReport) -> Outcome {
+    let is_single = report.ports.is_single;
+    let result = print_all(page, &report.ports, &mut |page, port| {
+        if let Some(changed) = &port.particulars {
+            note_course(page, report, port, changed);
+            if changed.has_written || port.is_good() {
+                print_rows(page, port, changed);
             }
-            return;
-        };
-        let Ok(before) = control.survey().near() else {
-            return;
-        };
-        note_course(page, port, control, report.is_single);
-        if page.style.is_json() {
-            write_json(page, port, control, before, dry_run);
-        } else if control.has_written() || port.is_good() {
-            print_rows(page, port, control, before);
         }
+        ending::failure(page, port)
     });
-    note_how_to_enable(page, report);
+    undo::note(page, &report.way_back, is_single);
     result
 }
 
-/// The port as it was last read, if that reading shows what the change did.
-fn after<'r>(report: &'r PortReport, control: &Control) -> Option<&'r End> {
-    let is_seen = match control.outcome() {
-        Some(Ending::Planned | Ending::Refused(_)) => false,
-        Some(_) => true,
-        None => matches!(report.verdict, Verdict::LeftWaiting),
-    };
-    report.latest().filter(|_| is_seen)
+pub(crate) fn write(page: &mut Page<'_>, report: &ChangeReport) -> Outcome {
+    let is_single = report.ports.is_single;
+    let result = write_all(page, &report.ports, &mut |page, port| {
+        match &port.particulars {
+            Some(changed) => {
+                note_course(page, report, port, changed);
+                write_port(page, port, changed, report.is_dry_run);
+            }
+            None if !is_single => port::write_link(page, port, None),
+            None => {}
+        }
+        ending::failure(page, port)
+    });
+    undo::note(page, &report.way_back, is_single);
+    result
 }
 
-fn note_course(page: &mut Page<'_>, report: &PortReport, control: &Control, is_single: bool) {
-    let spot = &report.spot;
-    if !spot.survey.scope().glance {
-        link::note_missing_peer(page, &spot.survey);
+/// The link's diagnosis after the change, with the command that may mend it.
+pub(super) fn sentence(page: &mut Page<'_>, port: &ChangedPort, changed: &Changed) -> Text {
+    match &port.advice {
+        Some(advice) if changed.awaits_training => {
+            let mut text = text!("This takes effect at the next link training.");
+            advice::add_remedy(page, &mut text, advice);
+            text
+        }
+        _ => advice::sentence(page, port),
     }
-    spot.end()
-        .inspect(|end| link::note_missing_vendor_info(page, end));
+}
+
+fn note_course(page: &mut Page<'_>, report: &ChangeReport, port: &ChangedPort, changed: &Changed) {
+    let is_single = report.ports.is_single;
+    note_placeholder(page, port, changed, is_single);
+    if changed.needs_peer {
+        link::note_missing_peer(page, &port.seen.far);
+    }
+    link::note_missing_vendor_info(page, &changed.before);
+    // What to do next is the last thing to be said.
+    if is_single {
+        undo::note(page, &report.way_back, true);
+    }
     let mut note = Text::new();
-    let is_down = report.facts().is_some_and(|facts| !facts.is_up());
-    match (control.outcome(), control.plan().action()) {
-        _ if !report.is_good() => {}
+    let is_down = port.latest.is_some_and(|facts| !facts.is_up());
+    match (changed.ending, changed.plan.action()) {
+        _ if !port.is_good() => {}
         (Some(Ending::Planned), _) if is_single => {
-            put!(note, "Dry run of {}: no Set was sent.", spot.address())
+            put!(note, "Dry run of {}: no Set was sent.", &port.seen.address)
         }
         (Some(Ending::Planned), _) => return note!(page, "Dry run: no Set was sent."),
         (Some(Ending::Accepted), _) => note
             .add("The port accepted the Set. That took the route away, so it was not read back."),
-        _ if report.advice.is_some() => note.add(advice::sentence(report)),
+        _ if port.advice.is_some() => note.add(sentence(page, port, changed)),
         (_, Some(action)) if action != Action::Disable && is_down => {
             note.add("The link is not up yet.");
-            suggest(
-                &mut note,
-                "Wait",
-                &text!("{} --wait", spot.lasting_address()),
-            );
+            let wait = Suggestion::to_look(Aim::Wait, port.seen.lasting.clone());
+            page.suggest(&mut note, "Wait", &wait);
         }
         _ => {}
     }
-    note_about(page, report, &note, is_single);
+    note_about(page, port, &note, is_single);
 }
 
-/// Any plane of the port may have needed one, even where the first could not be read.
-fn note_placeholders(page: &mut Page<'_>, report: &PortReport, is_single: bool) {
-    let fields = match report.placeholders() {
-        (true, true) => "LID and SM LID",
-        (true, false) => "LID",
-        (false, true) => "SM LID",
-        (false, false) => return,
+fn note_placeholder(page: &mut Page<'_>, port: &ChangedPort, changed: &Changed, is_single: bool) {
+    let Some(placeholder) = changed.placeholder else {
+        return;
     };
     let note = text!(
         "The port rejected a Set without a LID, so it was sent again with the placeholder 0x{} as its {}.",
-        Hex(PLACEHOLDER_LID.0.into(), 1),
-        fields
+        Hex(placeholder.lid.0.into(), 1),
+        match (placeholder.as_lid, placeholder.as_sm_lid) {
+            (true, true) => "LID and SM LID",
+            (true, false) => "LID",
+            (false, _) => "SM LID",
+        }
     );
-    note_about(page, report, &note, is_single);
+    note_about(page, port, &note, is_single);
 }
 
-fn note_about(page: &mut Page<'_>, report: &PortReport, note: &Text, is_single: bool) {
+fn note_about(page: &mut Page<'_>, port: &ChangedPort, note: &Text, is_single: bool) {
     let note = note.trim_ascii_end();
     match is_single || note.is_empty() {
         true => note!(page, "{}", note),
-        false => note!(page, "{}: {}", report.spot.label(), note),
-    }
-}
-
-/// The commands that enable what this one disabled, or may have: one for each node.
-fn note_how_to_enable(page: &mut Page<'_>, report: &Report) {
-    const BETWEEN: &str = " enable\n  ibps ";
-    let (mut commands, mut last_node) = (Text::new(), Text::new());
-    for port in &report.ports {
-        // A plane that was disabled before stays so.
-        if port.planes.iter().any(|plane| plane.disabled.is_none()) {
-            for address in port
-                .planes
-                .iter()
-                .filter_map(|plane| plane.disabled.as_ref())
-            {
-                put!(commands, "{}{}", BETWEEN, address);
-            }
-            last_node.clear();
-        // Nothing reaches a port that has taken its own route away.
-        } else if let Some(end) = port.spot.end()
-            && port.has_disabled()
-            && !port.spot.needs_port()
-        {
-            let node = port.spot.lasting_node(end);
-            match built::LISTS && node == last_node {
-                true => commands.push(','),
-                false => put!(commands, "{}{}", BETWEEN, &node),
-            }
-            commands.add(port.spot.number());
-            last_node = node;
-        }
-    }
-    match commands.get(BETWEEN.len()..) {
-        None => {}
-        Some(command) if report.ports.len() == 1 && !command.contains('\n') => {
-            note!(page, "Enable it with: ibps {} enable", command)
-        }
-        Some(commands) => note!(page, "Enable them with:\n  ibps {} enable", commands),
+        false => note!(page, "{}: {}", &port.seen.label, note),
     }
 }
 
@@ -156,22 +131,21 @@ fn is_managers(near: &End, far: &End) -> bool {
     !far.is_switch() && (far.info.capability_mask().is_sm() || has_its_lid)
 }
 
-fn print_rows(page: &mut Page<'_>, report: &PortReport, control: &Control, before: &End) {
-    let plan = control.plan();
-    let is_done = report.is_good()
-        || matches!(
-            report.verdict,
-            Verdict::LeftWaiting | Verdict::Ended(Ending::WaitExpired)
-        );
-    let verb = match control.outcome() {
+fn print_rows(page: &mut Page<'_>, port: &ChangedPort, changed: &Changed) {
+    let (plan, before) = (&changed.plan, &changed.before);
+    let is_done = matches!(
+        port.verdict,
+        Verdict::Good | Verdict::Ended(Ending::NotAwaited | Ending::WaitExpired)
+    );
+    let verb = match changed.ending {
         _ if plan.is_empty() => "Nothing to change at",
         Some(Ending::Planned) => "Would change",
-        _ if is_done && (report.is_good() || report.latest().is_some()) => "Changed",
+        _ if is_done && (port.is_good() || port.latest.is_some()) => "Changed",
         _ => "Tried to change",
     };
     let guid = before.port_guid().unwrap_or(before.node.node_guid());
     say!(page, "{} {}, {}\n", verb, page.names.title(before), guid);
-    if let Ok(far) = control.survey().far() {
+    if let Ok(far) = &port.seen.far {
         let remark = if is_managers(before, far) {
             ", the subnet manager's port"
         } else {
@@ -184,7 +158,7 @@ fn print_rows(page: &mut Page<'_>, report: &PortReport, control: &Control, befor
             None,
         );
     }
-    let after = after(report, control).map(Facts::of);
+    let after = changed.after().map(Facts::of);
     let old_state = states(&Facts::of(before));
     let new_state = after
         .as_ref()
@@ -217,32 +191,23 @@ fn print_rows(page: &mut Page<'_>, report: &PortReport, control: &Control, befor
         );
         print_row(page, field_name(setting), old, Some(new));
     }
-    if let Some(mut rate) = after
-        .as_ref()
-        .and_then(rate_name)
-        .filter(|_| plan.action().is_some())
+    if let Some(mut rate) = whole_rate(port).filter(|_| after.is_some() && plan.action().is_some())
     {
-        if plan.retrains() && report.is_good() {
+        if plan.retrains() && port.is_good() {
             rate.add(", retrained");
         }
         print_row(page, "Link", rate, None);
     }
 }
 
-fn write_json(
-    page: &mut Page<'_>,
-    report: &PortReport,
-    control: &Control,
-    before: &End,
-    dry_run: bool,
-) {
-    let (plan, show_keys) = (control.plan(), page.style.show_keys);
-    port::write_link(page, report, Some(before));
-    port::write_end(page, "after", after(report, control));
+fn write_port(page: &mut Page<'_>, port: &ChangedPort, changed: &Changed, is_dry_run: bool) {
+    let (plan, before, show_keys) = (&changed.plan, &changed.before, page.style.show_keys);
+    port::write_link(page, port, Some(before));
+    port::write_end(page, "after", changed.after(), port.megabits());
     let json = page.json();
-    json.flag("dry_run", dry_run);
-    json.flag("set_sent", control.has_written());
-    json.flag("placeholder_lid", report.placeholders() != (false, false));
+    json.flag("dry_run", is_dry_run);
+    json.flag("set_sent", changed.has_written);
+    json.flag("placeholder_lid", changed.placeholder.is_some());
     json.string_or_null("action", plan.action().map(action_word));
     json.open("changes", '[');
     for (setting, value) in plan.values().iter() {

@@ -2,67 +2,87 @@
 
 use mad_core::perf::Counter;
 
-use super::outcome::for_each_port;
 use super::page::{Page, say};
-use super::{advice, query};
+use super::ports::{print_all, whole_rate, write_all};
+use super::{advice, counters, ending, query};
 use crate::base::built;
-use crate::base::failure::Outcome;
-use crate::base::names::rate_name;
+use crate::base::failure::{Cause, Failure, Kind, Outcome};
 use crate::base::text::{Gigabits, Text, text};
 use crate::ops::check::Fault;
-use crate::ops::report::{PortReport, Report, Verdict};
+use crate::ops::counters::LinkCounts;
+use crate::ops::inspect::Inspected;
+use crate::ops::report::PortsReport;
+use crate::ops::result::Verdict;
+use crate::ops::suggestion::{Aim, Suggestion};
 
-pub(crate) fn print(page: &mut Page<'_>, report: &Report) -> Outcome {
-    let result = for_each_port(page, report, &mut |page, port| {
-        if page.style.is_json() {
-            query::write_json(page, port);
-            page.json().flag("passed", port.is_good());
-        } else if let Verdict::Unhealthy(fault) = &port.verdict {
-            let name = match port.spot.end() {
-                Some(end) if !port.spot.is_local() => page.names.title(end),
-                _ => port.spot.label(),
+pub(crate) fn print(page: &mut Page<'_>, report: &PortsReport<Option<LinkCounts>>) -> Outcome {
+    print_all(page, report, &mut |page, port| {
+        let failure = failure(page, port)?;
+        if failure.kind == Kind::Unhealthy {
+            let name = match &port.seen.near {
+                Some(end) if !port.seen.is_local => page.names.title(end),
+                _ => port.seen.label.clone(),
             };
-            say!(page, "{}: {}\n", name, one_line(&reason(port, fault)));
+            say!(page, "{}: {}\n", name, one_line(&failure.message));
         }
-    });
-    if !page.style.is_json() && report.good == report.ports.len() && result.is_ok() {
+        Some(failure)
+    })?;
+    if report.good == report.ports.len() {
         say!(page, "{} of {} ports pass.\n", report.good, report.good);
     }
-    result
+    Ok(())
 }
 
-pub(super) fn reason(report: &PortReport, fault: &Fault) -> Text {
+pub(crate) fn write(page: &mut Page<'_>, report: &PortsReport<Option<LinkCounts>>) -> Outcome {
+    write_all(page, report, &mut |page, port| {
+        query::write_port(page, port);
+        page.json().flag("passed", port.is_good());
+        failure(page, port)
+    })
+}
+
+fn failure(page: &mut Page<'_>, port: &Inspected) -> Option<Failure> {
+    match &port.verdict {
+        Verdict::Unhealthy(fault) => Some(Cause::new(Kind::Unhealthy, reason(page, port, fault))),
+        _ => ending::of_reading(port),
+    }
+}
+
+fn reason(page: &mut Page<'_>, port: &Inspected, fault: &Fault) -> Text {
     match fault {
-        Fault::Unread(failure) => failure.message.clone(),
+        Fault::Unread(failure) => {
+            page.list_remedy(failure);
+            failure.message.clone()
+        }
         Fault::Fell => text!("The link fell during the interval."),
         &Fault::Errors {
             counter,
             rise,
             is_at_peer,
-        } if built::COUNTERS => errors(report, counter, rise, is_at_peer),
+        } if built::COUNTERS => errors(page, port, counter, rise, is_at_peer),
         // A build without counters refuses `--interval`.
         Fault::Errors { .. } => Text::new(),
-        Fault::Link => advice::sentence(report),
-        Fault::BelowRate(megabits) => {
-            text!(
-                "{} is below --rate. {}",
-                Gigabits(*megabits),
-                advice::sentence(report)
-            )
-        }
+        Fault::Link => advice::sentence(page, port),
+        Fault::BelowRate(megabits) => text!(
+            "{} is below --rate. {}",
+            Gigabits(*megabits),
+            advice::sentence(page, port)
+        ),
         Fault::PeerUnknown => text!(
             "{} is less than it supports, and its peer is unknown. If that is right, give --rate.",
-            report
-                .facts()
-                .as_ref()
-                .and_then(rate_name)
-                .unwrap_or_default()
+            whole_rate(port).unwrap_or_default()
         ),
     }
 }
 
-fn errors(report: &PortReport, counter: Counter, rise: u64, is_at_peer: bool) -> Text {
-    let (spot, name) = (&report.spot, counter.name());
+fn errors(
+    page: &mut Page<'_>,
+    port: &Inspected,
+    counter: Counter,
+    rise: u64,
+    is_at_peer: bool,
+) -> Text {
+    let name = counter.name();
     let whose = if is_at_peer { "The peer's " } else { "" };
     let mut reason = match rise {
         0 => text!("{}{} is saturated, and could hide a rise.", whose, name),
@@ -70,12 +90,11 @@ fn errors(report: &PortReport, counter: Counter, rise: u64, is_at_peer: bool) ->
         _ => text!("{}{} rose by {}.", whose, name, rise),
     };
     match rise {
-        0 => super::counters::suggest_clearing(&mut reason, report, is_at_peer),
-        _ => advice::suggest(
-            &mut reason,
-            "See both ends",
-            &text!("{} counters --interval 10", spot.lasting_address()),
-        ),
+        0 => counters::suggest_clearing(page, &mut reason, port, is_at_peer),
+        _ => {
+            let watch = Suggestion::to_look(Aim::WatchCounts, port.seen.lasting.clone());
+            page.suggest(&mut reason, "See both ends", &watch);
+        }
     }
     reason
 }

@@ -1,6 +1,6 @@
 //! A port and its peer side by side.
 
-use mad_core::port::{End, NoPeer, PLACEHOLDER_LID, Survey};
+use mad_core::port::{End, NoPeer, PLACEHOLDER_LID};
 use mad_core::types::Lid;
 
 use super::page::{Page, note, say};
@@ -114,9 +114,9 @@ pub(super) fn print_row(page: &mut Page<'_>, label: &str, near: Text, far: Optio
     say!(page, "{}\n", line);
 }
 
-/// Remarks on a peer that the survey asked for and did not get.
-pub(super) fn note_missing_peer(page: &mut Page<'_>, survey: &Survey) {
-    let reason = match survey.far() {
+/// Remarks on a peer that was asked for and not read.
+pub(super) fn note_missing_peer(page: &mut Page<'_>, far: &Result<End, NoPeer>) {
+    let reason = match far {
         Err(NoPeer::NotForwarded) => "adapters do not forward; address this port by path",
         Err(NoPeer::NoRoute) => "no route reaches it (63 hops, or no local LID)",
         Err(NoPeer::Silent) => "it does not answer",
@@ -126,7 +126,7 @@ pub(super) fn note_missing_peer(page: &mut Page<'_>, survey: &Survey) {
 }
 
 pub(super) fn note_missing_vendor_info(page: &mut Page<'_>, end: &End) {
-    if end.vendor_missing {
+    if end.vendor.is_missing() {
         note!(
             page,
             "The vendor's ExtendedPortInfo got no answer, so FDR10 is unknown."

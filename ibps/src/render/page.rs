@@ -18,6 +18,8 @@ pub(crate) struct Page<'a> {
     pub(super) names: &'a NameMap,
     /// Remarks, a line each, that go with the result or the error.
     notes: Text,
+    /// Each command that has been suggested, with its purpose.
+    commands: Vec<(&'static str, Text)>,
     /// Holds plain text as well.
     output: Json,
     write_error: Option<Errno>,
@@ -51,6 +53,7 @@ impl<'a> Page<'a> {
             style,
             names,
             notes: Text::new(),
+            commands: Vec::new(),
             output,
             write_error: None,
         }
@@ -66,6 +69,20 @@ impl<'a> Page<'a> {
         let is_made = |line: &[u8]| lines(self.notes.as_bytes()).any(|note| note == line);
         if !lines(text.as_bytes()).all(is_made) {
             put!(self.notes, "{}\n", text);
+        }
+    }
+
+    /// Keeps a suggested command for JSON's `suggestions`.
+    pub(super) fn list_command(&mut self, purpose: &'static str, command: Text) {
+        if self.style.is_json() && self.commands.iter().all(|(_, known)| *known != command) {
+            self.commands.push((purpose, command));
+        }
+    }
+
+    /// The same for the command that a failure ends in.
+    pub(super) fn list_remedy(&mut self, failure: &Failure) {
+        if let Some(command) = &failure.remedy {
+            self.list_command("remedy", command.clone());
         }
     }
 
@@ -119,7 +136,16 @@ impl<'a> Page<'a> {
     }
 
     fn close_json(&mut self, failure: Option<&Failure>, exit_code: u8) {
+        failure.inspect(|failure| self.list_remedy(failure));
         let json = &mut self.output;
+        json.open("suggestions", '[');
+        for (purpose, command) in &self.commands {
+            json.open("", '{');
+            json.string("purpose", purpose);
+            json.string("command", command);
+            json.close('}');
+        }
+        json.close(']');
         json.open("notes", '[');
         let mut notes = self.notes.as_bytes();
         while let Some((note, rest)) = split_once(notes, b'\n') {

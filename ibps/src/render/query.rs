@@ -1,73 +1,85 @@
 //! A query: one link in full, or a table with a row for each port.
 
-use mad_core::port::Diagnosis;
+use mad_core::port::{Diagnosis, End};
 use mad_core::types::Guid;
 
-use super::outcome::for_each_port;
 use super::page::{Page, say};
+use super::ports::{print_all, whole_rate, write_all};
 use super::table::{STATES, add_cell, fit, short_states};
-use super::{advice, counters, link, port};
+use super::{advice, counters, ending, link, port};
 use crate::base::built;
 use crate::base::facts::Facts;
 use crate::base::failure::Outcome;
 use crate::base::names::{rate_name, states};
 use crate::base::text::{Escaped, Text, text};
-use crate::ops::report::{PortReport, Report};
+use crate::ops::counters::LinkCounts;
+use crate::ops::inspect::Inspected;
+use crate::ops::report::PortsReport;
 
-pub(crate) fn print(page: &mut Page<'_>, report: &Report) -> Outcome {
+type QueryReport = PortsReport<Option<LinkCounts>>;
+
+pub(crate) fn print(page: &mut Page<'_>, report: &QueryReport) -> Outcome {
     let mut table = Table::new(report);
-    for_each_port(page, report, &mut |page, port| {
-        if report.is_single && port.facts().is_none() {
-            return;
-        }
-        if report.is_single {
-            note_gaps(page, port);
-        }
-        if page.style.is_json() {
-            write_json(page, port);
-        } else if report.is_single {
-            print_link(page, port);
-        } else {
+    print_all(page, report, &mut |page, port| {
+        if !report.is_single {
             table.print_row(page, port);
+        } else if port.latest.is_some() {
+            note_gaps(page, port);
+            print_link(page, port);
         }
+        ending::of_reading(port)
     })
 }
 
-fn note_gaps(page: &mut Page<'_>, report: &PortReport) {
-    if let Some(end) = report.spot.end() {
-        link::note_missing_peer(page, &report.spot.survey);
+pub(crate) fn write(page: &mut Page<'_>, report: &QueryReport) -> Outcome {
+    write_all(page, report, &mut |page, port| {
+        if report.is_single {
+            note_gaps(page, port);
+        }
+        if port.latest.is_some() || !report.is_single {
+            write_port(page, port);
+        }
+        ending::of_reading(port)
+    })
+}
+
+fn note_gaps(page: &mut Page<'_>, port: &Inspected) {
+    if let Some(end) = &port.seen.near {
+        link::note_missing_peer(page, &port.seen.far);
         link::note_missing_vendor_info(page, end);
     }
 }
 
-pub(super) fn write_json(page: &mut Page<'_>, report: &PortReport) {
-    port::write_link(page, report, report.spot.end());
-    if built::COUNTERS && report.counts.is_some() {
-        counters::write_glance(page, report);
+pub(super) fn write_port(page: &mut Page<'_>, port: &Inspected) {
+    port::write_link(page, port, port.seen.near.as_ref());
+    if built::COUNTERS && port.particulars.is_some() {
+        counters::write_glance(page, port);
     }
+    let summary = advice::sentence(page, port);
     let json = page.json();
-    json.string("diagnosis", advice::name(report.advice));
-    json.string("summary", &advice::sentence(report));
+    json.string("diagnosis", advice::name(port.advice.as_ref()));
+    json.string("summary", &summary);
 }
 
 /// The diagnosis is the last remark, and so the last line.
-fn print_link(page: &mut Page<'_>, report: &PortReport) {
-    match (report.spot.end(), &report.sysfs) {
-        (Some(near), _) => link::print_table(page, near, report.spot.survey.far().ok()),
-        (None, Some(facts)) => print_from_sysfs(page, report, facts),
+fn print_link(page: &mut Page<'_>, port: &Inspected) {
+    match (&port.seen.near, &port.seen.sysfs) {
+        (Some(near), _) => link::print_table(page, near, port.seen.far.as_ref().ok()),
+        (None, Some(facts)) => print_from_sysfs(page, port, facts),
         (None, None) => {}
     }
     if built::COUNTERS {
-        counters::print_glance(page, report);
+        counters::print_glance(page, port);
     }
-    page.note(advice::sentence(report));
+    let sentence = advice::sentence(page, port);
+    page.note(sentence);
 }
 
-fn print_from_sysfs(page: &mut Page<'_>, report: &PortReport, facts: &Facts) {
+fn print_from_sysfs(page: &mut Page<'_>, port: &Inspected, facts: &Facts) {
     let mut row = |label, cell: Option<Text>| {
         link::print_row(page, label, cell.unwrap_or_else(|| text!("-")), None)
     };
-    row("", Some(report.spot.label()));
+    row("", Some(port.seen.label.clone()));
     row("GUID", facts.guid.map(Text::of));
     row("LID", facts.lid.map(Text::of));
     row("State", Some(states(facts)));
@@ -86,7 +98,7 @@ impl Table {
     /// The longest name of a diagnosis.
     const PROBLEM: usize = 15;
 
-    fn new(report: &Report) -> Self {
+    fn new(report: &QueryReport) -> Self {
         let labels = report.ports.iter().map(|port| Self::label(port).len());
         Self {
             label_width: labels.fold(4, usize::max).min(16),
@@ -95,10 +107,10 @@ impl Table {
         }
     }
 
-    fn label(report: &PortReport) -> Text {
-        match report.spot.is_local() {
-            true => report.spot.label(),
-            false => Text::of(report.spot.number()),
+    fn label(port: &Inspected) -> Text {
+        match port.seen.is_local {
+            true => port.seen.label.clone(),
+            false => Text::of(port.seen.number),
         }
     }
 
@@ -117,7 +129,7 @@ impl Table {
         say!(page, "{}\n", row.trim_ascii_end());
     }
 
-    fn print_row(&mut self, page: &mut Page<'_>, report: &PortReport) {
+    fn print_row(&mut self, page: &mut Page<'_>, port: &Inspected) {
         let names = page.names;
         if !std::mem::replace(&mut self.has_header, true) {
             self.line(
@@ -126,28 +138,34 @@ impl Table {
                 "PROBLEM",
             );
         }
-        if let Some(end) = report.spot.end().filter(|_| !report.spot.is_local())
+        if let Some(end) = port.seen.near.as_ref().filter(|_| !port.seen.is_local)
             && self.node.replace(end.node.node_guid()) != self.node
         {
             let name = Text::of(Escaped(names.name(&end.node, &end.description)));
             say!(page, "{}, {}\n", fit(name, 60), end.node.node_guid());
         }
-        let facts = report.facts();
-        let peer = report.spot.survey.far().ok().map(|far| {
+        let facts = port.latest;
+        let peer = port.seen.far.as_ref().ok().map(|far| {
             text!(
                 "{} [{}]",
                 Escaped(names.name(&far.node, &far.description)),
                 far.port
             )
         });
-        let problem = match report.advice.map(|advice| advice.diagnosis) {
-            Some(Diagnosis::Healthy | Diagnosis::Polling) => "",
-            _ => advice::name(report.advice),
+        let problem = match port.advice.as_ref().map(|advice| advice.diagnosis) {
+            Some(Diagnosis::Healthy) => "",
+            // A switch has many ports with no cable, but a host's own are there to be used.
+            Some(Diagnosis::Polling)
+                if !port.seen.is_local || port.seen.near.as_ref().is_some_and(End::is_switch) =>
+            {
+                ""
+            }
+            _ => advice::name(port.advice.as_ref()),
         };
         let cells = [
-            Some(Self::label(report)),
+            Some(Self::label(port)),
             facts.as_ref().map(short_states),
-            facts.as_ref().and_then(rate_name),
+            whole_rate(port),
             peer,
         ];
         self.line(page, cells, problem);

@@ -1,38 +1,35 @@
 //! Why a guard refused a change.
 
-use mad_core::port::{End, Refusal, Setting};
-use mad_core::route::Route;
+use mad_core::port::{Refusal, Setting};
 
 use crate::args::operations::setting_word;
 use crate::base::name_map::NameMap;
 use crate::base::names::{speed_list, width_list};
 use crate::base::text::{Text, put, text};
-use crate::locate::Spot;
+use crate::ops::change::Changed;
+use crate::ops::result::Sighting;
 
-fn needed_by_route(spot: &Spot, end: &End, consequence: &str) -> Text {
-    if end.port == 0 {
+fn needed_by_route(changed: &Changed, consequence: &str) -> Text {
+    if changed.before.port == 0 {
         return text!("answers every request to the switch, so {}", consequence);
     }
     let mut reason = text!(
         "carries the only known route to its node, so {}. Change the near end of the cable instead",
         consequence
     );
-    if let Route::Directed(path) = &end.route
-        && end.node.local_port_num() == end.port
-        && let [earlier @ .., exit] = path.hops()
-    {
-        put!(
-            reason,
-            ", which is {}-D {} {}",
-            spot.fabric_options(),
-            &path.prefix(earlier.len()),
-            *exit
-        );
+    if let Some(near_end) = &changed.near_end {
+        put!(reason, ", which is {}", near_end);
     }
     reason
 }
 
-pub(super) fn refused(names: &NameMap, spot: &Spot, end: &End, refusal: Refusal) -> Text {
+pub(super) fn refused(
+    names: &NameMap,
+    seen: &Sighting,
+    changed: &Changed,
+    refusal: Refusal,
+) -> Text {
+    let end = &changed.before;
     let rates = end.rates();
     let supported = text!(
         "{}, {}",
@@ -41,25 +38,25 @@ pub(super) fn refused(names: &NameMap, spot: &Spot, end: &End, refusal: Refusal)
     );
     let unsupported = |what: &str| text!("does not support {}; it supports {}", what, supported);
     let in_port_zero = |what: &str| text!("has no {} fields: a switch keeps them in port 0", what);
-    let peer = spot.survey.far().unwrap_or(end).rates();
+    let peer = seen.far.as_ref().unwrap_or(end).rates();
     let reason = match refusal {
-        Refusal::DisablesOwnRoute | Refusal::RetrainsOwnRoute
-            if spot.is_cut_off && !spot.needs_port() =>
-        {
-            text!("can be reached only through another port of the set")
-        }
-        Refusal::RetrainsOwnRoute if spot.is_cut_off => {
-            needed_by_route(spot, end, "the other ports would be lost with it")
-        }
-        Refusal::DisablesOwnRoute => needed_by_route(spot, end, "nothing could enable it again"),
+        Refusal::BehindOtherPort => text!("can be reached only through another port of the set"),
+        Refusal::CarriesOtherRoutes => text!(
+            "carries the only known route to other ports of the set, which would be lost with it. Change it by itself"
+        ),
+        Refusal::DisablesOwnRoute => needed_by_route(changed, "nothing could enable it again"),
         Refusal::RetrainsOwnRoute => needed_by_route(
-            spot,
-            end,
+            changed,
             "no rollback could reach it if it did not train at the new rate that is enabled",
+        ),
+        Refusal::SharedLid => text!("would share its LID with the other ports. Give each its own"),
+        Refusal::LidTaken => text!("would answer to a LID that another port has"),
+        Refusal::LidUnchecked => text!(
+            "might get a LID that another port has: only a whole walk from its link shows one to be free"
         ),
         Refusal::UnsupportedSpeed(speed) | Refusal::NoSpeedUpTo(speed) => unsupported(speed.name()),
         Refusal::UnsupportedWidth(width) | Refusal::NoWidthUpTo(width) => unsupported(width.name()),
-        Refusal::Unsupported(Setting::Lid | Setting::SmLid | Setting::Lmc) => in_port_zero("LID"),
+        Refusal::LidOnExternalPort => in_port_zero("LID"),
         Refusal::Unsupported(setting @ (Setting::Mtu | Setting::VirtualLanes)) => {
             text!(
                 "does not support so high a value of {}",
@@ -95,7 +92,6 @@ pub(super) fn refused(names: &NameMap, spot: &Spot, end: &End, refusal: Refusal)
             text!("does not give the vendor's ExtendedPortInfo, which holds FDR10")
         }
         Refusal::KeyOnExternalPort => in_port_zero("M_Key"),
-        _ => text!("is guarded, for an unknown reason"),
     };
     let force = if refusal.can_be_forced() {
         " (--force overrides)"

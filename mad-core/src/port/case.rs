@@ -31,8 +31,10 @@ impl Verdict {
 /// How a change affects the route by which the port is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Reach {
-    /// It takes the route away, for a while or for good.
+    /// It takes the route away, for a while or for good, or it may.
     pub(super) is_cut: bool,
+    /// Nothing but this change would silence the route, and this change surely would.
+    pub(super) owns_silence: bool,
     /// It changes the LID or the key that the port answers to, so there are two addresses to try.
     pub(super) moves: bool,
     /// The near end of the cable can be read while the route is cut.
@@ -47,6 +49,8 @@ pub(super) struct Case<'a> {
     pub(super) before: &'a End,
     /// The port as it was last read. That was in the last round only if `round` says so.
     pub(super) latest: &'a End,
+    /// Whether somebody else has disabled it.
+    pub(super) is_disabled_by_other: bool,
     pub(super) round: Round,
     pub(super) round_began: Instant,
     pub(super) witness_saw_fall: bool,

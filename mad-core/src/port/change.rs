@@ -1,5 +1,6 @@
 //! What is asked of a port, before anything is known about it.
 
+use super::lids::Vacancy;
 use super::rate::{Speed, Width};
 use super::setting::{Setting, Values};
 
@@ -43,6 +44,9 @@ pub struct InvalidValue;
 pub struct Change {
     /// The change of state, if any.
     pub action: Option<Action>,
+    /// Whether the LIDs that it would give the port are free. Until a caller has
+    /// [looked](crate::walk::Map::vacancy) and says so here, the guard refuses a new LID.
+    pub lid_vacancy: Vacancy,
     pub(super) speed: Option<Ceiling<Speed>>,
     pub(super) width: Option<Ceiling<Width>>,
     pub(super) values: Values,
@@ -50,10 +54,10 @@ pub struct Change {
 
 impl Change {
     /// A change of nothing but the state, or of nothing at all.
-    #[inline(never)]
     pub const fn new(action: Option<Action>) -> Self {
         Self {
             action,
+            lid_vacancy: Vacancy::Unknown,
             speed: None,
             width: None,
             values: Values::NONE,
@@ -86,6 +90,16 @@ impl Change {
     pub fn limit_width(&mut self, ceiling: Ceiling<Width>) {
         self.values.put(Setting::Width, None);
         self.width = Some(ceiling);
+    }
+
+    /// The ceiling on speeds, if there is one.
+    pub fn speed(&self) -> Option<Ceiling<Speed>> {
+        self.speed
+    }
+
+    /// The ceiling on widths, if there is one.
+    pub fn width(&self) -> Option<Ceiling<Width>> {
+        self.width
     }
 
     /// The fields that are written by number.

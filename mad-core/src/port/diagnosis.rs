@@ -2,12 +2,10 @@
 
 use super::plan::is_stopped;
 use super::rate::{Rates, Speed, Width};
-use crate::smp::PortInfo;
 use crate::types::{PhysicalState, PortState};
 
 /// The most pressing fact about a link.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Diagnosis {
     /// This end is disabled, asleep or in a physical test.
     Disabled,
@@ -36,45 +34,38 @@ pub enum Diagnosis {
 }
 
 impl Diagnosis {
-    /// Judges a port by its state and rates, and by its peer's rates if those are known.
-    pub fn of(info: &PortInfo, near: &Rates, far: Option<&Rates>) -> Self {
-        let physical = info.port_physical_state();
-        match Self::problem(info.port_state(), physical, Some(near), far) {
-            Some(problem) => problem,
-            None if physical == PhysicalState::POLLING => Self::Polling,
-            None => Self::of_rates(near, far),
+    /// Judges a port by its states and, as far as they are known, by its rates and its peer's.
+    ///
+    /// To judge a link that is up by its rates alone, give [`PortState::ACTIVE`].
+    pub fn of(
+        state: PortState,
+        physical: PhysicalState,
+        near: Option<&Rates>,
+        far: Option<&Rates>,
+    ) -> Self {
+        match physical {
+            _ if is_stopped(physical) => Self::Disabled,
+            PhysicalState::POLLING => Self::Polling,
+            PhysicalState::LINK_UP if state != PortState::ACTIVE => Self::NotActive,
+            PhysicalState::LINK_UP => {
+                let link = near.and_then(|near| Link::between(near, far.unwrap_or(near)));
+                // Without its peer, nothing shows that a link could be faster.
+                let shortfall = far.and(link.as_ref()).and_then(Link::shortfall);
+                shortfall.unwrap_or(match link {
+                    Some(link) if link.is_pending() => Self::Pending,
+                    _ => Self::Healthy,
+                })
+            }
+            _ => Self::Training,
         }
     }
 
     /// The one definition of a problem: a port that is disabled or asleep, stuck in training, up
     /// but not Active, or running below what both ends support.
     ///
-    /// A Polling port is none, since that is what a port with no cable shows. Rates are judged only
-    /// where both ends' are known.
-    pub fn problem(
-        state: PortState,
-        physical: PhysicalState,
-        near: Option<&Rates>,
-        far: Option<&Rates>,
-    ) -> Option<Self> {
-        match physical {
-            _ if is_stopped(physical) => Some(Self::Disabled),
-            PhysicalState::POLLING => None,
-            PhysicalState::LINK_UP if state == PortState::ACTIVE => {
-                Link::between(near?, far?)?.shortfall()
-            }
-            PhysicalState::LINK_UP => Some(Self::NotActive),
-            _ => Some(Self::Training),
-        }
-    }
-
-    /// Judges a link that is up by its rates alone, whatever its logical state.
-    pub fn of_rates(near: &Rates, far: Option<&Rates>) -> Self {
-        match Link::between(near, far.unwrap_or(near)) {
-            Some(link) if link.is_pending() => Self::Pending,
-            Some(link) if far.is_some() => link.shortfall().unwrap_or(Self::Healthy),
-            _ => Self::Healthy,
-        }
+    /// A Polling port is none, since that is what a port with no cable shows.
+    pub const fn is_problem(self) -> bool {
+        !matches!(self, Self::Polling | Self::Pending | Self::Healthy)
     }
 }
 
@@ -190,7 +181,8 @@ mod tests {
                 PortState::from_bits(state),
                 PhysicalState::from_bits(physical),
             );
-            assert_eq!(Diagnosis::problem(state, physical, None, None), problem);
+            let found = Diagnosis::of(state, physical, None, None);
+            assert_eq!(found.is_problem().then_some(found), problem);
         }
     }
 
@@ -204,7 +196,6 @@ mod tests {
         let degraded = Diagnosis::Degraded {
             allowed_megabits: 100_000,
         };
-        let info = Rig::switch().cable.ends[SWITCH];
         for (speed, near, far, diagnosis, is_problem) in [
             (Edr, Edr, Edr, Diagnosis::Healthy, false),
             (Edr, Qdr, Edr, Diagnosis::Pending, false),
@@ -214,14 +205,13 @@ mod tests {
             (Fdr, Qdr, Edr, capped(true), true),
         ] {
             let (near, far) = (rates(speed, near), rates(speed, far));
-            let problem = Diagnosis::problem(
+            let found = Diagnosis::of(
                 PortState::ACTIVE,
                 PhysicalState::LINK_UP,
                 Some(&near),
                 Some(&far),
             );
-            assert_eq!(problem, is_problem.then_some(diagnosis));
-            assert_eq!(Diagnosis::of(&info, &near, Some(&far)), diagnosis);
+            assert_eq!((found, found.is_problem()), (diagnosis, is_problem));
         }
     }
 }

@@ -8,28 +8,69 @@ use crate::route::Route;
 use crate::smp::{MlnxExtendedPortInfo, NodeDescription, NodeInfo, PortInfo, SmpAttribute};
 use crate::types::{Guid, NodeType, PhysicalState, Status};
 
+/// What is known of a port's Mellanox ExtendedPortInfo, which holds FDR10.
+#[derive(Clone, Copy, Debug)]
+pub enum VendorReading {
+    /// The scope left it out.
+    Unasked,
+    /// The port said that it has none.
+    Absent,
+    /// The request met silence or BUSY, which does not show that the port has none.
+    Unknown,
+    /// The port gave it.
+    Read(MlnxExtendedPortInfo),
+    /// The port gave it earlier, and not when it was last asked.
+    Stale(MlnxExtendedPortInfo),
+}
+
+impl VendorReading {
+    /// The attribute, as the port last gave it.
+    pub fn info(&self) -> Option<&MlnxExtendedPortInfo> {
+        match self {
+            Self::Read(info) | Self::Stale(info) => Some(info),
+            Self::Unasked | Self::Absent | Self::Unknown => None,
+        }
+    }
+
+    /// Whether it was asked for and not given.
+    pub fn is_missing(&self) -> bool {
+        matches!(self, Self::Absent | Self::Unknown | Self::Stale(_))
+    }
+
+    pub(super) fn info_mut(&mut self) -> Option<&mut MlnxExtendedPortInfo> {
+        match self {
+            Self::Read(info) | Self::Stale(info) => Some(info),
+            Self::Unasked | Self::Absent | Self::Unknown => None,
+        }
+    }
+
+    fn on_answer(&mut self, answer: Answer<'_>) {
+        *self = match (answer, self.info()) {
+            (Answer::Reply(reply), _) => Self::Read(reply.attribute()),
+            (_, Some(&info)) => Self::Stale(info),
+            (Answer::Refused(status), None) if !status.busy() => Self::Absent,
+            _ => Self::Unknown,
+        };
+    }
+}
+
 /// A port, as it was read.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-#[repr(C)] // Small fields first, for shorter instructions.
 pub struct End {
     /// The port's number.
     pub port: u8,
-    /// Whether [`vendor`](Self::vendor) was asked for and not given.
-    pub vendor_missing: bool,
     /// The port.
     pub info: PortInfo,
     /// The node that answered.
     pub node: NodeInfo,
-    /// Mellanox's ExtendedPortInfo, if it was asked for and given.
-    pub vendor: Option<MlnxExtendedPortInfo>,
+    /// Mellanox's ExtendedPortInfo.
+    pub vendor: VendorReading,
     port_zero: PortInfo,
     /// How it was reached.
     pub route: Route,
     /// The node's description; empty if it gave none.
     pub description: NodeDescription,
-    /// Whether the vendor attribute met silence or BUSY, which does not show that the port lacks it.
-    pub(super) vendor_in_doubt: bool,
 }
 
 impl End {
@@ -69,7 +110,7 @@ impl End {
 
     /// The port's speeds and widths.
     pub fn rates(&self) -> Rates {
-        Rates::new(&self.info, self.capabilities(), self.vendor.as_ref())
+        Rates::new(&self.info, self.capabilities(), self.vendor.info())
     }
 
     /// Whether the link, which is up, may come back from a retrain at another rate, or not at all.
@@ -79,7 +120,7 @@ impl End {
 
     /// Whether it may have FDR10 enabled, and did not say.
     pub(super) fn hides_fdr10(&self) -> bool {
-        self.vendor.is_none() && self.vendor_in_doubt
+        matches!(self.vendor, VendorReading::Unknown)
     }
 
     /// Whether a retrain may bring FDR10, which this end enables and `other` may.
@@ -135,7 +176,6 @@ pub(super) mod part {
 /// A node that has not been heard from is asked for its NodeInfo alone. If it has another M_Key,
 /// each request counts as a violation and raises a trap, so the fewer the better.
 #[derive(Clone, Copy, Debug)]
-#[repr(C)] // Small fields first, for shorter instructions.
 pub(super) struct Reader {
     unsent: u8,
     in_flight: u8,
@@ -157,9 +197,7 @@ impl Reader {
             node: NodeInfo::new(),
             description: NodeDescription::new(),
             info: PortInfo::new(),
-            vendor: None,
-            vendor_missing: false,
-            vendor_in_doubt: false,
+            vendor: VendorReading::Unasked,
             port_zero: PortInfo::new(),
         };
         Self {
@@ -248,12 +286,7 @@ impl Reader {
             self.is_known = matches!(answer, Answer::Reply(_));
         }
         if part == part::VENDOR {
-            self.end.vendor_missing = !matches!(answer, Answer::Reply(_));
-            self.end.vendor_in_doubt = match answer {
-                Answer::Reply(_) => false,
-                Answer::Refused(status) => status.busy(),
-                _ => true,
-            };
+            self.end.vendor.on_answer(answer);
         }
         let Answer::Reply(reply) = answer else {
             if part & (part::NODE | part::PORT | part::PORT_ZERO) != 0 {
@@ -271,7 +304,7 @@ impl Reader {
             part::PORT => self.end.info = reply.attribute(),
             part::PORT_ZERO => self.end.port_zero = reply.attribute(),
             part::DESCRIPTION => self.end.description = reply.attribute(),
-            _ => self.end.vendor = Some(reply.attribute()),
+            _ => {}
         }
     }
 

@@ -40,7 +40,7 @@ impl LinkState {
         self.physical == PhysicalState::LINK_UP
     }
 
-    pub(super) fn is_disabled(self) -> bool {
+    fn is_disabled(self) -> bool {
         self.physical == PhysicalState::DISABLED
     }
 
@@ -63,7 +63,7 @@ impl LinkState {
 #[derive(Clone, Debug)]
 pub(super) struct Evidence {
     sent_at: Instant,
-    /// When the port was last read, or else when the Set was sent.
+    /// When the last reading of the port was asked for, or else when the Set was sent.
     seen_at: Instant,
     /// The link in the reading that the Set was made from.
     pub(super) basis: LinkState,
@@ -112,7 +112,7 @@ impl Evidence {
             Round::Partial => {}
             Round::Read => {
                 self.was_blind |= case.now.since(self.seen_at) > BLIND_MS;
-                self.seen_at = case.now;
+                self.seen_at = case.round_began;
                 self.saw_fall |= self.basis.retrained_into(LinkState::of(&case.latest.info));
                 self.saw_values |= shows_values;
             }

@@ -1,8 +1,9 @@
-//! Reading, diagnosing and changing one port, with no I/O.
+//! Reading, diagnosing and changing ports, with no I/O.
 //!
 //! [`Survey`] reads a port and its peer. [`Control`] makes a [`Change`]: it surveys, makes a
-//! [`Plan`], applies the [guards](check), writes, reads back and, if asked, waits for the link and
-//! rolls back. Both are driven by an [`Exchange`](crate::exchange::Exchange).
+//! [`Plan`], applies the [guards](Refusal), writes, reads back and, if asked, waits for the link and
+//! rolls back. [`Batch`] does that for a set of ports, of which all or none are written. Each is
+//! driven by an [`Exchange`](crate::exchange::Exchange).
 //!
 //! A change is judged by these rules:
 //!
@@ -12,6 +13,7 @@
 //! - The guards judge what the port will do, with whatever earlier changes left pending.
 //! - Somebody else's change stands: a resend or rollback stops rather than overwrite it.
 
+mod batch;
 mod case;
 mod change;
 mod control;
@@ -20,6 +22,7 @@ mod display;
 mod end;
 mod evidence;
 mod guard;
+mod lids;
 mod outcome;
 mod plan;
 mod rate;
@@ -32,11 +35,13 @@ mod wait;
 mod watch;
 mod write;
 
+pub use batch::{Batch, Member, Quorum, Standing};
 pub use change::{Action, Ceiling, Change, InvalidValue};
-pub use control::Control;
+pub use control::{Control, Undo};
 pub use diagnosis::Diagnosis;
-pub use end::{End, ReadError};
-pub use guard::{Refusal, check};
+pub use end::{End, ReadError, VendorReading};
+pub use guard::{Refusal, RouteNeed};
+pub use lids::{LidRange, Vacancy};
 pub use outcome::{Options, Outcome, Until};
 pub use plan::{PLACEHOLDER_LID, Plan};
 pub use rate::{Capabilities, Rates, Speed, Speeds, Width, Widths, has_vendor_port_info};

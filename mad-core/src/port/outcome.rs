@@ -30,6 +30,8 @@ pub struct Options {
     /// How long to wait for the link, and then again after a rollback. With no
     /// [`until`](Self::until), a port that has cut its own route gets a minute to return.
     pub wait_ms: u32,
+    /// In place of [`wait_ms`](Self::wait_ms), where the end of the wait would bring a rollback.
+    pub rollback_ms: Option<u32>,
 }
 
 impl Options {
@@ -40,6 +42,7 @@ impl Options {
         verbatim: false,
         until: None,
         wait_ms: 60_000,
+        rollback_ms: None,
     };
 }
 
@@ -51,7 +54,6 @@ impl Default for Options {
 
 /// How a change ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Outcome {
     /// The port was read back, and is as asked.
     Done,
@@ -63,6 +65,8 @@ pub enum Outcome {
     Unread(ReadError),
     /// No Set was sent.
     Refused(Refusal),
+    /// No Set was sent, since another port of the [batch](super::Batch) was refused.
+    Withheld,
     /// The port answered the Set with this status, and is not as asked. It may have taken a part.
     Rejected(Status),
     /// The port is not as asked, although it did not object.
@@ -77,13 +81,15 @@ pub enum Outcome {
     Unknown,
     /// The link did not come up in time.
     WaitExpired,
+    /// Enough other ports of the [batch](super::Batch) came up, so this link was not waited for.
+    NotAwaited,
     /// The link did not return, so the old speeds and widths were put back.
     RolledBack {
         /// Whether it returned then.
         link_up: bool,
     },
     /// The link did not return, and the old values were not all seen to be restored. That is
-    /// always so if [`Plan::undo`](super::Plan::undo) has to leave one of them out.
+    /// always so if XDR was off, since the code for that is not known.
     RollbackFailed,
     /// Somebody else disabled or altered the port meanwhile, so a resend, wait or rollback stopped.
     /// [`Control::latest`](super::Control::latest) shows the port.

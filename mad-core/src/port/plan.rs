@@ -8,11 +8,12 @@ use super::setting::{Setting, Values};
 use crate::smp::{MlnxExtendedPortInfo, PortInfo};
 use crate::types::{Key, Lid, PhysicalState, PortState};
 
-/// Written, as ibportstate does, only to a port that refuses a Set without a LID.
+/// Written, as ibportstate does, only to a port that refuses a Set without a LID, unless
+/// [another is chosen](super::Control::set_placeholder).
 pub const PLACEHOLDER_LID: Lid = Lid(0x1234);
 
 /// In the order of [`Speeds::to_wire`].
-const SPEED_FIELDS: [Setting; 4] = [
+pub(super) const SPEED_FIELDS: [Setting; 4] = [
     Setting::Speed,
     Setting::ExtSpeed,
     Setting::ExtSpeed2,
@@ -32,13 +33,6 @@ impl Plan {
         values: Values::NONE,
     };
 
-    /// Plans a change of a port whose peer is unknown. It applies no guard: see
-    /// [`Survey::allows`](super::Survey::allows).
-    pub fn new(end: &End, change: &Change) -> Result<Self, Refusal> {
-        let mut plan = Self::NOTHING;
-        plan.make(end, None, change, false).map(|()| plan)
-    }
-
     /// With `verbatim`, values are written as they were given, even those that already hold.
     pub(super) fn make(
         &mut self,
@@ -48,7 +42,7 @@ impl Plan {
         verbatim: bool,
     ) -> Result<(), Refusal> {
         self.values = change.values;
-        if change.values.get(Setting::Fdr10).is_some() && end.vendor.is_none() {
+        if change.values.get(Setting::Fdr10).is_some() && end.vendor.info().is_none() {
             return Err(Refusal::NoVendorAttribute);
         }
         if let Some(ceiling) = change.speed {
@@ -138,6 +132,11 @@ impl Plan {
         matches!(self.action, Some(Action::Reset | Action::Down))
     }
 
+    /// Whether it takes a link down, for a while or for good.
+    pub(super) fn drops_link(&self) -> bool {
+        self.retrains() || self.action == Some(Action::Disable)
+    }
+
     /// The port as it would read with these values, its state apart.
     pub fn preview(&self, end: &End) -> End {
         let mut changed = *end;
@@ -146,42 +145,20 @@ impl Plan {
             .iter()
             .filter(|&(setting, value)| !setting.is_no_change(value))
         {
-            setting.write(&mut changed.info, &mut changed.vendor, value);
+            setting.write(&mut changed.info, changed.vendor.info_mut(), value);
         }
         changed
-    }
-
-    /// The change that puts back what the port held `before`.
-    ///
-    /// It leaves out what cannot be written: an unassigned LID, and XDR's being off.
-    pub fn undo(&self, before: &End) -> Change {
-        let mut undo = Change::new(None);
-        for (setting, _) in self.values.iter() {
-            let old = setting.read(before);
-            if !setting.is_no_change(old) {
-                let _out_of_range = undo.set(setting, old);
-            }
-        }
-        undo.action = match self.action {
-            Some(Action::Disable) => Some(Action::Enable),
-            Some(Action::Enable | Action::Reset) if before.is_disabled() => Some(Action::Disable),
-            Some(Action::Enable | Action::Reset | Action::Down) if undo.values.has_rates() => {
-                Some(Action::Reset)
-            }
-            _ => None,
-        };
-        undo
     }
 
     /// The plan that brings back a link which this one's speeds and widths keep down, and whether
     /// it is whole: whether it takes back every one of them that was changed.
     pub(super) fn rollback(&self, before: &End) -> (Self, bool) {
-        let mut values = self.undo(before).values;
-        let mut is_whole = true;
-        for (setting, new) in self.values.iter() {
-            if !setting.is_rate() {
-                values.put(setting, None);
-            } else if values.get(setting).is_none() && !setting.is_no_change(new) {
+        let (mut values, mut is_whole) = (Values::NONE, true);
+        for (setting, new) in self.values.iter().filter(|(setting, _)| setting.is_rate()) {
+            let old = setting.read(before);
+            if setting.can_restore(old) {
+                values.put(setting, Some(old));
+            } else if !setting.is_no_change(new) {
                 is_whole = false;
             }
         }
@@ -201,10 +178,8 @@ impl Plan {
                 && (planned.is_some() || !is_managers)
                 && !setting.is_hidden(latest)
         };
-        (latest.is_disabled() && !before.is_disabled() && self.action != Some(Action::Disable))
-            // The guards judged a route that did not need the port.
-            || (latest.is_entrance() && !before.is_entrance())
-            || Setting::ALL.iter().any(is_altered)
+        // The guards judged a route that did not need the port.
+        (latest.is_entrance() && !before.is_entrance()) || Setting::ALL.iter().any(is_altered)
     }
 
     /// The first planned field that the port does not hold.
@@ -239,7 +214,7 @@ impl Plan {
             info.set_m_key(key);
         }
         for (setting, value) in self.values.iter() {
-            setting.write(&mut info, &mut None, value);
+            setting.write(&mut info, None, value);
         }
         info
     }
@@ -247,13 +222,9 @@ impl Plan {
     /// The vendor attribute to write, if the plan has a part in it.
     pub(super) fn vendor_info(&self, end: &End) -> Option<MlnxExtendedPortInfo> {
         const APPLY_SPEED: u8 = 1;
-        let mut vendor = end.vendor;
-        Setting::Fdr10.write(
-            &mut PortInfo::new(),
-            &mut vendor,
-            self.values.get(Setting::Fdr10)?,
-        );
-        let mut vendor = vendor?;
+        let mut vendor = *end.vendor.info()?;
+        let value = self.values.get(Setting::Fdr10)?;
+        Setting::Fdr10.write(&mut PortInfo::new(), Some(&mut vendor), value);
         vendor.set_state_change_enable(APPLY_SPEED);
         vendor.set_port_recovered(false);
         Some(vendor)

@@ -346,10 +346,9 @@ impl Rig {
                 replies.extend(self.transmit(request, now));
             }
             self.peak_in_flight = self.peak_in_flight.max(replies.len());
-            if exchange.is_finished(machine) {
+            let Some(Instant(wake)) = exchange.wake_at(machine) else {
                 return;
-            }
-            let wake = exchange.wake_at(machine).expect("something is awaited").0;
+            };
             replies.sort_by_key(|&(due, _)| due);
             if replies.first().is_some_and(|&(due, _)| due <= wake) {
                 let (due, mad) = replies.remove(0);
@@ -389,6 +388,7 @@ impl Rig {
 
 pub(super) fn change(action: impl Into<Option<Action>>, values: &[(Setting, u64)]) -> Change {
     let mut change = Change::new(action.into());
+    change.lid_vacancy = Vacancy::Free;
     for &(setting, value) in values {
         change.set(setting, value).unwrap();
     }

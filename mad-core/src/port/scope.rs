@@ -7,7 +7,6 @@ use crate::types::{Key, Lid};
 /// A port, and how to talk to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-#[repr(C)] // Small fields first, for shorter instructions.
 pub struct Target {
     /// The M_Key for every request, if one is known.
     pub key: Option<Key>,
@@ -15,6 +14,9 @@ pub struct Target {
     pub source: Lid,
     /// The port's number. On an adapter, 0 is the port that the route arrives by.
     pub port: u8,
+    /// Whether the route leaves by one plane of a multi-plane port. The planes of a cable may go
+    /// down together, so the route then needs them all.
+    pub by_plane: bool,
     /// The way to the node.
     pub route: Route,
 }
@@ -26,6 +28,7 @@ impl Target {
             route,
             port,
             key: None,
+            by_plane: false,
             source: Lid(0),
         }
     }
@@ -60,7 +63,8 @@ pub struct Scope {
     pub vendor: Vendor,
     /// The local node, so that the caller can check which port it is talking through.
     pub origin: bool,
-    /// Whether the route to a switch loops through the port, or its replies leave by it.
+    /// All that [`Survey::route_need`](super::Survey::route_need) can depend on: whether the route
+    /// loops through the port, its replies leave by it, or it leads back to the local node.
     pub route: bool,
 }
 

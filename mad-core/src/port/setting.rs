@@ -23,7 +23,7 @@ pub enum Setting {
     VirtualLanes,
     /// NeighborMTU, from 1 (256 bytes) to 5 (4096).
     Mtu,
-    /// The LID. Nothing checks that it is free.
+    /// The LID, which must be [known to be free](super::Change::lid_vacancy).
     Lid,
     /// MasterSMLID.
     SmLid,
@@ -94,7 +94,7 @@ impl Setting {
             Self::ExtSpeed2 => info.link_speed_ext_enabled2().into_bits().into(),
             Self::Fdr10 => end
                 .vendor
-                .as_ref()
+                .info()
                 .map_or(0, |vendor| vendor.link_speed_enabled().into_bits() & 1)
                 .into(),
             Self::Width => info.link_width_enabled().into_bits().into(),
@@ -131,7 +131,7 @@ impl Setting {
             Self::ExtSpeed | Self::ExtSpeed2 => 0,
             Self::Fdr10 => end
                 .vendor
-                .as_ref()
+                .info()
                 .map_or(0, |vendor| vendor.link_speed_supported().into_bits() & 1),
             Self::Width => info.link_width_supported().into_bits(),
             _ => return None,
@@ -165,10 +165,17 @@ impl Setting {
         value == 0 && self.is_rate() && self != Self::Fdr10
     }
 
+    /// Whether a value that was read can be written back. An unassigned LID cannot, nor XDR's being
+    /// off.
+    pub(super) fn can_restore(self, value: u64) -> bool {
+        let (lowest, highest) = self.range();
+        (lowest..=highest).contains(&value) && !self.is_no_change(value)
+    }
+
     pub(super) fn write(
         self,
         info: &mut PortInfo,
-        vendor: &mut Option<MlnxExtendedPortInfo>,
+        vendor: Option<&mut MlnxExtendedPortInfo>,
         value: u64,
     ) {
         let byte = value as u8;

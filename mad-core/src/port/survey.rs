@@ -2,7 +2,7 @@
 
 use super::change::Change;
 use super::end::{End, ReadError, Reader, part};
-use super::guard::{self, Refusal};
+use super::guard::{Refusal, RouteNeed, Situation};
 use super::rate::has_vendor_port_info;
 use super::scope::{Scope, Target, Vendor};
 use crate::exchange::{Answer, Instant, Machine, Reply, Request};
@@ -47,7 +47,6 @@ pub enum NoPeer {
 
 /// The machine that reads a port and, within its [`Scope`], what surrounds it. It writes nothing.
 #[derive(Clone, Debug)]
-#[repr(C)] // Small fields first, for shorter instructions.
 pub struct Survey {
     /// Bit n stands for the node after n hops.
     waypoints_unsent: u64,
@@ -94,7 +93,6 @@ impl Survey {
     }
 
     /// A new survey with this one's key and source, of any port by any route.
-    #[inline(never)]
     #[must_use]
     pub fn redirected(&self, route: &Route, port: u8, scope: Scope) -> Self {
         Self::new(
@@ -108,7 +106,6 @@ impl Survey {
     }
 
     /// A new survey of the same target.
-    #[inline(never)]
     #[must_use]
     pub fn repeated(&self, scope: Scope) -> Self {
         Self::new(self.target, scope)
@@ -146,7 +143,19 @@ impl Survey {
     ///
     /// They know only what the [`Scope`] covered.
     pub fn allows(&self, change: &Change) -> Result<(), Refusal> {
-        guard::allows(self, &self.near.end, self.target.key, change)
+        self.situation().allows(change)
+    }
+
+    /// The same for a change of the far end, unless that is unknown.
+    pub fn allows_at_peer(&self, change: &Change) -> Option<Result<(), Refusal>> {
+        let far = self.far().ok()?;
+        let situation = Situation {
+            end: far,
+            peer: Some(&self.near.end),
+            key: self.target.key,
+            need: self.peer_route_need(far),
+        };
+        Some(situation.allows(change))
     }
 
     /// The port.
@@ -170,11 +179,52 @@ impl Survey {
         }
     }
 
-    /// Whether the route would be lost with the port's link.
-    pub fn route_needs_port(&self) -> bool {
+    /// What the route would lose with the port's link.
+    pub fn route_need(&self) -> RouteNeed {
         let end = &self.near.end;
         // Everything for a switch ends at its port 0.
-        self.route_passes_port || end.is_entrance() || (end.port == 0 && !end.route.is_local())
+        let is_passed = self.route_passes_port || end.port == 0;
+        self.need_of(end, self.far().ok(), is_passed)
+    }
+
+    /// The same for the far end, by the route that it was read by.
+    fn peer_route_need(&self, far: &End) -> RouteNeed {
+        let near = &self.near.end;
+        // A path that comes back to a node may have left it by the same cable.
+        let may_loop = match self.path().hops() {
+            [_, between @ .., _] if near.is_switch() => between.contains(&near.port),
+            _ => self.may_return_home() && self.origin.is_none_or(|_| self.is_origin(near)),
+        };
+        self.need_of(far, Some(near), may_loop)
+    }
+
+    fn need_of(&self, end: &End, peer: Option<&End>, is_passed: bool) -> RouteNeed {
+        let is_at_own_cable = !end.is_switch() || peer.is_some_and(|peer| self.is_origin(peer));
+        match end.route.is_local() {
+            false if is_passed || end.is_entrance() => RouteNeed::Port,
+            false if self.target.by_plane && is_at_own_cable => RouteNeed::Cable,
+            _ => RouteNeed::Nothing,
+        }
+    }
+
+    fn is_origin(&self, end: &End) -> bool {
+        self.origin()
+            .is_some_and(|origin| origin.node_guid() == end.node.node_guid())
+    }
+
+    /// Whether the path leaves by the number of the adapter's port that it ends at.
+    fn may_return_home(&self) -> bool {
+        let end = &self.near.end;
+        matches!(self.path().hops(), [first, _, _, ..] if *first == end.port && !end.is_switch())
+    }
+
+    pub(super) fn situation(&self) -> Situation<'_> {
+        Situation {
+            end: &self.near.end,
+            peer: self.far().ok(),
+            key: self.target.key,
+            need: self.route_need(),
+        }
     }
 
     /// The route and number of the port at the near end of the cable that the requests arrive by,
@@ -209,6 +259,10 @@ impl Survey {
         let known = self.scope.vendor == Vendor::IfKnown && has_vendor_port_info(&end.node);
         self.near
             .want_port(known || self.scope.vendor == Vendor::Always);
+        let needs_origin = self.target.by_plane || self.may_return_home();
+        if self.scope.route && needs_origin && !self.scope.origin && !self.target.route.is_local() {
+            self.waypoints_unsent |= 1;
+        }
         if check_route {
             self.waypoints_unsent |=
                 self.suspects(SmpDirectedRoute::view(reply.mad()).return_path());

@@ -1,6 +1,6 @@
 //! Reading a port again and again, in rounds, and knowing how old the last reading is.
 
-use super::end::{End, ReadError, Reader, part};
+use super::end::{End, ReadError, Reader, VendorReading, part};
 use super::survey::Survey;
 use crate::exchange::{Answer, Instant, Request};
 use crate::smp::{PortInfo, SmpAttribute};
@@ -51,7 +51,6 @@ pub(super) struct Wants {
 }
 
 #[derive(Clone, Debug)]
-#[repr(C)] // Small fields first, for shorter instructions.
 pub(super) struct Watch {
     /// The last round that ended, unless a Set has been sent since.
     pub(super) round: Option<Round>,
@@ -175,7 +174,7 @@ impl Watch {
 
     fn begin_round(&mut self, now: Instant, wants: Wants) {
         let end = &self.reader.end;
-        let asks_vendor = end.vendor.is_some() && (wants.vendor || !end.vendor_missing);
+        let asks_vendor = end.vendor.info().is_some() && (wants.vendor || !end.vendor.is_missing());
         let vendor = if asks_vendor { part::VENDOR } else { 0 };
         self.reader.reread(part::NODE | part::PORT | vendor);
         self.witness_saw_fall = false;
@@ -208,7 +207,9 @@ impl Watch {
             Round::Read
         } else {
             // Where the port is silent too, that is no reason to stop asking for this.
-            self.reader.end.vendor_missing &= self.reader.end.vendor.is_none();
+            if let VendorReading::Stale(info) = self.reader.end.vendor {
+                self.reader.end.vendor = VendorReading::Read(info);
+            }
             match self.reader.is_heard {
                 true => Round::Partial,
                 false => Round::Silent,

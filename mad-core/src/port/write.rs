@@ -6,7 +6,7 @@ use super::end::End;
 use super::evidence::Evidence;
 use super::guard::check_values;
 use super::outcome::Outcome;
-use super::plan::{PLACEHOLDER_LID, Plan};
+use super::plan::Plan;
 use super::setting::Setting;
 use super::watch::Round;
 use crate::exchange::{Answer, Instant, Request};
@@ -82,7 +82,14 @@ impl Write {
     }
 
     /// Makes the Set from `end`, which must be fresh, and takes it to leave now.
-    pub(super) fn send(&mut self, plan: &Plan, end: &End, key: Key, now: Instant) -> Request {
+    pub(super) fn send(
+        &mut self,
+        plan: &Plan,
+        end: &End,
+        key: Key,
+        placeholder: Lid,
+        now: Instant,
+    ) -> Request {
         const SUPPORTS_EXTENDED_SPEEDS: u32 = 1 << 31;
         (self.is_due, self.sending) = (false, Sending::InFlight);
         self.evidence = Evidence::new(&end.info, now);
@@ -99,10 +106,10 @@ impl Write {
                 let mut info = plan.port_info(end, key);
                 let (for_lid, for_sm_lid) = self.placeholders(plan, end);
                 if for_lid {
-                    info.set_lid(PLACEHOLDER_LID);
+                    info.set_lid(placeholder);
                 }
                 if for_sm_lid {
-                    info.set_master_smlid(PLACEHOLDER_LID);
+                    info.set_master_smlid(placeholder);
                 }
                 if end.capabilities().extended_speeds() {
                     modifier |= SUPPORTS_EXTENDED_SPEEDS;
@@ -181,7 +188,7 @@ impl Write {
     fn is_as_asked(&self, case: &Case<'_>) -> bool {
         // Lost packets look like a cut route too, so silence counts only for want of anything
         // better, and never after the port has said no.
-        let silence_counts = case.reach.is_cut
+        let silence_counts = case.reach.owns_silence
             && !case.reach.has_witness
             && !matches!(self.sending, Sending::Rejected(_));
         let retrained =
@@ -223,7 +230,7 @@ impl Write {
     /// The same node has had its time, and nothing shows that the Set took.
     fn judge_unmet(&mut self, case: &Case<'_>) -> Verdict {
         let (plan, latest, evidence) = (case.plan, case.latest, &self.evidence);
-        if latest.is_disabled() && !evidence.basis.is_disabled() && !self.disables(plan) {
+        if case.is_disabled_by_other {
             return Verdict::End(Outcome::Overtaken);
         }
         let shows_values = self.shows_values(plan, latest);
@@ -282,13 +289,9 @@ impl Write {
         self.part == Part::Port && plan.retrains()
     }
 
-    fn disables(&self, plan: &Plan) -> bool {
-        self.part == Part::Port && plan.action == Some(Action::Disable)
-    }
-
     /// The last copy of an attribute that has since gone unanswered shows nothing.
     fn is_readable(&self, end: &End) -> bool {
-        self.part == Part::Port || !end.vendor_missing
+        self.part == Part::Port || !end.vendor.is_missing()
     }
 
     fn shows_values(&self, plan: &Plan, end: &End) -> bool {
@@ -442,6 +445,36 @@ mod tests {
             fields(Rig::switch(), SWITCH),
             ((false, false), Lid(4), Lid(0))
         );
+    }
+
+    #[test]
+    fn a_set_that_needs_a_placeholder_waits_until_one_is_chosen() {
+        let mut rig = Rig::adapter().sets_meet(&[Fate::Refused(INVALID)]);
+        rig.cable.ends[ADAPTER].set_lid(Lid(0));
+        let mut control = Control::new(rig.target, mtu(), rig.options);
+        control.set_placeholder(None);
+        rig.drive(&mut control);
+        assert!(control.awaits_placeholder());
+        assert_eq!(rig.sets().len(), 1);
+        control.set_placeholder(Some(Lid(77)));
+        rig.drive(&mut control);
+        assert_eq!(control.outcome(), Some(Outcome::Done));
+        assert_eq!(rig.cable.ends[ADAPTER].lid(), Lid(77));
+    }
+
+    #[test]
+    fn a_retrain_that_could_hide_behind_a_late_reply_is_not_sent_again() {
+        let mut rig = Rig::switch().with(|rig| rig.cable.training_ms = 300);
+        rig.cable.nodes[SWITCH].set_node_type(NodeType::CA);
+        rig.cable.nodes[SWITCH].set_local_port_num(2);
+        rig.cable.ends[SWITCH].set_master_smlid(Lid(0));
+        // The Set is rejected for its LID, and each reply that follows is late.
+        let mut rig = rig.sets_meet(&[Fate::Refused(INVALID)]).gets_meet(
+            SWITCH,
+            Fate::Delayed(120),
+            2..u64::MAX,
+        );
+        assert_eq!(rig.run(reset()), (Outcome::Unknown, 1));
     }
 
     #[test]

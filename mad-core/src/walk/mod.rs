@@ -30,7 +30,9 @@
 
 mod chart;
 mod contradiction;
+mod detour;
 mod identify;
+mod lids;
 mod map;
 mod schedule;
 mod table;
@@ -39,6 +41,7 @@ mod task;
 mod tests;
 mod visit;
 
+pub use detour::{Detours, Way};
 pub use map::{Found, Gap, Map, Node, Place, Port};
 pub use table::Table;
 pub use task::Task;
@@ -81,8 +84,6 @@ pub struct Options {
     pub vendor_port_info: bool,
     /// Stop at the first node or port with this GUID. A duplicate of it then goes unseen.
     pub stop_at: Option<Guid>,
-    /// Leave out the cable on this node's port, so that no route uses it in either direction.
-    pub avoid: Option<(Guid, u8)>,
     /// The most requests to have at one node, by whatever routes, from 2 up. With a limit, two
     /// switches are explored at a time, so that the window stays full.
     pub per_node: Option<u8>,
@@ -96,7 +97,6 @@ impl Options {
             detail: Detail::Links,
             vendor_port_info: true,
             stop_at: None,
-            avoid: None,
             per_node: None,
         }
     }

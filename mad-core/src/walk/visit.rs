@@ -144,10 +144,7 @@ impl Walker<'_> {
     /// Asks who is beyond the port, if someone is and that is not yet known.
     pub(super) fn cross(&mut self, task: &mut Task) -> Checked {
         let port = self.chart.port(task.from)?;
-        if !port.is_up()
-            || port.peer != PortId::NONE
-            || self.chart.label(task.from) == self.options.avoid
-        {
+        if !port.is_up() || port.peer != PortId::NONE {
             return task.end();
         }
         if usize::from(self.chart.owner(task.from)?.hops) >= Path::MAX_HOPS {
@@ -191,9 +188,6 @@ impl Walker<'_> {
         if !is_known_kind || count == u8::MAX || number > count || (number == 0 && !is_local_switch)
         {
             return self.end_with_gap(task, Gap::Malformed);
-        }
-        if !is_start && self.options.avoid == Some((task.seen.node_guid(), number)) {
-            return task.end();
         }
         self.identify(task, 0)
     }

@@ -79,8 +79,11 @@ fn each_damage_fails_in_one_line_with_the_next_command() {
         host.run("check --at-least 7")
             .exits(0)
             .prints(&["mlx5_3/1:"]);
-        let next = host.run(suggestion(&outcome.stdout));
-        assert!(!matches!(next.code, 2 | 3), "{outcome:?}{next:?}");
+        // No command mends a cable.
+        if !outcome.stdout.contains("Polling") {
+            let next = host.run(suggestion(&outcome.stdout));
+            assert!(!matches!(next.code, 2 | 3), "{outcome:?}{next:?}");
+        }
         without_privilege(damaged(damage))
             .run("check --rate 400")
             .exits(6);

@@ -98,7 +98,7 @@ fn the_key_and_the_timeout_are_used() {
     host.fabric.latency_ms = 1500;
     host.fabric[S2.port(0)].set(M_KEY, 0x55);
     host.fabric[S2.port(0)].set(M_KEY_PROTECT_BITS, 2);
-    changes(&mut host, "3 2 disable", S2.port(2), &["DISABLED"]);
+    changes(&mut host, "-P 1 3 2 disable", S2.port(2), &["DISABLED"]);
 }
 
 #[test]

@@ -14,15 +14,15 @@ fn with_a_key_for_each_port() -> Host {
 fn the_targets_key_is_enough_and_the_undo_works() {
     for target in ["3 2", "-D 0,1,3 2", "-G 0x0002c9030000b000 2"] {
         let mut host = with_a_key_for_each_port();
-        host.run(&format!("-y 0x14 {target}"))
+        host.run(&format!("-P 1 -y 0x14 {target}"))
             .exits(0)
             .prints(&["s2"]);
-        let outcome = host.run(&format!("-y 0x14 {target} mtu 2")).exits(0);
+        let outcome = host.run(&format!("-P 1 -y 0x14 {target} mtu 2")).exits(0);
         assert_eq!(host.fabric[S2.port(2)].get(NEIGHBOR_MTU), 2);
         assert_eq!(host.fabric.key_violations(S2.port(0)), 0, "{outcome:?}");
     }
     let mut host = with_a_key_for_each_port();
-    let outcome = host.run("-y 0x14 3 2 disable").exits(0);
+    let outcome = host.run("-P 1 -y 0x14 3 2 disable").exits(0);
     host.typed.push_back("0x14".into());
     host.run(suggestion(&outcome.stdout)).exits(0);
     assert_ne!(host.fabric[S2.port(2)].phys(), Phys::Disabled);
@@ -196,8 +196,8 @@ fn a_link_that_will_not_train_gets_a_lower_speed_suggested() {
     );
     host.fabric.retrain(S2.port(2));
     host.fabric.settle();
-    let outcome = host.run("3 2").exits(0).prints(&["will not train"]);
-    host.run(suggestion(&outcome.stdout))
+    host.run("3 2").exits(0).prints(&["Polling", "cable"]);
+    host.run("3 2 speed fdr reset --wait")
         .exits(0)
         .prints(&["4X FDR"]);
 

@@ -6,6 +6,9 @@ const KEY: &str = "0x5eed5eed5eed5eed";
 
 fn protected(port: PortId, level: u64) -> Host {
     let mut host = managed();
+    // With one link, there is no other fabric that the key could be for.
+    host.fabric.pull(H1.port(2));
+    host.fabric.settle();
     host.fabric[port].set(M_KEY, 0x5eed_5eed_5eed_5eed);
     host.fabric[port].set(M_KEY_PROTECT_BITS, level);
     host

@@ -123,6 +123,8 @@ fn each_value_changes_its_own_field_alone() {
     ] {
         for (target, port) in [("mlx5_0/2", H1.port(2)), ("-D 0,1,3,2 1", H2.port(1))] {
             let mut host = managed();
+            // An LMC needs room beside the port's LID.
+            host.fabric[port].set(LID, 0x20);
             changes(
                 &mut host,
                 &format!("{target} {operation}"),

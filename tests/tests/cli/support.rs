@@ -117,3 +117,17 @@ pub(crate) fn suggestion(text: &str) -> &str {
     let (_, command) = text.rsplit_once("ibps ").expect("a suggested command");
     command.lines().next().unwrap_or_default()
 }
+
+/// The commands that take a change back, in the order to run them in.
+pub(crate) fn undo_commands(outcome: &Outcome) -> Vec<String> {
+    let text = both_streams(outcome);
+    let leads = ["Undo the", "Enable it with", "Enable them with"];
+    let mut lines = text
+        .lines()
+        .skip_while(|line| !leads.iter().any(|lead| line.starts_with(lead)));
+    let first = lines.next().into_iter();
+    first
+        .chain(lines.take_while(|line| line.starts_with("  ibps ")))
+        .filter_map(|line| Some(line.split_once("ibps ")?.1.to_owned()))
+        .collect()
+}

@@ -218,7 +218,7 @@ fn an_undo_command_names_what_it_cannot_take_back() {
         .complains(&["LID cannot be set back to", "Undo the rest"]);
     changes(
         &mut host,
-        suggestion(&outcome.stderr),
+        &undo_commands(&outcome)[0],
         H1.port(1),
         &["NEIGHBOR_MTU"],
     );

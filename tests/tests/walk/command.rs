@@ -31,7 +31,7 @@ pub(crate) fn assert_documented(value: &Value) {
         .flatten()
         .for_each(assert_documented);
     for (key, inner) in value.as_object().into_iter().flatten() {
-        if !["notes", "error", "exit_code"].contains(&key.as_str()) {
+        if !["suggestions", "notes", "error", "exit_code"].contains(&key.as_str()) {
             assert!(
                 MANUAL.contains(&format!("`{key}`")),
                 "{key} is not documented"

@@ -1,6 +1,6 @@
 //! Fabrics that hold still.
 
-use ibps_tests::model::scenes::incumbent::{self, H1, H3, S1, S2};
+use ibps_tests::model::scenes::incumbent::{self, H3, S2};
 use ibps_tests::model::{Fabric, Fate, Kind, Speed};
 use ibps_tests::topology::Topology;
 use mad_core::port;
@@ -145,24 +145,6 @@ fn a_search_stops_at_the_first_match() {
     setup.options.stop_at = Some(Guid(guid));
     assert_eq!(path_to(&setup, &mut fabric, guid).unwrap(), "0,1,3 1");
     assert!(fabric.log.iter().all(|request| request.hops().len() <= 2));
-}
-
-#[test]
-fn an_avoided_cable_is_not_used_from_either_end() {
-    for end in [S1.port(3), S2.port(1)] {
-        let mut fabric = incumbent::unmanaged().fabric;
-        let mut setup = Setup::default();
-        setup.options.avoid = Some((Guid(fabric[end.node].guid), end.number));
-        let guid = fabric[S2].guid;
-        assert_eq!(path_to(&setup, &mut fabric, guid), None);
-        fabric.connect(S1.port(7), S2.port(8));
-        assert_eq!(path_to(&setup, &mut fabric, guid).unwrap(), "0,1,7 8");
-        assert!(setup.walk(&mut fabric).is_complete);
-    }
-    let mut fabric = incumbent::unmanaged().fabric;
-    let mut setup = Setup::default();
-    setup.options.avoid = Some((Guid(fabric[H1].guid), 1));
-    assert_eq!(setup.walk(&mut fabric).nodes.len(), 1);
 }
 
 #[test]

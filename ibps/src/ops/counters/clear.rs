@@ -1,7 +1,6 @@
 //! Clearing the error counts of the ports that are named.
 
 use mad_core::perf::{Clear, Cleared, Unread};
-use mad_core::port::Scope;
 
 use super::reading::unread_failure;
 use super::{LinkCounts, Reading};
@@ -10,27 +9,30 @@ use crate::base::failure::{Cause, Failure, Kind, Outcome, fail, failure};
 use crate::base::names::status_words;
 use crate::base::text::text;
 use crate::fabric::{self, Fabric};
-use crate::locate::{Locator, Spot};
-use crate::ops::report::{PortReport, Report, Verdict, join_planes};
+use crate::locate::{Lane, Purpose};
+use crate::ops::inspect::Inspections;
+use crate::ops::report::PortsReport;
+use crate::ops::result::Verdict;
 
 impl fabric::Task for Clear {}
 
-/// Whether the guard lets a spot's port, or its peer, be cleared. Through a multi-plane adapter, no
+/// Whether the guard lets a lane's port, or its peer, be cleared. Through a multi-plane adapter, no
 /// request can choose a plane or check a LID.
-pub(crate) fn may_clear(spot: &Spot, is_peer: bool) -> bool {
-    spot.parent.is_none() || (spot.is_plane_of_target() && !is_peer)
+pub(super) fn may_clear(lane: &Lane, is_peer: bool) -> bool {
+    lane.parent.is_none() || (lane.is_plane_of_target() && !is_peer)
 }
 
-/// Each report's counts are those from before.
-pub(super) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<Report> {
-    let via = &fabric.settings.via;
-    let spots = Locator::new(fabric, via, Scope::PORT, true).find(&task.address)?;
-    let mut reports = join_planes(PortReport::of_each(spots));
-    for report in &reports {
-        match report.spot.parent {
-            _ if may_clear(&report.spot, false) => {}
-            Some(parent) if report.spot.is_local() => {
-                let (plane, whole) = (report.spot.label(), fabric.host.name(parent));
+/// Each result's counts are those from before.
+pub(super) fn run(
+    fabric: &mut Fabric<'_>,
+    task: &Task,
+) -> Outcome<PortsReport<Option<LinkCounts>>> {
+    let mut all = Inspections::new(fabric, task, Purpose::ClearCounts)?;
+    for one in all.lanes() {
+        match one.lane.parent {
+            _ if may_clear(&one.lane, false) => {}
+            Some(parent) if one.lane.is_local() => {
+                let (plane, whole) = (one.lane.label(), fabric.host.name(parent));
                 fail!(
                     Refused,
                     "{} is one plane, and only all of {} can be cleared",
@@ -49,11 +51,16 @@ pub(super) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<Report> {
     let mut is_interrupted = false;
     // A switch that ignored one port's request is not waited for again at each of the rest.
     let mut silent = None;
-    for report in reports.iter_mut().filter(|report| report.is_good()) {
-        let spot = &report.spot;
-        let mut near = Reading::new(fabric, spot, spot.end(), spot.is_local());
+    // The planes of a port have their counts cleared as one.
+    let first_planes = all
+        .ports
+        .iter_mut()
+        .filter(|lanes| lanes.iter().all(|one| one.is_good()));
+    for one in first_planes.filter_map(|lanes| lanes.first_mut()) {
+        let lane = &one.lane;
+        let mut near = Reading::new(fabric, lane, lane.end(), lane.is_local());
         let (via, agent) = (near.via, near.reachable_agent(fabric));
-        report.verdict = match (agent, &near.failure) {
+        one.verdict = match (agent, &near.failure) {
             _ if is_interrupted => not_sent(&failure!(Interrupted, "interrupted")),
             (_, Some(failure)) => not_sent(failure),
             (Some(port), _) if silent != Some((via, port.lid)) => {
@@ -71,12 +78,13 @@ pub(super) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<Report> {
             }
             _ => not_sent(&unread_failure(Unread::Silent)),
         };
-        if let Verdict::Unread(failure) = &report.verdict {
+        if let Verdict::Unread(failure) = &one.verdict {
             near.failure = Some(failure.clone());
         }
-        report.counts = Some(LinkCounts::new(near, None));
+        one.counts = Some(LinkCounts::new(&one.lane, near, None));
     }
-    Ok(Report::new(reports, task, Kind::NoAnswer))
+    let (ports, coverage) = all.conclude();
+    Ok(PortsReport::new(ports, coverage, task, Kind::NoAnswer))
 }
 
 fn not_sent(why: &Failure) -> Verdict {
@@ -90,7 +98,7 @@ fn verdict(clear: &Clear, stop: Option<Failure>) -> Verdict {
         (Some(Cleared::Done | Cleared::DryRun), _) => return Verdict::Good,
         (Some(Cleared::NotSent(reason)), _) => return not_sent(&unread_failure(reason)),
         (None, Some(stop)) if !clear.has_written() => return not_sent(&stop),
-        (None, Some(stop)) => Cause::new(Kind::Unknown, stop.message),
+        (None, Some(stop)) => failure!(Unknown, "{}; the outcome is unknown", &stop.message),
         (Some(Cleared::Refused(status)), _) => failure!(
             Rejected,
             "the port rejected a Set: {}; some counts may be cleared",
@@ -101,6 +109,9 @@ fn verdict(clear: &Clear, stop: Option<Failure>) -> Verdict {
             "{} is no lower: it was not cleared, or has risen again already",
             counter.name()
         ),
-        _ => failure!(Unknown, "the port stopped answering"),
+        _ => failure!(
+            Unknown,
+            "the port stopped answering; the outcome is unknown"
+        ),
     })
 }

@@ -6,18 +6,21 @@ mod reading;
 pub(crate) mod sweep;
 
 use mad_core::perf::Depth;
-use mad_core::port::{Action, Ceiling, Change, Scope, Speed};
 use mad_core::route::Route;
 
-pub(crate) use clear::may_clear;
 pub(crate) use reading::{Reading, unread_words};
 
-use super::report::{PortReport, PortReports, Report, Verdict};
+use super::inspect::{Inspection, Inspections};
+use super::report::PortsReport;
+use super::result::Verdict;
+use super::suggestion::{Aim, Suggestion};
 use crate::args::{Task, Verb};
 use crate::base::coverage::Coverage;
 use crate::base::failure::{Cause, Kind, Outcome};
 use crate::base::text::text;
 use crate::fabric::{Fabric, Job, Progress};
+use crate::locate::{Lane, Purpose};
+use clear::may_clear;
 
 /// The most that the counts may delay a plain query by.
 const GLANCE_MS: u32 = 200;
@@ -26,42 +29,49 @@ const GLANCE_MS: u32 = 200;
 pub(crate) const LIMITED_MEMBER: &str =
     "this host is a limited member of the default partition, so most nodes may not give it counts";
 
-/// The counts of a report's link.
+/// The counts of a port's link.
 pub(crate) struct LinkCounts {
     pub(crate) near: Box<Reading>,
     /// `None` if the peer is unknown, or was not asked.
     pub(crate) far: Option<Box<Reading>>,
-    /// A speed that the port may be set to, and that a faulty cable might carry.
-    pub(crate) lower_speed: Option<Speed>,
+    /// A retrain at a speed that a faulty cable might carry.
+    pub(crate) lower_speed: Option<Suggestion>,
+    /// The commands that clear each end, unless they would be refused.
+    pub(crate) clear_near: Option<Suggestion>,
+    pub(crate) clear_far: Option<Suggestion>,
 }
 
 impl LinkCounts {
-    fn new(near: Box<Reading>, far: Option<Box<Reading>>) -> Box<Self> {
-        Box::new(Self {
+    fn new(lane: &Lane, near: Box<Reading>, far: Option<Box<Reading>>) -> Self {
+        let clear = |target| Suggestion::to_look(Aim::ClearCounts, target);
+        let far_end = lane.survey.far().ok().filter(|_| may_clear(lane, true));
+        Self {
             near,
             far,
             lower_speed: None,
-        })
+            clear_near: may_clear(lane, false).then(|| clear(lane.lasting_address())),
+            clear_far: far_end.map(|far| clear(lane.lasting_address_of(far))),
+        }
     }
 }
 
-/// Each plane of a multi-plane port has its own peer, and so its own report.
-pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<Report> {
+pub(crate) fn run(
+    fabric: &mut Fabric<'_>,
+    task: &Task,
+) -> Outcome<PortsReport<Option<LinkCounts>>> {
     if task.verb == Verb::ClearCounters {
         return clear::run(fabric, task);
     }
-    let mut scope = Scope::LINK;
-    // A retrain that is suggested must be known to be safe.
-    scope.route = task.interval_ms.is_some();
-    let mut reports = super::query::read(fabric, task, scope)?;
-    measure(fabric, &mut reports, task.interval_ms)?;
-    for report in &mut reports {
-        let lower_speed = lower_speed(report);
-        let Some(link) = &mut report.counts else {
+    let purpose = task.interval_ms.map_or(Purpose::Read, |_| Purpose::Watch);
+    let mut all = Inspections::read(fabric, task, purpose)?;
+    measure(fabric, &mut all, task.interval_ms)?;
+    for one in all.lanes() {
+        let lower_speed = lower_speed(one);
+        let Some(link) = &mut one.counts else {
             continue;
         };
         link.lower_speed = lower_speed;
-        if report.spot.parent.is_some() {
+        if one.lane.parent.is_some() {
             fabric.remark(text!(
                 "A request by LID cannot choose a plane, so remote counts may be another's."
             ));
@@ -69,10 +79,17 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<Report> {
         let is_far_read = link.far.as_ref().is_some_and(|far| far.failure.is_none());
         if let Some(failure) = link.near.failure.as_ref().filter(|_| !is_far_read) {
             let message = text!("no count could be read: {}", &failure.message);
-            report.verdict = Verdict::Unread(Cause::new(failure.kind, message));
+            one.verdict = Verdict::Unread(Cause::new(failure.kind, message));
         }
     }
-    Ok(Report::new(reports, task, Kind::NoAnswer))
+    // Each plane of a multi-plane port has its own peer, and so its own result.
+    let results = all.ports.into_iter().flatten().map(Inspection::conclude);
+    Ok(PortsReport::new(
+        results.collect(),
+        all.coverage,
+        task,
+        Kind::NoAnswer,
+    ))
 }
 
 /// An interrupt ends the interval early, so that what has risen so far is still reported.
@@ -85,18 +102,18 @@ fn let_interval_pass(fabric: &mut Fabric<'_>, millis: u32, coverage: &mut Covera
     }
 }
 
-/// Gives each good report its link's counts, or their rise over an interval.
+/// Gives each good lane its link's counts, or their rise over an interval.
 pub(super) fn measure(
     fabric: &mut Fabric<'_>,
-    reports: &mut PortReports,
+    all: &mut Inspections,
     interval_ms: Option<u32>,
 ) -> Outcome {
     let mut readings = Vec::new();
-    for report in reports.iter_mut().filter(|report| report.is_good()) {
-        let spot = &report.spot;
-        let near = Reading::new(fabric, spot, spot.end(), spot.is_local());
-        let far = (spot.survey.far().ok()).map(|far| Reading::new(fabric, spot, Some(far), false));
-        let link = report.counts.insert(LinkCounts::new(near, far));
+    for one in all.lanes().filter(|one| one.is_good()) {
+        let lane = &one.lane;
+        let near = Reading::new(fabric, lane, lane.end(), lane.is_local());
+        let far = (lane.survey.far().ok()).map(|far| Reading::new(fabric, lane, Some(far), false));
+        let link = one.counts.insert(LinkCounts::new(lane, near, far));
         readings.push(&mut *link.near);
         if let Some(far) = &mut link.far {
             readings.push(far);
@@ -117,38 +134,36 @@ pub(super) fn measure(
 ///
 /// A query may take four round trips, and only the survey's fourth gives the peer's LID. So the
 /// port's counts are read beside the survey, and the peer's only if sysfs has them.
-pub(super) fn glance(fabric: &mut Fabric<'_>, report: &mut PortReport) -> Outcome {
-    let spot = &mut *report.spot;
-    let mut near = Reading::new(fabric, spot, spot.end(), spot.is_local());
-    near.make_brief(matches!(spot.route(), Route::Directed(_)));
-    spot.survey.include_peer();
-    let is_read = spot.end().is_some();
-    let survey = is_read.then(|| Job::new(spot.carrier.via, &mut spot.survey));
+pub(super) fn glance(fabric: &mut Fabric<'_>, one: &mut Inspection) -> Outcome {
+    let lane = &mut one.lane;
+    let mut near = Reading::new(fabric, lane, lane.end(), lane.is_local());
+    near.make_brief(matches!(lane.route(), Route::Directed(_)));
+    lane.survey.include_peer();
+    let is_read = lane.end().is_some();
+    let survey = is_read.then(|| Job::new(lane.carrier.via, &mut lane.survey));
     let depth = Depth::Brief(fabric.now().after(GLANCE_MS));
     reading::take(fabric, &mut [&mut near], depth, false, survey)?;
     near.fall_back();
 
-    let mut far = (spot.survey.far().ok())
-        .map(|far| Reading::new(fabric, spot, Some(far), false))
+    let mut far = (lane.survey.far().ok())
+        .map(|far| Reading::new(fabric, lane, Some(far), false))
         .filter(|far| far.is_local());
     if let Some(far) = &mut far {
         far.make_brief(false);
         reading::take(fabric, &mut [far], depth, false, None)?;
         far.fall_back();
     }
-    report.counts = Some(LinkCounts::new(near, far));
+    one.counts = Some(LinkCounts::new(lane, near, far));
     Ok(())
 }
 
-fn lower_speed(report: &PortReport) -> Option<Speed> {
-    let end = report.spot.end().filter(|end| end.port_guid().is_some())?;
-    let rates = end.rates();
-    let active = rates.speed.filter(|_| end.is_up())?;
-    let far = report.spot.survey.far().ok()?.rates();
-    let speed = (rates.speeds_enabled.common(far.speeds_enabled).iter())
-        .filter(|&speed| speed < active && speed != Speed::Fdr10)
-        .last()?;
-    let mut change = Change::new(Some(Action::Reset));
-    change.limit_speed(Ceiling::At(speed));
-    report.allows(&change).then_some(speed)
+fn lower_speed(one: &Inspection) -> Option<Suggestion> {
+    let far = one.lane.survey.far().ok()?.rates();
+    one.consult(|advisor| {
+        let near = advisor.end.rates();
+        advisor.speed_below(
+            near.speed?,
+            near.speeds_enabled.common(far.speeds_enabled).iter(),
+        )
+    })?
 }

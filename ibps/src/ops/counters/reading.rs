@@ -2,14 +2,14 @@
 
 use mad_core::perf::{self, Counter, Counts, Depth, Reader, Unread};
 use mad_core::port::End;
-use mad_core::types::{Key, PortState};
+use mad_core::types::PortState;
 
 use crate::base::failure::{Cause, Failure, Kind, Outcome, failure};
 use crate::base::names::status_words;
 use crate::base::text::{Text, text};
 use crate::fabric::{Fabric, Job, Task};
 use crate::host::Port;
-use crate::locate::Spot;
+use crate::locate::Lane;
 
 impl Task for Reader {}
 
@@ -56,20 +56,20 @@ pub(super) fn unread_failure(reason: Unread) -> Failure {
 impl Reading {
     pub(crate) const UNKNOWN: &'static Counts = &Counts::UNKNOWN;
 
-    /// A reading that is yet to be taken, of one end of a spot's link. `is_own` means that the end
-    /// is the spot's local port, which needs no `end`.
+    /// A reading that is yet to be taken, of one end of a lane's link. `is_own` means that the end
+    /// is the lane's local port, which needs no `end`.
     pub(super) fn new(
         fabric: &mut Fabric<'_>,
-        spot: &Spot,
+        lane: &Lane,
         end: Option<&End>,
         is_own: bool,
     ) -> Box<Self> {
         // A plane carries only SMPs.
-        let via = spot.parent.unwrap_or(spot.carrier.via);
+        let via = lane.parent.unwrap_or(lane.carrier.via);
         let local = match end {
             Some(end) if end.is_external() => None,
-            _ if is_own => Some(spot.carrier.port),
-            Some(end) if !end.is_switch() && spot.parent.is_none() => {
+            _ if is_own => Some(lane.carrier.port),
+            Some(end) if !end.is_switch() && lane.parent.is_none() => {
                 let is_ours = fabric.host.node_guid(via.device) == Some(end.node.node_guid());
                 is_ours.then_some(Port {
                     number: end.port,
@@ -78,10 +78,10 @@ impl Reading {
             }
             _ => None,
         };
-        let key = fabric.settings.key.unwrap_or(Key(0));
+        let key = fabric.header_key(lane.carrier.via);
         let mut agent = end.map_or(Err(Unread::NotActive), |end| perf::Port::of(end, key));
         if let Ok(port) = &mut agent
-            && spot.parent.is_some()
+            && lane.parent.is_some()
         {
             // A multi-plane fabric need not route the SMP that checks a LID.
             port.node = None;
@@ -89,7 +89,7 @@ impl Reading {
         }
         // No request can choose a plane, so one that is named alone has only sysfs.
         let can_ask =
-            end.is_some() && !(is_own && spot.parent.is_some_and(|all| Some(all) != local));
+            end.is_some() && !(is_own && lane.parent.is_some_and(|all| Some(all) != local));
         Box::new(Self {
             failure: match can_ask {
                 true => agent.err().map(unread_failure),

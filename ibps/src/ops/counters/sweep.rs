@@ -214,7 +214,7 @@ impl Jobs for Pass<'_> {
 
 /// An XDR fabric need not route SMPs by LID, whatever the local adapter is, so one is tried.
 fn lid_proof(fabric: &mut Fabric<'_>, map: &Map<'_>, start: Port) -> Outcome<LidProof> {
-    let key = fabric.settings.key.unwrap_or(Key(0));
+    let key = fabric.header_key(start);
     let mut is_routed = fabric.host.parent(start).is_none();
     let nearest = MapEnd::each(map).find(|end| end.port.number() == 0);
     if let Some(switch) = nearest.filter(|end| is_routed && end.port.lid().is_unicast()) {

@@ -97,7 +97,12 @@ impl<'a> MapEnd<'a> {
     /// The rate that both ends have enabled, if the link is slower or narrower than that.
     pub(crate) fn allowed_megabits(&self) -> Option<u32> {
         let near = self.port.rates().filter(|_| self.port.is_up())?;
-        match Diagnosis::of_rates(near, self.peer()?.port.rates()) {
+        match Diagnosis::of(
+            PortState::ACTIVE,
+            PhysicalState::LINK_UP,
+            Some(near),
+            self.peer()?.port.rates(),
+        ) {
             Diagnosis::Degraded { allowed_megabits } => Some(allowed_megabits),
             _ => None,
         }
@@ -106,7 +111,13 @@ impl<'a> MapEnd<'a> {
     pub(crate) fn problem(&self) -> Option<Diagnosis> {
         let port = Some(self.port).filter(|port| port.is_read() && port.number() != 0)?;
         let far = self.peer().and_then(|peer| peer.port.rates());
-        Diagnosis::problem(port.state(), port.physical_state(), port.rates(), far)
+        Some(Diagnosis::of(
+            port.state(),
+            port.physical_state(),
+            port.rates(),
+            far,
+        ))
+        .filter(|found| found.is_problem())
     }
 
     /// How many such ports make up a cable. An XDR cable's four lanes may be divided among planes.

@@ -57,6 +57,10 @@ impl LocalFabrics {
         for &rail in &rails.ports {
             carriers.extend(fabric.host.carriers_of(rail));
         }
+        // A drop-in keeps to the fabric that its original would.
+        if reach == Reach::Every {
+            carriers = fabric.keyed_first(carriers);
+        }
         let (mut unlinked, mut failed) = (Vec::new(), Vec::new());
         for &carrier in &carriers {
             if !fabric.host.has_link(carrier.via) {

@@ -5,27 +5,31 @@ mod table;
 
 use mad_core::perf::{Counter, Counts};
 
-use super::advice::suggest;
-use super::outcome::for_each_port;
 use super::page::{Page, say};
-use super::{link, port};
+use super::ports::{print_all, write_all};
+use super::{ending, link, port};
 use crate::args::{Task, Verb};
 use crate::base::failure::Outcome;
 use crate::base::names::UNKNOWN;
 use crate::base::text::{Text, text};
-use crate::ops::counters::{Reading, may_clear};
-use crate::ops::report::{PortReport, Report, Verdict};
+use crate::ops::counters::{LinkCounts, Reading};
+use crate::ops::inspect::Inspected;
+use crate::ops::report::PortsReport;
+use crate::ops::result::Verdict;
+use crate::ops::suggestion::{Aim, Suggestion};
 use table::{Link, Side};
 
-fn link_of<'a>(page: &Page<'_>, report: &'a PortReport, is_rise: bool) -> Option<Link<'a>> {
-    let (counts, spot) = (report.counts.as_ref()?, &report.spot);
-    let title = match spot.end() {
-        Some(end) if !spot.is_local() => page.names.title(end),
-        // Where the planes have been joined, the report is about the whole port.
-        _ if spot.is_plane_of_target() && report.planes.is_empty() => spot.via_name(),
-        _ => spot.label(),
+type CountsReport = PortsReport<Option<LinkCounts>>;
+
+fn link_of<'a>(page: &Page<'_>, port: &'a Inspected, is_rise: bool) -> Option<Link<'a>> {
+    let (counts, seen) = (port.particulars.as_ref()?, &port.seen);
+    let title = match &seen.near {
+        Some(end) if !seen.is_local => page.names.title(end),
+        // Where the planes have been joined, the result is about the whole port.
+        _ if seen.plane.is_some() && port.planes.is_empty() => seen.local_port.clone(),
+        _ => seen.label.clone(),
     };
-    let far = counts.far.as_ref().zip(spot.survey.far().ok());
+    let far = counts.far.as_ref().zip(seen.far.as_ref().ok());
     Some(Link {
         near: Side::of(title, &counts.near),
         far: far.map(|(reading, end)| Side::of(page.names.title(end), reading)),
@@ -33,48 +37,67 @@ fn link_of<'a>(page: &Page<'_>, report: &'a PortReport, is_rise: bool) -> Option
     })
 }
 
-pub(crate) fn print(page: &mut Page<'_>, report: &Report, task: &Task) -> Outcome {
-    let is_clearing = task.verb == Verb::ClearCounters;
-    if page.style.is_json() && is_clearing {
-        page.json().flag("dry_run", task.dry_run);
-    } else if page.style.is_json() {
-        page.json().number_or_null("interval_ms", task.interval_ms);
-    }
+pub(crate) fn print(page: &mut Page<'_>, report: &CountsReport, task: &Task) -> Outcome {
     // A table has a blank line on each side, and one-line results have none between them.
     let mut gap = None;
-    for_each_port(page, report, &mut |page, port| {
+    print_all(page, report, &mut |page, port| {
+        note_gaps(page, report, port, task);
         let link = link_of(page, port, task.interval_ms.is_some());
-        if report.is_single && !is_clearing && port.spot.end().is_some() {
-            link::note_missing_peer(page, &port.spot.survey);
+        if let Some(link) = link.filter(|_| !matches!(port.verdict, Verdict::Unread(_))) {
+            let has_table = !link.is_clean();
+            if gap.replace(has_table).is_some_and(|last| last || has_table) {
+                say!(page, "\n");
+            }
+            if has_table {
+                link.print_rows(page);
+            }
+            print_conclusion(page, port, &link, task);
         }
-        if page.style.is_json() {
-            port::write_link(page, port, port.spot.end());
-            return write_json(page, link);
-        }
-        let Some(link) = link.filter(|_| !matches!(port.verdict, Verdict::Unread(_))) else {
-            return;
-        };
-        let has_table = !link.is_clean();
-        if gap.replace(has_table).is_some_and(|last| last || has_table) {
-            say!(page, "\n");
-        }
-        if has_table {
-            link.print_rows(page);
-        }
-        let title = &link.near.title;
-        if !is_clearing {
-            return print_findings(page, port, &link);
-        }
-        if task.dry_run {
-            say!(
-                page,
-                "Dry run: would clear the error counts of {}.\n",
-                title
-            );
-        } else if port.is_good() {
-            say!(page, "Cleared the error counts of {}.\n", title);
-        }
+        ending::of_reading(port)
     })
+}
+
+pub(crate) fn write(page: &mut Page<'_>, report: &CountsReport, task: &Task) -> Outcome {
+    match task.verb {
+        Verb::ClearCounters => page.json().flag("dry_run", task.dry_run),
+        _ => page.json().number_or_null("interval_ms", task.interval_ms),
+    }
+    write_all(page, report, &mut |page, port| {
+        note_gaps(page, report, port, task);
+        port::write_link(page, port, port.seen.near.as_ref());
+        let link = link_of(page, port, task.interval_ms.is_some());
+        if let Some(link) = link
+            .as_ref()
+            .filter(|_| task.verb == Verb::Counters && port.is_good())
+        {
+            // The words are left out, but their commands are listed.
+            findings(page, port, link);
+        }
+        write_json(page, link);
+        ending::of_reading(port)
+    })
+}
+
+fn note_gaps(page: &mut Page<'_>, report: &CountsReport, port: &Inspected, task: &Task) {
+    if report.is_single && task.verb == Verb::Counters && port.seen.near.is_some() {
+        link::note_missing_peer(page, &port.seen.far);
+    }
+}
+
+fn print_conclusion(page: &mut Page<'_>, port: &Inspected, link: &Link<'_>, task: &Task) {
+    let title = &link.near.title;
+    if task.verb == Verb::Counters {
+        let lines = findings(page, port, link);
+        say!(page, "{}\n", lines.trim_ascii_end());
+    } else if task.dry_run {
+        say!(
+            page,
+            "Dry run: would clear the error counts of {}.\n",
+            title
+        );
+    } else if port.is_good() {
+        say!(page, "Cleared the error counts of {}.\n", title);
+    }
 }
 
 fn write_json(page: &mut Page<'_>, link: Option<Link<'_>>) {
@@ -84,9 +107,8 @@ fn write_json(page: &mut Page<'_>, link: Option<Link<'_>>) {
     }
 }
 
-fn print_findings(page: &mut Page<'_>, report: &PortReport, link: &Link<'_>) {
+fn findings(page: &mut Page<'_>, port: &Inspected, link: &Link<'_>) -> Text {
     let mut lines = link.findings();
-    let address = report.spot.lasting_address();
     let is_read = |side: &Side<'_>| side.unread.is_none();
     let judgement = link.judgement();
     if link.is_clean() {
@@ -104,21 +126,24 @@ fn print_findings(page: &mut Page<'_>, report: &PortReport, link: &Link<'_>) {
             lines
         );
     } else if !link.is_rise {
-        let words = text!("{} counters --interval 10", address);
-        suggest(&mut lines, "Counts have no age. See if they rise", &words);
+        let watch = Suggestion::to_look(Aim::WatchCounts, port.seen.lasting.clone());
+        page.suggest(&mut lines, "Counts have no age. See if they rise", &watch);
     } else if judgement.cable().is_some() {
         lines.add("Reseat or replace it.");
-        if let Some(speed) = report.counts.as_ref().and_then(|link| link.lower_speed) {
-            let words = text!("{} speed {} reset --wait", address, speed.name());
-            suggest(&mut lines, "Meanwhile, try a lower speed", &words);
+        if let Some(slower) = port
+            .particulars
+            .as_ref()
+            .and_then(|link| link.lower_speed.as_ref())
+        {
+            page.suggest(&mut lines, "Meanwhile, try a lower speed", slower);
         }
     } else if hides_a_rise(&link.near) || link.far.as_ref().is_some_and(hides_a_rise) {
         lines.add("A saturated count cannot rise.");
-        suggest_clearing(&mut lines, report, !hides_a_rise(&link.near));
+        suggest_clearing(page, &mut lines, port, !hides_a_rise(&link.near));
     } else if judgement.gravest().is_none() {
         lines.add("Somebody cleared a count meanwhile, which is no error.");
     }
-    say!(page, "{}\n", lines.trim_ascii_end());
+    lines
 }
 
 fn hides_a_rise(side: &Side<'_>) -> bool {
@@ -127,25 +152,35 @@ fn hides_a_rise(side: &Side<'_>) -> bool {
 }
 
 /// Appends the command that clears the port or its peer, unless that would be refused.
-pub(super) fn suggest_clearing(text: &mut Text, report: &PortReport, is_peer: bool) {
-    let spot = &report.spot;
-    let address = match spot.survey.far() {
-        _ if !may_clear(spot, is_peer) => return,
-        Ok(far) if is_peer => text!("{}{}", spot.lasting_node(far), far.port),
-        _ => spot.lasting_address(),
+pub(super) fn suggest_clearing(
+    page: &mut Page<'_>,
+    text: &mut Text,
+    port: &Inspected,
+    is_peer: bool,
+) {
+    let Some(link) = &port.particulars else {
+        return;
     };
-    suggest(text, "Clear it", &text!("{} counters clear", address));
+    if let Some(clear) = if is_peer {
+        &link.clear_far
+    } else {
+        &link.clear_near
+    } {
+        page.suggest(text, "Clear it", clear);
+    }
 }
 
 /// The JSON key of a query or a check.
-pub(super) fn write_glance(page: &mut Page<'_>, report: &PortReport) {
-    let link = link_of(page, report, false);
+pub(super) fn write_glance(page: &mut Page<'_>, port: &Inspected) {
+    let link = link_of(page, port, false);
     write_json(page, link);
 }
 
 /// A query's row, if a physical count is not 0. Each such count has a line.
-pub(super) fn print_glance(page: &mut Page<'_>, report: &PortReport) {
-    let Some(link) = &report.counts else { return };
+pub(super) fn print_glance(page: &mut Page<'_>, port: &Inspected) {
+    let Some(link) = &port.particulars else {
+        return;
+    };
     let near = &link.near.counts;
     let far = link
         .far
@@ -162,17 +197,14 @@ pub(super) fn print_glance(page: &mut Page<'_>, report: &PortReport) {
                 ),
                 None => Text::of(UNKNOWN),
             };
-            let far = report.spot.survey.far().ok().map(|_| cell(far));
+            let far = port.seen.far.as_ref().ok().map(|_| cell(far));
             link::print_row(page, std::mem::take(&mut label), cell(near), far);
         }
     }
     if label.is_empty() {
-        let (mut note, address) = (Text::new(), report.spot.lasting_address());
-        suggest(
-            &mut note,
-            "See the errors at both ends",
-            &text!("{} counters", address),
-        );
+        let mut note = Text::new();
+        let read = Suggestion::to_look(Aim::ReadCounts, port.seen.lasting.clone());
+        page.suggest(&mut note, "See the errors at both ends", &read);
         page.note(note);
     }
 }

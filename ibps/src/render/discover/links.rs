@@ -7,7 +7,7 @@ use crate::args::View;
 use crate::base::names::states;
 use crate::base::text::{Gigabits, Text, text};
 use crate::ops::discover::{Flaw, MapEnd, Report, Walked};
-use crate::render::advice::suggest;
+use crate::render::suggestion::suggest;
 use crate::render::table::{STATES, add_cell, fit, short_states};
 use crate::render::{Page, say};
 

@@ -284,7 +284,7 @@ pub(super) fn warn_of_odd_rate(page: &mut Page<'_>, near: &End, far: &End) {
             );
         }
     }
-    if let (false, Some(ours), Some(theirs)) = (is_extended, &near.vendor, &far.vendor)
+    if let (false, Some(ours), Some(theirs)) = (is_extended, near.vendor.info(), far.vendor.info())
         && ours.link_speed_enabled().fdr10()
         && theirs.link_speed_enabled().fdr10()
         && !ours.link_speed_active().fdr10()

@@ -1,11 +1,10 @@
-//! What ibportstate prints of each course that a command can take.
+//! What ibportstate prints for each point that a command can reach.
 
 use mad_core::port::{
-    Action, Control, End, Outcome as Ending, ReadError, Refusal, Setting, Survey,
-    has_vendor_port_info,
+    Action, End, Outcome as Ending, ReadError, Refusal, Setting, has_vendor_port_info,
 };
 use mad_core::route::Route;
-use mad_core::types::{Lid, NodeType};
+use mad_core::types::Lid;
 
 use super::block::{self, Blocks};
 use super::{warn, warn_of};
@@ -13,9 +12,9 @@ use crate::args::ibportstate::Request;
 use crate::args::{Node, Settings, Via};
 use crate::base::failure::{Failure, Kind, Outcome, fail, failure};
 use crate::base::text::{Text, put, text};
-use crate::ops::ibportstate::{Course, Report, lacks_vendor_info};
-use crate::ops::report::{PortReport, Verdict};
-use crate::render::outcome;
+use crate::ops::ibportstate::{IbportstateReport, Reached, Written, lacks_vendor_info};
+use crate::ops::result::Verdict;
+use crate::render::ending;
 use crate::render::page::{Page, say};
 
 /// A route as libibmad writes it.
@@ -88,27 +87,23 @@ pub(crate) fn cannot_open(
 
 pub(crate) fn print(
     page: &mut Page<'_>,
-    report: &Report,
+    report: &IbportstateReport,
     request: &Request,
     settings: &Settings,
 ) -> Outcome {
-    let spot = &report.port.spot;
     let route = named_route(&request.node).unwrap_or(match report.source {
-        Some(lid) if spot.is_local() => Route::Lid(lid),
-        _ => *spot.route(),
+        Some(lid) if report.route.is_local() => Route::Lid(lid),
+        _ => report.route,
     });
     let blocks = &mut Blocks {
         page,
         route: route_name(&route),
         port: request.port,
     };
-    if matches!(report.course, Course::KeyOnExternalPort) {
+    if matches!(report.reached, Reached::KeyOnExternalPort) {
         fail!(Refused, "Can't set M_Key fields on switch port != 0");
     }
-    let is_switch = spot
-        .survey
-        .node()
-        .is_some_and(|node| node.node_type() == NodeType::SWITCH);
+    let is_switch = report.is_switch;
     say!(
         blocks.page,
         "{}{} PortInfo:\n",
@@ -119,16 +114,16 @@ pub(crate) fn print(
         },
         if is_switch { "Switch" } else { "CA/RT" }
     );
-    let end = spot.survey.near().map_err(|error| match error {
+    let end = report.near.as_ref().map_err(|error| match error {
         ReadError::PortSilent if is_switch => blocks.silence("query port 0 portinfo"),
         ReadError::PortSilent => blocks.silence("query portinfo"),
         _ => refusal("query portinfo"),
     })?;
     blocks.show_end(end, settings)?;
-    match (&report.course, &report.port.control) {
-        (Course::AlreadyEnabled, _) => say!(blocks.page, "Port is already in enable state\n"),
-        (Course::TooManyHops, _) => fail!(NotFound, "Too many hops"),
-        (Course::Peer(survey), _) => {
+    match &report.reached {
+        Reached::AlreadyEnabled => say!(blocks.page, "Port is already in enable state\n"),
+        Reached::TooManyHops => fail!(NotFound, "Too many hops"),
+        Reached::Peer(ends) => {
             if let Route::Lid(_) = route {
                 put!(
                     blocks.route,
@@ -136,10 +131,10 @@ pub(crate) fn print(
                     report.source.unwrap_or(Lid(0))
                 );
             }
-            blocks.show_peer(survey.as_ref().map_err(Failure::clone)?, settings)?
+            blocks.show_peer(ends.as_ref().map_err(Failure::clone)?.as_deref(), settings)?
         }
-        (Course::Changed, Some(control)) => blocks.show_change(&report.port, control, request)?,
-        (Course::Read | Course::KeyOnExternalPort | Course::Changed, _) => {}
+        Reached::Changed(written) => blocks.show_change(written, request)?,
+        Reached::Read | Reached::KeyOnExternalPort => {}
     }
     Ok(())
 }
@@ -154,7 +149,7 @@ impl Blocks<'_, '_> {
         if lacks_vendor_info(end, settings.vendor_attribute) {
             return Err(self.silence("query ext portinfo"));
         }
-        if let Some(vendor) = &end.vendor
+        if let Some(vendor) = end.vendor.info()
             && settings.vendor_attribute
             && has_vendor_port_info(&end.node)
         {
@@ -163,9 +158,9 @@ impl Blocks<'_, '_> {
         Ok(())
     }
 
-    fn show_peer(&mut self, survey: &Survey, settings: &Settings) -> Outcome {
+    fn show_peer(&mut self, ends: Option<&(End, End)>, settings: &Settings) -> Outcome {
         put!(self.route, ",{}", self.port);
-        let (Ok(near), Ok(far)) = (survey.near(), survey.far()) else {
+        let Some((near, far)) = ends else {
             return Err(self.silence("query nodeinfo"));
         };
         self.port = far.port;
@@ -175,28 +170,21 @@ impl Blocks<'_, '_> {
         Ok(())
     }
 
-    fn show_change(
-        &mut self,
-        report: &PortReport,
-        control: &Control,
-        request: &Request,
-    ) -> Outcome {
+    fn show_change(&mut self, written: &Written, request: &Request) -> Outcome {
         if request.change.action == Some(Action::Disable) {
             say!(self.page, "Disable may be irreversible\n");
         }
-        let before = match (&report.verdict, control.survey().near()) {
+        let port = &written.port;
+        let changed = match (&port.verdict, &port.particulars) {
             (Verdict::CutShort(failure), _) => return Err(failure.clone()),
-            (Verdict::Unread(_), _) | (_, Err(_)) => return Err(refusal("query portinfo")),
-            (_, Ok(before)) => before,
+            (Verdict::Unread(_), _) | (_, None) => return Err(refusal("query portinfo")),
+            (_, Some(changed)) => changed,
         };
         // Where only a reply was lost, the reading that proved the change stands in for it.
-        let proof = control.latest().filter(|_| report.is_good());
+        let proof = changed.latest.as_ref().filter(|_| port.is_good());
         let mut step = "set portinfo";
         let mut is_answered = false;
-        match control
-            .vendor_reply()
-            .or(proof.and_then(|end| end.vendor.as_ref()))
-        {
+        match (written.vendor_reply.as_ref()).or(proof.and_then(|end| end.vendor.info())) {
             _ if request.change.values().get(Setting::Fdr10).is_none() => {}
             Some(vendor) => {
                 say!(self.page, "\nAfter MLNXExtendedPortInfo set:\n");
@@ -205,17 +193,17 @@ impl Blocks<'_, '_> {
             }
             None => step = "set MLNX ext portinfo",
         }
-        if let Some(info) = control.reply().or(proof.map(|end| &end.info)) {
+        if let Some(info) = written.reply.as_ref().or(proof.map(|end| &end.info)) {
             say!(self.page, "\nAfter PortInfo set:\n");
-            self.port_block(before, info);
+            self.port_block(&changed.before, info);
             is_answered = true;
         }
-        let Some(cause) = outcome::failure(self.page, report) else {
+        let Some(cause) = ending::failure(self.page, port) else {
             return Ok(());
         };
-        let is_silent = match control.outcome() {
+        let is_silent = match changed.ending {
             Some(Ending::Rejected(_)) => false,
-            Some(Ending::Unknown) if control.reply().is_none() => true,
+            Some(Ending::Unknown) if written.reply.is_none() => true,
             Some(Ending::NotTaken | Ending::Refused(Refusal::NoVendorAttribute))
                 if !is_answered =>
             {

@@ -3,7 +3,7 @@
 use super::{Control, Phase};
 use crate::port::case::Reach;
 use crate::port::write::Part;
-use crate::port::{Action, Setting};
+use crate::port::{RouteNeed, Setting};
 use crate::route::Route;
 use crate::types::{Key, Lid};
 
@@ -34,10 +34,14 @@ impl Control {
         let applies = self.rollback.is_none()
             && matches!(&self.phase, Phase::Writing(write) if write.part == Part::Port);
         let retrains = self.plan.retrains();
-        let drops_link = retrains || self.plan.action == Some(Action::Disable);
         let moves_lid = self.new_lid().is_some();
+        let need = match self.plan.drops_link() {
+            true => self.survey.route_need(),
+            false => RouteNeed::Nothing,
+        };
         Reach {
-            is_cut: applies && (moves_lid || (drops_link && self.survey.route_needs_port())),
+            is_cut: applies && (moves_lid || need != RouteNeed::Nothing),
+            owns_silence: applies && (moves_lid || need == RouteNeed::Port) && !self.shares_route,
             moves: applies && (moves_lid || self.new_key().is_some()),
             has_witness: applies && retrains && self.survey.witness().is_some(),
         }

@@ -2,12 +2,15 @@
 
 mod address;
 mod steps;
+mod undo;
 
-use super::change::Change;
+pub use undo::Undo;
+
+use super::change::{Action, Change};
 use super::end::End;
-use super::guard::{self, Refusal};
+use super::guard::{Refusal, Situation};
 use super::outcome::{Options, Outcome};
-use super::plan::Plan;
+use super::plan::{PLACEHOLDER_LID, Plan};
 use super::scope::{Scope, Target};
 use super::setting::Setting;
 use super::survey::Survey;
@@ -17,6 +20,7 @@ use super::write::{Part, SET, Write};
 use crate::exchange::{Answer, Instant, Machine, Request};
 use crate::route::Route;
 use crate::smp::{MlnxExtendedPortInfo, PortInfo};
+use crate::types::{Lid, PhysicalState};
 
 #[derive(Clone, Debug)]
 enum Phase {
@@ -52,21 +56,27 @@ struct Sent {
 /// when the same node refused the first or shows that it did not take. A retrain that may have
 /// taken is never sent again. No node has more than four of its requests at a time.
 #[derive(Clone, Debug)]
-#[repr(C)] // Small fields first, for shorter instructions.
 pub struct Control {
     phase: Phase,
-    options: Options,
+    pub(super) options: Options,
     /// When the wait for the link ends or, with no such wait, that for a silent port to return.
     deadline: Instant,
     /// Whether the port is being read by the LID and key that the change gives it.
     is_at_new_address: bool,
+    /// Whether any reading has shown the port in a state other than Disabled.
+    was_enabled: bool,
+    /// Whether it has passed the guards together with other ports, which may have been written to.
+    pub(super) is_committed: bool,
+    /// Whether another port's change may take the route away meanwhile.
+    pub(super) shares_route: bool,
+    placeholder: Option<Lid>,
     watch: Watch,
     plan: Plan,
     sent: Sent,
     /// Where the port last answered, or has said that it now is.
     route: Route,
-    survey: Survey,
-    change: Change,
+    pub(super) survey: Survey,
+    pub(super) change: Change,
     rollback: Option<Rollback>,
 }
 
@@ -74,11 +84,10 @@ impl Control {
     /// A change that has sent nothing yet.
     #[cfg_attr(target_os = "none", inline(always))] // Built in place, not on a small stack.
     pub fn new(target: Target, change: Change, options: Options) -> Self {
-        Self::after(
-            Survey::new(target, Scope::for_change(&change)),
-            change,
-            options,
-        )
+        let mut scope = Scope::for_change(&change);
+        // Only its peer shows that a switch's port is another plane of the local cable.
+        scope.peer |= target.by_plane && scope.route;
+        Self::after(Survey::new(target, scope), change, options)
     }
 
     /// A change that begins from a survey, finished or not. See [`Scope::for_change`].
@@ -89,6 +98,10 @@ impl Control {
             options,
             deadline: Instant(0),
             is_at_new_address: false,
+            was_enabled: false,
+            is_committed: false,
+            shares_route: false,
+            placeholder: Some(PLACEHOLDER_LID),
             watch: Watch::new(&survey),
             plan: Plan::NOTHING,
             sent: Sent {
@@ -144,9 +157,23 @@ impl Control {
         self.sent.any
     }
 
-    /// Whether [`PLACEHOLDER_LID`](super::PLACEHOLDER_LID) was sent.
-    pub fn used_placeholder(&self) -> bool {
-        self.sent.placeholders != (false, false)
+    /// The LID to give a port that refuses a Set without one. At first it is [`PLACEHOLDER_LID`].
+    pub fn placeholder(&self) -> Option<Lid> {
+        self.placeholder
+    }
+
+    /// Chooses that LID. With `None`, a change that comes to need one
+    /// [stands still](Self::awaits_placeholder), so that a free one is looked for only then.
+    pub fn set_placeholder(&mut self, lid: Option<Lid>) {
+        self.placeholder = lid;
+    }
+
+    /// Whether it cannot go on until it is given a placeholder.
+    pub fn awaits_placeholder(&self) -> bool {
+        let end = &self.watch.reader.end;
+        self.placeholder.is_none()
+            && matches!(&self.phase, Phase::Writing(write)
+                if write.is_due && write.placeholders(self.current_plan(), end).0)
     }
 
     /// Whether the placeholder was sent as the LID, and as the SM's LID.
@@ -167,11 +194,25 @@ impl Control {
             true => self.new_key().or(self.survey.target.key),
             false => self.survey.target.key,
         };
-        match self.latest() {
-            Some(end) => guard::allows(&self.survey, end, key, change),
-            // A port that could not be read back may hold what was written.
-            None => guard::allows(&self.survey, &self.plan.preview(self.before()), key, change),
+        let end = &self.presumed();
+        let situation = Situation {
+            end,
+            key,
+            ..self.survey.situation()
+        };
+        situation.allows(change)
+    }
+
+    /// The port as it was last read or, if it could not be read back, as the Set would leave it.
+    fn presumed(&self) -> End {
+        if let Some(end) = self.latest() {
+            return *end;
         }
+        let mut end = self.plan.preview(self.before());
+        if self.plan.action == Some(Action::Disable) {
+            end.info.set_port_physical_state(PhysicalState::DISABLED);
+        }
+        end
     }
 
     /// Whether the change has been read back, and only the link is awaited.

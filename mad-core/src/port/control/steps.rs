@@ -7,7 +7,7 @@ use crate::port::end::part;
 use crate::port::wait::Wait;
 use crate::port::watch::Round;
 use crate::port::write::{Part, Write};
-use crate::port::{End, Outcome, Plan, Setting, guard};
+use crate::port::{Action, End, Outcome, PLACEHOLDER_LID, Plan, Refusal, Setting};
 
 /// How long a link that carries the route has to return from a retrain, if nobody asked to wait.
 const RETURN_MS: u32 = 60_000;
@@ -18,7 +18,7 @@ impl Control {
         match &self.phase {
             _ if !self.watch.is_idle() || self.watch.next_round.is_some() => None,
             Phase::Planning | Phase::Reconsidering => Some(Part::Port),
-            Phase::Writing(write) if write.is_due => Some(write.part),
+            Phase::Writing(write) if write.is_due && !self.awaits_placeholder() => Some(write.part),
             _ => None,
         }
     }
@@ -33,25 +33,40 @@ impl Control {
         }
     }
 
+    /// Plans the change from the survey's reading, and applies the guards of one port.
     #[inline(never)] // The guards need much stack, and so does a request, but never both at once.
+    pub(in crate::port) fn vet(&mut self) -> Result<(), Refusal> {
+        let (situation, options) = (self.survey.situation(), self.options);
+        self.plan.make(
+            situation.end,
+            situation.peer,
+            &self.change,
+            options.verbatim,
+        )?;
+        match options.force {
+            true => Ok(()),
+            false => situation.check(&self.change, &self.plan),
+        }
+    }
+
     pub(super) fn make_plan(&mut self, now: Instant) {
         self.survey.near = self.watch.reader;
-        let (survey, options) = (&self.survey, self.options);
-        let peer = survey.far().ok();
-        let mut guarded = self
-            .plan
-            .make(&survey.near.end, peer, &self.change, options.verbatim);
-        if guarded.is_ok() && !options.force {
-            guarded = guard::check(survey, &self.change, &self.plan);
-        }
-        match guarded {
+        self.was_enabled = !self.before().is_disabled();
+        match self.vet() {
+            // A refusal would say that nothing was written, and other ports may have been.
+            Err(_) if self.is_committed => self.end(Outcome::Overtaken),
             Err(refusal) => self.end(Outcome::Refused(refusal)),
-            Ok(()) if options.dry_run => self.end(Outcome::Planned),
+            Ok(()) if self.options.dry_run => self.end(Outcome::Planned),
             Ok(()) => self.begin_writes(now),
         }
     }
 
-    fn current_plan(&self) -> &Plan {
+    /// Whether the speeds and widths would be put back if the link did not return.
+    pub(in crate::port) fn may_roll_back(&self) -> bool {
+        self.plan.values.has_rates() && self.before().is_up()
+    }
+
+    pub(super) fn current_plan(&self) -> &Plan {
         current_plan(&self.plan, &self.rollback)
     }
 
@@ -65,6 +80,9 @@ impl Control {
 
     fn restart_clock(&mut self, now: Instant) {
         self.deadline = now.after(match self.options.until {
+            Some(_) if self.may_roll_back() => {
+                self.options.rollback_ms.unwrap_or(self.options.wait_ms)
+            }
             Some(_) => self.options.wait_ms,
             None => RETURN_MS,
         });
@@ -90,10 +108,8 @@ impl Control {
     /// The Set that is due, from a reading that is fresh.
     #[inline(never)] // As for `make_plan`.
     pub(super) fn send(&mut self, now: Instant) -> Option<Request> {
-        if self
-            .plan
-            .is_overtaken(self.before(), &self.watch.reader.end)
-        {
+        let latest = &self.watch.reader.end;
+        if self.is_disabled_by_other() || self.plan.is_overtaken(self.before(), latest) {
             self.end(Outcome::Overtaken);
             return None;
         }
@@ -121,7 +137,8 @@ impl Control {
         self.sent.placeholders.0 |= for_lid;
         self.sent.placeholders.1 |= for_sm_lid;
         self.sent.reply = None;
-        Some(write.send(plan, end, key, now))
+        let placeholder = self.placeholder.unwrap_or(PLACEHOLDER_LID);
+        Some(write.send(plan, end, key, placeholder, now))
     }
 
     pub(super) fn on_set_answer(&mut self, now: Instant, answer: Answer<'_>) {
@@ -161,12 +178,20 @@ impl Control {
         }
         if self.watch.round == Some(Round::Read) {
             self.route = self.watch.reader.end.route;
+            self.was_enabled |= !self.watch.reader.end.is_disabled();
         }
         self.judge(now, true);
         let is_unheard = is_stranger || self.watch.round == Some(Round::Silent);
         if is_unheard && self.reach().moves {
             self.read_at(!self.is_at_new_address);
         }
+    }
+
+    /// Whether the port has been seen enabled, and now is disabled although that was not asked.
+    fn is_disabled_by_other(&self) -> bool {
+        self.was_enabled
+            && self.watch.reader.end.is_disabled()
+            && self.plan.action != Some(Action::Disable)
     }
 
     /// Decides what follows a round of reading, or the Set's own answer.
@@ -180,6 +205,7 @@ impl Control {
             is_rollback: self.rollback.is_some(),
             before: &self.survey.near.end,
             latest: &self.watch.reader.end,
+            is_disabled_by_other: self.is_disabled_by_other(),
             round,
             round_began: self.watch.began,
             witness_saw_fall: self.watch.witness_saw_fall,
@@ -237,7 +263,7 @@ impl Control {
         self.begin_writes(now);
     }
 
-    fn end(&mut self, outcome: Outcome) {
+    pub(in crate::port) fn end(&mut self, outcome: Outcome) {
         self.watch.next_round = None;
         let may_keep_fdr10 = self.change.excludes_fdr10() && self.before().hides_fdr10();
         self.phase = Phase::Ended(match (&self.rollback, outcome) {
@@ -306,6 +332,20 @@ mod tests {
             let disable = |cable: &mut Cable| cable.drop_link(SWITCH, PhysicalState::DISABLED);
             let mut rig = Rig::switch().sets_meet(&[fate]).at(50, disable);
             assert_eq!(rig.run(reset()), (Outcome::Overtaken, 1));
+        }
+    }
+
+    #[test]
+    fn a_port_that_was_seen_enabled_and_then_disabled_is_not_enabled_again() {
+        let to = |physical| move |cable: &mut Cable| cable.drop_link(SWITCH, physical);
+        for fate in [Fate::Lost, Fate::Refused(BUSY)] {
+            // The state is as asked for a moment, but the MTU never is.
+            let rig = Rig::switch().down(PhysicalState::DISABLED);
+            let mut rig = rig
+                .set_does(fate, to(PhysicalState::POLLING))
+                .at(50, to(PhysicalState::DISABLED));
+            let enable = change(Action::Enable, &[(Setting::Mtu, 2)]);
+            assert_eq!(rig.run(enable), (Outcome::Overtaken, 1), "{fate:?}");
         }
     }
 

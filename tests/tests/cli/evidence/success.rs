@@ -178,7 +178,10 @@ fn a_port_is_followed_to_its_new_lid() {
 
 #[test]
 fn a_new_lid_that_another_node_holds_is_not_read_back_there() {
-    scene().run("4 1 lid 3").exits(0).omits("another node");
+    scene()
+        .run("4 1 lid 3 --force")
+        .exits(0)
+        .omits("another node");
 }
 
 #[test]

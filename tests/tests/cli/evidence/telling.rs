@@ -3,14 +3,15 @@
 use super::*;
 
 #[test]
-fn a_link_that_is_up_with_no_manager_is_not_advised_to_be_disabled() {
+fn a_link_that_is_up_with_no_manager_is_advised_to_look_for_one() {
     let mut host = unmanaged();
     host.fabric.disable(H1.port(1));
-    host.run("mlx5_0/1 enable --until active")
+    let outcome = host
+        .run("mlx5_0/1 enable --until active")
         .exits(4)
-        .complains(&["is up", "subnet manager"])
-        .omits("undo")
-        .omits("mlx5_0/1 disable");
+        .complains(&["is up", "subnet manager"]);
+    assert_eq!(suggestion(&outcome.stderr), "sm");
+    assert_eq!(undo_commands(&outcome), ["mlx5_0/1 disable"]);
 }
 
 #[test]

@@ -20,7 +20,7 @@ use mad_core::{
     mad::*,
     notice::{Notice, NoticeSa, Trap},
     perf::{self, AnyCounter, Counter, Counts, ErrorCounts, Judgement, PmHeader},
-    port::{self, *},
+    port::*,
     rmpp::Receiver,
     route::{Path, Route},
     sa::{self, *},
@@ -191,28 +191,37 @@ fn machine<M: Machine>() {
 fn port_control() {
     machine::<Survey>();
     machine::<Control>();
+    type Ports = Batch<&'static mut [Member]>;
+    machine::<Ports>();
+    machine::<Member>();
+    let lost = |undo: &Undo| consume(undo.lost());
+    let is_met = |quorum: Quorum, all: &[Standing]| quorum.is_met(all.iter().copied());
     let values = |values: &Values| consume(values.iter());
     let sets = |speeds: Speeds, widths: Widths| (consume(speeds.iter()), consume(widths.iter()));
     keep! {
         Survey::new(_, _) Survey::redirected(_, _, _, _) Survey::repeated(_, _) Survey::include_peer(_)
         Survey::near(_) Survey::far(_) Survey::node(_) Survey::origin(_) Survey::is_heard(_)
-        Survey::allows(_, _) Survey::route_needs_port(_) Scope::for_change(_)
+        Survey::allows(_, _) Survey::allows_at_peer(_, _) Survey::route_need(_) Scope::for_change(_)
         Control::new(_, _, _) Control::after(_, _, _) Control::outcome(_) Control::latest(_)
         Control::reply(_) Control::vendor_reply(_) Control::has_written(_) Control::is_waiting(_)
-        Control::used_placeholder(_) Control::placeholder_fields(_) Control::route(_)
-        Control::allows_next(_, _)
+        Control::placeholder_fields(_) Control::awaits_placeholder(_) Control::route(_)
+        Control::allows_next(_, _) Control::undo(_) Undo::keep_allowed(_, _) lost(_)
+        Member::new(_, _) Member::abandon(_) Member::standing(_) is_met(_, _)
+        Ports::new(_, _, _) Ports::advance(_) Ports::quorum(_) Ports::is_success(_)
+        LidRange::new(_, _) Change::new_lids(_, _)
         Change::set(_, _, _) Change::limit_speed(_, _) Change::limit_width(_, _) Change::is_empty(_)
-        Plan::new(_, _) Plan::preview(_, _) Plan::undo(_, _) Plan::first_unmet(_, _) port::check(_, _, _)
+        Plan::preview(_, _) Plan::first_unmet(_, _)
         Plan::retrains(_) Plan::is_empty(_) Values::get(_, _) Values::has_rates(_) values(_)
         End::rates(_) End::management(_) End::port_guid(_) End::capabilities(_)
         Rates::new(_, _, _) Rates::megabits(_) Speeds::highest(_) Widths::highest(_) sets(_, _)
         Setting::read(_, _) Setting::range(_) has_vendor_port_info(_)
-        Diagnosis::of(_, _, _) Diagnosis::problem(_, _, _, _) Diagnosis::of_rates(_, _)
+        Diagnosis::of(_, _, _, _) Diagnosis::is_problem(_)
     }
 }
 
 fn discovery() {
     machine::<Walk<'static>>();
+    keep! { walk::Detours::new(_, _, _, _) walk::Detours::to(_, _, _) Map::vacancy(_, _, _) }
     machine::<LidLookup>();
     machine::<LidTrace>();
     machine::<ManagerProbe>();

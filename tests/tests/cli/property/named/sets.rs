@@ -3,7 +3,6 @@
 use super::holds;
 
 #[test]
-#[ignore = "not yet mended"]
 fn a_rejected_retrain_that_happened_unseen_behind_busy_is_not_repeated() {
     holds(
         "
@@ -21,7 +20,6 @@ fn a_rejected_retrain_that_happened_unseen_behind_busy_is_not_repeated() {
 }
 
 #[test]
-#[ignore = "not yet mended"]
 fn the_placeholder_is_not_sent_to_a_port_that_somebody_has_disabled_again() {
     holds(
         "

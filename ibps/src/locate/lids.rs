@@ -1,0 +1,84 @@
+//! Which LIDs are in use around a port. A subnet manager is not asked: there may be none.
+
+use mad_core::port::{End, LidRange, PLACEHOLDER_LID, Vacancy};
+use mad_core::types::Lid;
+use mad_core::walk::{Detail, Found};
+
+use super::{Lane, Locator};
+use crate::args::Via;
+use crate::base::built;
+use crate::base::failure::Outcome;
+
+impl Locator<'_, '_> {
+    /// Whether any port but the lane's own has one of `lids`, on the fabric that its cable leads to.
+    pub(crate) fn vacancy(&mut self, lane: &Lane, lids: LidRange) -> Outcome<Vacancy> {
+        let on_fabric = self.vacancy_on_fabric(lane, lids)?;
+        Ok(on_fabric.max(self.vacancy_on_host(lane, lids, on_fabric == Vacancy::Free)))
+    }
+
+    /// The first LID from the usual placeholder on that is not `given`, nor known to be in use.
+    pub(crate) fn free_placeholder(&mut self, lane: &Lane, given: &[Lid]) -> Outcome<Lid> {
+        for lid in (PLACEHOLDER_LID.0..).map(Lid) {
+            let Some(lids) = LidRange::new(lid, 0) else {
+                break;
+            };
+            if !given.contains(&lid) && self.vacancy(lane, lids)? != Vacancy::Taken {
+                return Ok(lid);
+            }
+        }
+        Ok(PLACEHOLDER_LID)
+    }
+
+    fn vacancy_on_fabric(&mut self, lane: &Lane, lids: LidRange) -> Outcome<Vacancy> {
+        // Without a link, nothing shows which fabric the port will join.
+        let is_linked = |end: &&End| end.is_up() || end.is_switch();
+        let Some(end) = lane.end().filter(is_linked).filter(|_| built::WALK) else {
+            return Ok(Vacancy::Unknown);
+        };
+        let (mut vacancy, mut is_seen) = (Vacancy::Free, false);
+        // The planes of a fabric have one set of LIDs between them.
+        let whole = lane.parent.unwrap_or(lane.carrier.via);
+        for carrier in self.fabric.host.carriers_of(whole) {
+            let Some(chart) = self.try_chart(carrier, Detail::Links)? else {
+                vacancy = vacancy.max(Vacancy::Unknown);
+                continue;
+            };
+            let map = self.charts[chart].map();
+            let mut own = end.port_guid();
+            // An adapter's port that was read through another may be on another fabric.
+            if let Found::Once(place) = map.find(end.node.node_guid())
+                && let Some(port) =
+                    (map.ports(place.node).iter()).find(|port| port.number() == end.port)
+                && (end.is_switch() || map.peer(port).is_some())
+            {
+                (own, is_seen) = (Some(port.guid()), true);
+            }
+            vacancy = vacancy.max(map.vacancy(lids, own));
+        }
+        Ok(vacancy.max(if is_seen {
+            Vacancy::Free
+        } else {
+            Vacancy::Unknown
+        }))
+    }
+
+    /// A local port that is down keeps its LID, and no walk sees it. With `is_walked`, those that are
+    /// up have been seen, or else are on other fabrics.
+    fn vacancy_on_host(&mut self, lane: &Lane, lids: LidRange, is_walked: bool) -> Vacancy {
+        let host = &mut self.fabric.host;
+        let own = lane.parent.unwrap_or(lane.carrier.port);
+        for port in host.whole_ports(&Via::default(), None).unwrap_or_default() {
+            if (lane.is_local() && port == own) || (is_walked && host.has_link(port)) {
+                continue;
+            }
+            let Some(lid) = host.lid(port, "lid") else {
+                continue;
+            };
+            let lmc = host.port_number(port, "lid_mask_count").unwrap_or(0) as u8;
+            if LidRange::new(lid, lmc).is_some_and(|held| held.overlaps(lids)) {
+                return Vacancy::Taken;
+            }
+        }
+        Vacancy::Free
+    }
+}

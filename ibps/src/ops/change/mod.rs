@@ -1,0 +1,162 @@
+//! Changing ports: they are found, mad-core guards and changes them as a batch, and each gets a
+//! result.
+
+mod outcome;
+mod undo;
+
+use mad_core::port::{Change, End, Options, Outcome as Ending, Refusal, Setting, Vacancy};
+use mad_core::types::Lid;
+
+pub(super) use outcome::result_of;
+pub(crate) use outcome::{Changed, ChangedPort};
+pub(crate) use undo::WayBack;
+
+use super::hardware;
+use super::report::PortsReport;
+use super::result::PortResult;
+use super::run::{Run, members_of};
+use crate::args::Task;
+use crate::base::built;
+use crate::base::failure::{Kind, Outcome, fail};
+use crate::fabric::Fabric;
+use crate::locate::{Lane, Located, Locator, Purpose, lanes_of};
+
+/// How long a link has before a new rate is rolled back. HDR on active copper can take this long.
+const TRAINING_MS: u32 = 120_000;
+
+pub(crate) struct ChangeReport {
+    pub(crate) ports: PortsReport<Option<Changed>>,
+    pub(crate) way_back: WayBack,
+    pub(crate) is_dry_run: bool,
+}
+
+pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<ChangeReport> {
+    let spent_ms = hardware::wait_for(fabric, task, true)?;
+    let mut options = Options::DEFAULT;
+    (options.force, options.dry_run) = (task.force, task.dry_run);
+    options.until = task.wait.map(|wait| wait.until);
+    options.wait_ms = hardware::time_left(task, None, spent_ms);
+    options.rollback_ms = Some(hardware::time_left(task, Some(TRAINING_MS), spent_ms));
+
+    let purpose = Purpose::Change {
+        change: &task.change,
+        waits: task.wait.is_some(),
+    };
+    let via = &fabric.settings.via;
+    let locator = &mut Locator::new(fabric, via, purpose);
+    let mut ports = locator.find(&task.address)?;
+    check_withheld_key(&ports, &task.change)?;
+    let mut run = guarded(locator, &ports, task, options)?;
+    if built::WALK && wants_other_routes(&run) {
+        locator.avoid_cables(&mut lanes_of(&mut ports))?;
+        run = guarded(locator, &ports, task, options)?;
+    }
+    write(locator, &ports, &mut run)?;
+
+    let way_back = undo::way_back(locator, &ports, &run, task);
+    let mut indices = 0..;
+    let mut result_of_port = |port: &Located| {
+        let lanes = port.lanes.iter().zip(&mut indices);
+        PortResult::of_lanes(
+            lanes
+                .map(|(lane, index)| result_of(&run, index, lane, options))
+                .collect(),
+        )
+    };
+    let results = ports.iter().filter_map(&mut result_of_port).collect();
+    Ok(ChangeReport {
+        ports: PortsReport::new(results, locator.coverage.clone(), task, Kind::WaitExpired),
+        way_back,
+        is_dry_run: task.dry_run,
+    })
+}
+
+/// A port that wants the key is not said to have another, if it was only not sent it.
+fn check_withheld_key(ports: &[Located], change: &Change) -> Outcome {
+    for lane in ports.iter().flat_map(|port| &port.lanes) {
+        if let Some(advice) = &lane.withheld_key
+            && lane.end().is_some()
+            && lane.survey.allows(change) == Err(Refusal::WrongKey)
+        {
+            fail!(Ambiguous, "{} has an M_Key, and {}", lane.label(), advice);
+        }
+    }
+    Ok(())
+}
+
+/// The batch, after its guards and before any Set.
+fn guarded(
+    locator: &mut Locator<'_, '_>,
+    ports: &[Located],
+    task: &Task,
+    options: Options,
+) -> Outcome<Run> {
+    // One LID for several ports is refused whether it is free or not.
+    let is_shared = ports.len() > 1 && task.change.values().get(Setting::Lid).is_some();
+    let mut members = Vec::new();
+    for port in ports {
+        let mut change = task.change.clone();
+        if let Some((lane, lids)) = (port.lanes.iter()).find_map(|lane| {
+            Some((
+                lane,
+                change.new_lids(lane.end().filter(|end| end.is_up() || end.is_switch())?)?,
+            ))
+        }) && !(task.force || is_shared)
+        {
+            change.lid_vacancy = locator.vacancy(lane, lids)?;
+        } else if is_shared {
+            change.lid_vacancy = Vacancy::Free;
+        }
+        members.extend(members_of(&port.lanes, &change));
+    }
+    Ok(Run::new(members, options, task.at_least))
+}
+
+fn wants_other_routes(run: &Run) -> bool {
+    let mut outcomes = run
+        .batch
+        .members()
+        .iter()
+        .map(|member| member.control().outcome());
+    outcomes.any(|outcome| matches!(outcome, Some(Ending::Refused(why)) if why.is_about_route()))
+}
+
+/// Drives the batch to its end. A port that insists on a LID is given one that no other has.
+fn write(locator: &mut Locator<'_, '_>, ports: &[Located], run: &mut Run) -> Outcome {
+    // Each lane, with the index of its port.
+    let lanes: Vec<(usize, &Lane)> = (ports.iter().enumerate())
+        .flat_map(|(at, port)| port.lanes.iter().map(move |lane| (at, lane)))
+        .collect();
+    let mut given: Vec<Lid> = Vec::new();
+    let mut give = |locator: &mut Locator<'_, '_>, run: &mut Run, index: usize| -> Outcome {
+        let (port, lane) = lanes[index];
+        let lid = locator.free_placeholder(lane, &given)?;
+        given.push(lid);
+        for (member, _) in
+            (run.batch.members_mut().iter_mut().zip(&lanes)).filter(|(_, own)| own.0 == port)
+        {
+            member.set_placeholder(Some(lid));
+        }
+        Ok(())
+    };
+    for member in run.batch.members_mut() {
+        member.set_placeholder(None);
+    }
+    // Where no walk is needed, it is chosen now, so that the port need not stand still for it.
+    for (index, (_, lane)) in lanes.iter().enumerate() {
+        let control = run.batch.members()[index].control();
+        let may_need_one = control.outcome().is_none() && control.placeholder().is_none();
+        let is_down_with_no_lid =
+            |end: &End| !(end.is_up() || end.is_switch() || end.info.lid().is_unicast());
+        if may_need_one && lane.end().is_some_and(is_down_with_no_lid) {
+            give(locator, run, index)?;
+        }
+    }
+    locator.fabric.catch_interrupts();
+    while let Some(index) = run.drive(locator.fabric) {
+        if let Err(interrupt) = give(locator, run, index) {
+            run.stop(&interrupt);
+        }
+    }
+    Ok(())
+}

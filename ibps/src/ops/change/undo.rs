@@ -1,0 +1,158 @@
+//! The commands that take back a change, however it ended.
+
+use mad_core::port::{Action, Change, Member, Outcome as Ending, Setting, Survey};
+
+use crate::args::Task;
+use crate::base::built;
+use crate::base::port_address::NodeBy;
+use crate::base::text::Text;
+use crate::locate::{Lane, Located, Locator};
+use crate::ops::run::Run;
+use crate::ops::suggestion::{Aim, Suggestion};
+
+/// A field that no command can set back.
+pub(crate) struct Lost {
+    /// The label of its port.
+    pub(crate) port: Text,
+    pub(crate) setting: Setting,
+    pub(crate) old: u64,
+}
+
+#[derive(Default)]
+pub(crate) struct WayBack {
+    /// In the order to run them in.
+    pub(crate) commands: Vec<Suggestion>,
+    pub(crate) lost: Vec<Lost>,
+}
+
+pub(super) fn way_back(
+    locator: &mut Locator<'_, '_>,
+    ports: &[Located],
+    run: &Run,
+    task: &Task,
+) -> WayBack {
+    let (mut way_back, mut steps) = (WayBack::default(), Vec::new());
+    let mut members = run.batch.members().iter();
+    for port in ports {
+        let mut planes = Vec::new();
+        for (lane, member) in port.lanes.iter().zip(&mut members) {
+            planes.push(undo(locator, lane, member, task, &mut way_back.lost));
+        }
+        steps.extend(for_whole_port(port, planes));
+    }
+    // Remote ports are reached through the local ones: those come up first, and go down last.
+    let has_remote = steps.iter().any(|step| !step.target.is_local());
+    for action in [Some(Action::Enable), None, Some(Action::Disable)] {
+        let is_due = |step: &&Suggestion| match step.change().action {
+            Some(own @ (Action::Enable | Action::Disable)) if step.target.is_local() => {
+                action == Some(own)
+            }
+            _ => action.is_none(),
+        };
+        for mut step in steps.iter().filter(is_due).cloned() {
+            step.waits |= has_remote && action == Some(Action::Enable);
+            add(&mut way_back.commands, step);
+        }
+    }
+    way_back
+}
+
+/// Adds a step, as a part of the command for its node if there is one already.
+fn add(commands: &mut Vec<Suggestion>, step: Suggestion) {
+    let absorbs =
+        |command: &mut Suggestion| command.is_like(&step) && command.target.absorb(&step.target);
+    if !(built::LISTS && commands.iter_mut().any(absorbs)) {
+        commands.push(step);
+    }
+}
+
+/// One step for the port if its planes all need the same, and otherwise one for each that needs any.
+fn for_whole_port(port: &Located, planes: Vec<Option<Suggestion>>) -> Vec<Suggestion> {
+    if let [Some(first), rest @ ..] = &planes[..]
+        && rest
+            .iter()
+            .all(|other| other.as_ref().is_some_and(|other| other.is_like(first)))
+    {
+        return vec![first.clone()];
+    }
+    let alone = |(step, lane): (Option<Suggestion>, &Lane)| {
+        let mut step = step?;
+        step.target.node = lane.plane_address().node;
+        step.target.numbers = lane.plane_address().numbers;
+        Some(step)
+    };
+    planes
+        .into_iter()
+        .zip(&port.lanes)
+        .filter_map(alone)
+        .collect()
+}
+
+fn undo(
+    locator: &mut Locator<'_, '_>,
+    lane: &Lane,
+    member: &Member,
+    task: &Task,
+    lost: &mut Vec<Lost>,
+) -> Option<Suggestion> {
+    let control = member.control();
+    let (mut undo, mut target) = (control.undo(), lane.lasting_address());
+    // The route now leads to another node, so only a GUID still means this one.
+    if control.outcome() == Some(Ending::OtherNode) && !matches!(target.node, NodeBy::Guid(_)) {
+        return None;
+    }
+    let old_lids = control.latest().and_then(|end| undo.change.new_lids(end));
+    if let Some(lids) = old_lids.filter(|_| !task.force)
+        && let Ok(vacancy) = locator.vacancy(lane, lids)
+    {
+        undo.change.lid_vacancy = vacancy;
+    }
+    let fresh = read_new_peer(locator, lane, member, &undo.change);
+    let guard = |change: &Change| match &fresh {
+        Some(survey) => survey.allows(change),
+        None => control.allows_next(change),
+    };
+    undo.keep_allowed(&guard);
+    for (setting, old) in undo.lost() {
+        let port = lane.label();
+        lost.push(Lost { port, setting, old });
+    }
+    let values = undo.change.values();
+    target.access.asks_key |= control
+        .plan()
+        .values()
+        .get(Setting::MKey)
+        .is_some_and(|key| key != 0);
+    // What kept ibps from checking the new LID will keep it from checking the old one.
+    let forces = task.force
+        && values
+            .get(Setting::Lid)
+            .or(values.get(Setting::Lmc))
+            .is_some();
+    // With a wait, old rates that no longer train are rolled back in their turn.
+    let waits = undo.change.action == Some(Action::Reset) && lane.end()?.is_up();
+    let aim = match member.is_stranded() {
+        true => Aim::UndoElsewhere,
+        false => Aim::Undo,
+    };
+    let mut step = Suggestion::to_change(aim, target, undo.change, &guard)?;
+    (step.forces, step.waits) = (forces, waits);
+    Some(step)
+}
+
+/// A new reading, if the link has come up with new rates. Its peer may not take the old ones.
+fn read_new_peer(
+    locator: &mut Locator<'_, '_>,
+    lane: &Lane,
+    member: &Member,
+    undo: &Change,
+) -> Option<Survey> {
+    let control = member.control();
+    let has_come_up = !lane.end()?.is_up() && control.latest()?.is_up();
+    if !(has_come_up && control.plan().values().has_rates()) || undo.is_empty() {
+        return None;
+    }
+    let mut survey = lane.survey.repeated(lane.survey.scope());
+    locator.fabric.drive(lane.carrier.via, &mut survey).ok()?;
+    survey.near().is_ok().then_some(survey)
+}

@@ -1,0 +1,37 @@
+//! Which LIDs a map shows to be in use.
+
+use super::Map;
+use crate::port::{LidRange, Vacancy};
+use crate::types::Guid;
+
+impl Map<'_> {
+    /// Whether any port but the one with the GUID `own` answers to one of `lids`.
+    ///
+    /// The walk must have read [`Detail::Links`](super::Detail::Links) or more.
+    pub fn vacancy(&self, lids: LidRange, own: Option<Guid>) -> Vacancy {
+        let mut vacancy = match self.is_complete() {
+            true => Vacancy::Free,
+            false => Vacancy::Unknown,
+        };
+        for node in self.nodes {
+            // An adapter's port with no cable here may be on another fabric, with other LIDs.
+            let holders = self
+                .ports(node)
+                .iter()
+                .filter(|port| match node.is_switch() {
+                    true => port.number == 0,
+                    false => self.peer(port).is_some(),
+                });
+            // Nodes that share a GUID cannot be told apart by it.
+            let is_unique = self.duplicate(node).is_none();
+            for port in holders.filter(|port| !(is_unique && Some(port.guid) == own)) {
+                vacancy = vacancy.max(match LidRange::new(port.lid, port.lmc()) {
+                    _ if !port.is_read() => Vacancy::Unknown,
+                    Some(held) if held.overlaps(lids) => Vacancy::Taken,
+                    _ => Vacancy::Free,
+                });
+            }
+        }
+        vacancy
+    }
+}
