@@ -12,7 +12,6 @@ use crate::base::text::{Escaped, Text, c_string};
 
 const DEFAULT_PATH: &[u8] = b"/etc/ibps/baseline";
 
-#[allow(dead_code, reason = "the operations are yet to use it")]
 pub(crate) struct Baseline {
     /// The file, as it can be shown.
     pub(crate) path: Text,

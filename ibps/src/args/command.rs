@@ -1,5 +1,7 @@
 //! The commands of `ibps`, and which options go with each.
 
+use std::rc::Rc;
+
 use mad_core::port::{Action, Change, Until};
 
 use super::address::{self, Address, Node};
@@ -199,7 +201,7 @@ fn read_baseline(
         return Ok(());
     }
     match baseline::read(system, word.as_deref()) {
-        Ok(baseline) => settings.baseline = baseline,
+        Ok(baseline) => settings.baseline = baseline.map(Rc::new),
         // A fault in a file that nobody asked for must not stop a rescue.
         Err(failure) if !is_needed && word.is_none() => {
             settings.baseline_fault = Some(text!("ignoring {}", &failure.message));

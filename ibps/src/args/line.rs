@@ -59,6 +59,7 @@ impl<'a> Line<'a> {
             json: given.has(Opt::Json) && !(asks_for_help && first_fault.is_none()),
             show_keys: given.has(Opt::ShowKeys),
             show_errors: given.has(Opt::Errors),
+            is_verbose: given.has(Opt::Verbose),
             trace_level,
         };
         Self {

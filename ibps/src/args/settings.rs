@@ -1,5 +1,7 @@
 //! What the options say, whatever the command.
 
+use std::rc::Rc;
+
 use mad_core::types::{Key, Lid};
 
 use super::Baseline;
@@ -54,7 +56,7 @@ pub(crate) struct Settings {
     pub(crate) vendor_attribute: bool,
     pub(crate) names: NameMap,
     /// Only for a command that goes by it.
-    pub(crate) baseline: Option<Baseline>,
+    pub(crate) baseline: Option<Rc<Baseline>>,
     /// Why the default baseline was left out of a command that must not fail for it.
     pub(crate) baseline_fault: Option<Text>,
 }
@@ -65,6 +67,8 @@ pub(crate) struct Style {
     pub(super) json: bool,
     pub(crate) show_keys: bool,
     pub(crate) show_errors: bool,
+    /// Whether to show what is otherwise counted, or said only in words.
+    pub(crate) is_verbose: bool,
     pub(crate) trace_level: u8,
 }
 
@@ -73,6 +77,7 @@ impl Style {
         json: false,
         show_keys: false,
         show_errors: false,
+        is_verbose: false,
         trace_level: 0,
     };
 

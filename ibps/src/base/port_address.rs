@@ -71,15 +71,21 @@ impl Show for &PortAddress {
             NodeBy::Path(path) => put!(text, "-D {} ", path),
             NodeBy::Lid(lid) => put!(text, "{} ", *lid),
         }
-        let mut separator = "";
-        for run in self.numbers.chunk_by(|a, b| a.checked_add(1) == Some(*b)) {
-            match run {
-                [first, _, .., last] => put!(text, "{}{}-{}", separator, *first, *last),
-                [first, second] => put!(text, "{}{},{}", separator, *first, *second),
-                [only] => put!(text, "{}{}", separator, *only),
-                [] => {}
-            }
-            separator = ",";
-        }
+        text.add(fold_numbers(&self.numbers));
     }
+}
+
+/// Port numbers that rise, as they are typed: `1-8,12`.
+pub(crate) fn fold_numbers(numbers: &[u8]) -> Text {
+    let (mut list, mut separator) = (Text::new(), "");
+    for run in numbers.chunk_by(|a, b| a.checked_add(1) == Some(*b)) {
+        match run {
+            [first, _, .., last] => put!(list, "{}{}-{}", separator, *first, *last),
+            [first, second] => put!(list, "{}{},{}", separator, *first, *second),
+            [only] => put!(list, "{}{}", separator, *only),
+            [] => {}
+        }
+        separator = ",";
+    }
+    list
 }

@@ -33,6 +33,9 @@ pub(super) fn run(system: &mut dyn System, words: &[&[u8]]) -> u8 {
     let page = &mut Page::new(Console::new(system), style, &settings.names);
     if style.is_json() {
         page.json().string("command", name(&command));
+        if let Some(baseline) = &settings.baseline {
+            page.json().string("baseline", &baseline.path);
+        }
     }
     if built::WALK
         && let Some(fault) = &settings.names.fault

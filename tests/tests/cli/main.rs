@@ -1,5 +1,6 @@
 //! The whole command line, in-process, against the model host and fabric.
 
+mod baseline;
 mod check;
 mod choice;
 mod config;

@@ -1,12 +1,11 @@
-//! One port of a map, and which views it is in.
+//! One port of a map, and what is wrong with it.
 
-use mad_core::cabling::Socket;
+use mad_core::cabling::{Difference, Socket};
 use mad_core::port::{Diagnosis, Speed};
 use mad_core::route::Path;
 use mad_core::types::{Guid, PhysicalState, PortState};
 use mad_core::walk::{Map, Node, Port};
 
-use crate::args::View;
 use crate::base::facts::Facts;
 use crate::base::inventory::link_rate;
 
@@ -18,6 +17,8 @@ pub(crate) enum Flaw {
     BelowRate(u32),
     /// It is a plane with no link, though another plane shows that the cable is there.
     LostPlane,
+    /// Its cable in the baseline is gone, moved, slower or unseen.
+    Lost(Difference),
 }
 
 #[derive(Clone, Copy)]
@@ -142,7 +143,7 @@ impl<'a> MapEnd<'a> {
     }
 
     /// What `--problems` lists the port for. With `--rate`, that replaces the best of both ends.
-    pub(crate) fn flaw(&self, least_megabits: Option<u32>) -> Option<Flaw> {
+    pub(super) fn flaw(&self, least_megabits: Option<u32>) -> Option<Flaw> {
         let is_active = self.port.state() == PortState::ACTIVE && self.port.is_up();
         if let Some(least) = least_megabits.filter(|_| is_active && self.peer().is_some()) {
             let is_slow = self
@@ -153,19 +154,5 @@ impl<'a> MapEnd<'a> {
         let mut ports = self.map.ports(self.node).iter();
         let is_lost_plane = self.is_plane() && !self.port.is_up() && ports.any(Port::is_up);
         (self.problem().map(Flaw::Link)).or(is_lost_plane.then_some(Flaw::LostPlane))
-    }
-
-    pub(crate) fn is_in(&self, view: View, least_megabits: Option<u32>) -> bool {
-        match view {
-            View::Topology => true,
-            _ if self.port.number() == 0 => false,
-            // The states after Polling are Disabled, and those of a port that hears another.
-            View::Links => {
-                self.port.physical_state() > PhysicalState::POLLING || self.peer().is_some()
-            }
-            View::Down if self.port.physical_state() == PhysicalState::POLLING => true,
-            View::Problems | View::Down | View::Counters => self.flaw(least_megabits).is_some(),
-            View::Diff => false,
-        }
     }
 }

@@ -1,13 +1,16 @@
 //! Mapping the local fabrics.
 
+mod baseline;
 mod end;
 mod fabrics;
 pub(crate) mod lids;
 mod saved;
 
 use mad_core::cabling::{Difference, Drift};
+use mad_core::types::PhysicalState;
 use mad_core::walk::{Detail, Map, Node};
 
+use baseline::Expectation;
 pub(crate) use end::{Flaw, MapEnd};
 pub(crate) use fabrics::{LocalFabrics, Reach, Walked};
 
@@ -24,9 +27,10 @@ pub(crate) struct Report {
     pub(crate) left_out: Vec<Text>,
     /// `--rate`.
     pub(crate) least_megabits: Option<u32>,
-    /// For `--diff`: the maps' nodes and cables, and how they differ from the file's.
+    /// For `--diff` or a baseline: the maps' nodes and cables, and how they differ from the file's.
     pub(crate) seen: Inventory,
     pub(crate) differences: Vec<Difference>,
+    pub(crate) expectation: Option<Expectation>,
     /// The verdict on what was examined.
     pub(super) found: Outcome,
 }
@@ -47,11 +51,13 @@ pub(crate) fn run(
     let mut report = Report::new(LocalFabrics::walk(fabric, detail, Reach::Every)?);
     report.least_megabits = discovery.least_megabits;
     report.left_out.extend(via.narrowing());
-    if discovery.is_check {
+    if let Some(baseline) = &fabric.settings.baseline {
+        report.expect(fabric, baseline)?;
+    } else if discovery.is_check {
         report.left_out.extend(report.fabrics.unlinked_words());
     }
     if let Some(saved) = &discovery.saved {
-        report.compare(saved, via);
+        report.compare(saved, via, &[]);
     }
     let health = report.health(discovery);
     keep_worst(&mut report.found, health);
@@ -101,12 +107,32 @@ impl Report {
             least_megabits: None,
             seen: Inventory::default(),
             differences: Vec::new(),
+            expectation: None,
         }
     }
 
     /// The verdict on all that was asked about.
     pub(crate) fn verdict(&self) -> Outcome {
         self.fabrics.coverage.judge(self.found.clone())
+    }
+
+    /// What `--problems` and `check` list a port for.
+    pub(crate) fn flaw(&self, end: &MapEnd<'_>) -> Option<Flaw> {
+        let own = end.flaw(self.least_megabits);
+        (self.expectation.as_ref()).map_or(own, |expectation| expectation.flaw(end, own))
+    }
+
+    pub(crate) fn lists(&self, view: View, end: &MapEnd<'_>) -> bool {
+        let state = end.port.physical_state();
+        match view {
+            View::Topology => true,
+            _ if end.port.number() == 0 => false,
+            // The states after Polling are Disabled, and those of a port that hears another.
+            View::Links => state > PhysicalState::POLLING || end.peer().is_some(),
+            View::Down if state == PhysicalState::POLLING => true,
+            View::Problems | View::Down | View::Counters => self.flaw(end).is_some(),
+            View::Diff => false,
+        }
     }
 
     /// Visits each port that a view lists, fabric by fabric, in the order of [`sorted_nodes`].
@@ -116,7 +142,7 @@ impl Report {
             for node in sorted_nodes(map) {
                 for port in map.ports(node) {
                     let end = MapEnd { map, node, port };
-                    if end.is_in(view, self.least_megabits)
+                    if self.lists(view, &end)
                         && (view == View::Topology || !self.is_for_other_walk(index, &end))
                     {
                         visit(walked, &end);
@@ -149,7 +175,10 @@ impl Report {
             return Ok(());
         }
         let mut has_problems = false;
-        self.visit(discovery.view, &mut |_, _| has_problems = true);
+        self.visit(discovery.view, &mut |_, end| {
+            // What is lost here is only unseen, which leaves the check incomplete.
+            has_problems |= !matches!(self.flaw(end), Some(Flaw::Lost(_)));
+        });
         if has_problems {
             fail!(Unhealthy, "the fabric has problems");
         }

@@ -81,7 +81,8 @@ impl Report {
     ///
     /// One that only the host has is named. One that only the file has was asked about and not
     /// examined, unless `-C` or `-P` left it out. If they share none, all of both differs.
-    pub(super) fn compare(&mut self, saved: &Inventory, via: &Via) {
+    /// The cables of `dead_rails` are gone, whatever became of their fabrics.
+    pub(super) fn compare(&mut self, saved: &Inventory, via: &Via, dead_rails: &[Socket]) {
         let mut switches = Switches::new(saved.cabling());
         let walks = &self.fabrics.walks;
         let is_saved: Vec<_> = walks
@@ -110,7 +111,7 @@ impl Report {
         };
         let differences = comparison.differences();
         self.differences = differences
-            .filter(|it| !(shares_any && switches.explains(it)))
+            .filter(|it| !(shares_any && switches.explains(it)) || dead_rails.contains(&it.near))
             .collect();
         if !shares_any || via.device.is_some() || via.port.is_some() {
             return;

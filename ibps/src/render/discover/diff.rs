@@ -1,9 +1,8 @@
 //! What has changed since a topology was saved.
 
-use mad_core::cabling::{Difference, Drift, Socket, Span};
+use mad_core::cabling::{Difference, Drift, Span};
 use mad_core::port::{Speed, Width};
 use mad_core::smp::NodeInfo;
-use mad_core::types::NodeType;
 
 use super::words::{Place, add_ends, or_dash, rate};
 use crate::base::inventory::Inventory;
@@ -38,18 +37,7 @@ impl<'a> Line<'a> {
         names: &'a NameMap,
     ) -> Self {
         let near = difference.near;
-        let place = |socket: Socket| {
-            let known = match seen.cabling().node(socket.node) {
-                Some(_) => seen,
-                None => saved,
-            };
-            let name = names.get(socket.node).or(known.name(socket.node));
-            Place {
-                socket,
-                kind: known.cabling().node(socket.node).unwrap_or(NodeType::CA),
-                name: name.unwrap_or_default(),
-            }
-        };
+        let place = |socket| Place::at(socket, names, seen, saved);
         let run = |span: Option<Span>| Run {
             far: span.map(|span| place(span.far)),
             rate: span.and_then(|span| span.rate),

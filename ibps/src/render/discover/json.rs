@@ -30,7 +30,7 @@ pub(super) fn write_nodes(page: &mut Page<'_>, report: &Report, view: View) {
             json.number("device_id", info.device_id().into());
             json.open("ports", '[');
         }
-        write_port(page, end, report.least_megabits);
+        write_port(page, end, report.flaw(end).is_some());
     });
     if open.is_some() {
         close_node(page);
@@ -43,7 +43,7 @@ fn open_node(page: &mut Page<'_>, key: &str, node: &Node) {
     write_node(page, node.info(), node.description());
 }
 
-fn write_port(page: &mut Page<'_>, end: &MapEnd<'_>, least_megabits: Option<u32>) {
+fn write_port(page: &mut Page<'_>, end: &MapEnd<'_>, is_problem: bool) {
     let json = page.json();
     json.open("", '{');
     write_facts(json, &end.facts());
@@ -56,7 +56,7 @@ fn write_port(page: &mut Page<'_>, end: &MapEnd<'_>, least_megabits: Option<u32>
     {
         json.number("supported_mbps", supported_megabits);
     }
-    json.flag("problem", end.flaw(least_megabits).is_some());
+    json.flag("problem", is_problem);
     match end.peer() {
         Some(peer) => {
             open_node(page, "peer", peer.node);

@@ -1,15 +1,18 @@
-//! The views that list ports: as fields for a script, and as a table for a terminal.
+//! The views that list ports, as fields for a script, and why each port is listed.
 
+use mad_core::cabling::{Difference, Drift, Socket};
 use mad_core::port::Diagnosis;
 
-use super::words::{Place, add_ends, or_dash, rate};
+use super::words::{Place, or_dash, rate};
 use crate::args::View;
+use crate::base::name_map::NameMap;
 use crate::base::names::states;
 use crate::base::text::{Gigabits, Text, text};
 use crate::ops::discover::{Flaw, MapEnd, Report, Walked};
-use crate::render::suggestion::suggest;
-use crate::render::table::{STATES, add_cell, fit, short_states};
 use crate::render::{Page, say};
+
+/// How a port is written: [`Place::long`] or [`Place::short`].
+type Spelling<'a> = fn(&Place<'a>) -> Text;
 
 /// Six fields between tabs, with `-` for one that is empty. No description holds a tab unescaped.
 pub(super) fn print_fields(page: &mut Page<'_>, report: &Report, view: View, by_guid: bool) {
@@ -17,7 +20,7 @@ pub(super) fn print_fields(page: &mut Page<'_>, report: &Report, view: View, by_
     report.visit(view, &mut |walked, end| {
         let facts = end.facts();
         // Scripts read this field of --links as "slower than enabled", which a capped link is not.
-        let reason = shortfall(end, report)
+        let reason = reason(names, report, end, Place::long)
             .filter(|_| view != View::Links || end.allowed_megabits().is_some());
         say!(
             page,
@@ -30,45 +33,52 @@ pub(super) fn print_fields(page: &mut Page<'_>, report: &Report, view: View, by_
             or_dash(reason)
         );
     });
+    for (near, reason) in lost_cables(names, report, Place::long) {
+        say!(page, "-\t{}\t-\t-\t-\t{}\n", near.long(), reason);
+    }
 }
 
-/// A row for each cable or lone port, and under one with a problem the command that says more.
-pub(super) fn print_table(page: &mut Page<'_>, report: &Report, view: View, by_guid: bool) {
-    let names = page.names;
-    let mut is_empty = true;
-    report.visit(view, &mut |walked, end| {
-        if end
-            .peer()
-            .is_some_and(|peer| peer.is_in(view, report.least_megabits) && peer.precedes(end))
-        {
-            return;
-        }
-        if std::mem::take(&mut is_empty) {
-            say!(
-                page,
-                "PORT                      PEER                      STATE               RATE\n"
-            );
-        }
-        let facts = end.facts();
-        let far = end.peer().map(|peer| Place::of(names, &peer));
-        let row = add_ends(Text::new(), &Place::of(names, end), far.as_ref());
-        let row = add_cell(row, Some(fit(short_states(&facts), STATES)), STATES);
-        say!(page, "{}{}\n", row, rate(facts.rate));
-        if by_guid || end.flaw(report.least_megabits).is_some() {
-            let mut advice =
-                shortfall(end, report).map_or_else(|| text!(" "), |reason| text!("  {}.", reason));
-            let key = if walked.needs_key { "-y KEY " } else { "" };
-            suggest(
-                &mut advice,
-                "Look",
-                &text!("{}{}", key, address(walked, end, true)),
-            );
-            say!(page, "{}\n", advice);
-        }
-    });
-    if is_empty && view != View::Counters && report.verdict().is_ok() {
-        say!(page, "No problems.\n");
-    }
+/// The baseline's cables that have neither end in a map: one end of each, and what became of it.
+pub(super) fn lost_cables<'a>(
+    names: &'a NameMap,
+    report: &'a Report,
+    spell: Spelling<'a>,
+) -> impl Iterator<Item = (Place<'a>, Text)> {
+    let lost = report.expectation.iter().flat_map(|it| &it.beyond_maps);
+    lost.filter_map(move |difference| {
+        let reason = loss(names, report, difference, difference.near, spell)?;
+        Some((saved_place(names, report, difference.near)?, reason))
+    })
+}
+
+fn saved_place<'a>(names: &'a NameMap, report: &'a Report, socket: Socket) -> Option<Place<'a>> {
+    let saved = &report.expectation.as_ref()?.baseline.inventory;
+    Some(Place::at(socket, names, &report.seen, saved))
+}
+
+/// What the baseline has at the end `here` of a cable that differs from it.
+fn loss<'a>(
+    names: &'a NameMap,
+    report: &'a Report,
+    difference: &Difference,
+    here: Socket,
+    spell: Spelling<'a>,
+) -> Option<Text> {
+    let before = difference.before?;
+    let word = match difference.drift {
+        Drift::Slower => return Some(text!("slower: the baseline has {}", rate(before.rate))),
+        Drift::Gone => "gone",
+        Drift::Unseen => "unseen",
+        Drift::Moved => "moved",
+        Drift::New | Drift::OtherRate => return None,
+    };
+    let far = if here == before.far {
+        difference.near
+    } else {
+        before.far
+    };
+    let far = saved_place(names, report, far)?;
+    Some(text!("{}: the baseline has {}", word, spell(&far)))
 }
 
 /// The words that address the port.
@@ -81,27 +91,31 @@ pub(crate) fn address(walked: &Walked, end: &MapEnd<'_>, by_guid: bool) -> Text 
 }
 
 /// Why the link carries less than it should.
-fn shortfall(end: &MapEnd<'_>, report: &Report) -> Option<Text> {
-    Some(
-        match (end.flaw(report.least_megabits), end.allowed_megabits()) {
-            (Some(Flaw::BelowRate(least)), _) => text!("below {}", Gigabits(least)),
-            (Some(Flaw::LostPlane), _) => text!("another plane of its cable is up"),
-            (_, Some(megabits)) => text!("both ends allow {}", Gigabits(megabits)),
-            (
-                Some(Flaw::Link(Diagnosis::Capped {
-                    near,
-                    supported_megabits,
-                })),
-                None,
-            ) => {
-                let place = if near { "this" } else { "the far" };
-                text!(
-                    "capped at {} end; both support {}",
-                    place,
-                    Gigabits(supported_megabits)
-                )
-            }
-            (Some(Flaw::Link(_)) | None, None) => return None,
-        },
-    )
+pub(super) fn reason<'a>(
+    names: &'a NameMap,
+    report: &'a Report,
+    end: &MapEnd<'_>,
+    spell: Spelling<'a>,
+) -> Option<Text> {
+    Some(match (report.flaw(end), end.allowed_megabits()) {
+        (Some(Flaw::Lost(it)), _) => loss(names, report, &it, end.socket(), spell)?,
+        (Some(Flaw::BelowRate(least)), _) => text!("below {}", Gigabits(least)),
+        (Some(Flaw::LostPlane), _) => text!("another plane of its cable is up"),
+        (_, Some(megabits)) => text!("both ends allow {}", Gigabits(megabits)),
+        (
+            Some(Flaw::Link(Diagnosis::Capped {
+                near,
+                supported_megabits,
+            })),
+            None,
+        ) => {
+            let place = if near { "this" } else { "the far" };
+            text!(
+                "capped at {} end; both support {}",
+                place,
+                Gigabits(supported_megabits)
+            )
+        }
+        (Some(Flaw::Link(_)) | None, None) => return None,
+    })
 }

@@ -6,11 +6,12 @@ pub(super) mod findings;
 pub(crate) mod ibnetdiscover;
 mod json;
 pub(super) mod links;
+mod problems;
 mod topology;
 mod words;
 
 use super::Page;
-use crate::args::{Discovery, View};
+use crate::args::{Baseline, Discovery, View};
 use crate::base::failure::Outcome;
 use crate::base::system::Stream;
 use crate::base::text::text;
@@ -45,12 +46,19 @@ pub(crate) fn begin(page: &mut Page<'_>, report: &Report) {
 pub(crate) fn print_view(page: &mut Page<'_>, report: &Report, discovery: &Discovery) {
     let is_json = page.style.is_json();
     let is_terminal = !is_json && page.console.is_terminal(Stream::Out);
+    if let Some(Baseline { path, inventory }) = report.expectation.as_ref().map(|it| &*it.baseline)
+    {
+        match is_json {
+            true => diff::print(page, report, inventory, false),
+            false => page.warn(text!("ibps: by the baseline {}\n", path)),
+        }
+    }
     match (&discovery.saved, discovery.view) {
         (Some(saved), _) => diff::print(page, report, saved, is_terminal),
         (None, view) if is_json => json::write_nodes(page, report, view),
         (None, View::Topology) => topology::print(page, report),
         (None, view @ (View::Problems | View::Down | View::Counters)) if is_terminal => {
-            links::print_table(page, report, view, discovery.by_guid)
+            problems::print(page, report, view, discovery.by_guid)
         }
         (None, view) => links::print_fields(page, report, view, discovery.by_guid),
     }

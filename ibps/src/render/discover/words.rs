@@ -5,6 +5,7 @@ use mad_core::port::{Speed, Width};
 use mad_core::types::{Guid, NodeType};
 use mad_core::walk::Node;
 
+use crate::base::inventory::Inventory;
 use crate::base::name_map::NameMap;
 use crate::base::node_name;
 use crate::base::text::{Escaped, Hex, Text, text};
@@ -12,7 +13,7 @@ use crate::ops::discover::MapEnd;
 use crate::render::table::{add_cell, fit};
 
 /// The width of a column of [`Place::short`].
-const PLACE_WIDTH: usize = 24;
+pub(super) const PLACE_WIDTH: usize = 24;
 
 /// A port, or with port 0 a node, whether it is in the map or only in a file.
 pub(super) struct Place<'a> {
@@ -28,6 +29,24 @@ impl<'a> Place<'a> {
             socket: end.socket(),
             kind: info.node_type(),
             name: names.name(info, end.node.description()),
+        }
+    }
+
+    /// A port that may be only in a file. A node that was seen has the name that it has now.
+    pub(super) fn at(
+        socket: Socket,
+        names: &'a NameMap,
+        seen: &'a Inventory,
+        saved: &'a Inventory,
+    ) -> Self {
+        let known = match seen.cabling().node(socket.node) {
+            Some(_) => seen,
+            None => saved,
+        };
+        Self {
+            socket,
+            kind: known.cabling().node(socket.node).unwrap_or(NodeType::CA),
+            name: (names.get(socket.node).or(known.name(socket.node))).unwrap_or_default(),
         }
     }
 
@@ -50,11 +69,14 @@ impl<'a> Place<'a> {
 
     /// Such as `leaf-3[12]`, cut to fit a column.
     pub(super) fn short(&self) -> Text {
-        let name = match node_name::short(self.name) {
+        fit(text!("{}{}", self.node_name(), self.port()), PLACE_WIDTH)
+    }
+
+    pub(super) fn node_name(&self) -> Text {
+        match node_name::short(self.name) {
             [] => id(self.kind, self.socket.node),
             name => Text::of(Escaped(name)),
-        };
-        fit(text!("{}{}", name, self.port()), PLACE_WIDTH)
+        }
     }
 }
 
