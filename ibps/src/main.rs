@@ -1,42 +1,48 @@
-//! The entry point. It bypasses Rust's runtime, which would add code and system calls.
+//! The entry point. It bypasses Rust's runtime, which would add system calls to every command.
 
 #![no_main]
 
-use std::alloc::{GlobalAlloc, Layout};
+use std::alloc::{GlobalAlloc, Layout, System};
 use std::ffi::{CStr, c_char, c_int};
 
-use umad_sys::Heap;
 use umad_sys::process::Output;
 
-/// A heap that says so when memory runs out. In the static build, Rust would abort without a word.
-struct Announcing(Heap);
+/// The C library's allocator, but running out of memory is a message and exit 1.
+///
+/// Rust would abort, in the static build without a word, and has no stable hook to change that.
+struct ExitWhenFull;
 
 #[global_allocator]
-static HEAP: Announcing = Announcing(Heap::new());
+static ALLOCATOR: ExitWhenFull = ExitWhenFull;
 
-fn announce_failure(block: *mut u8) -> *mut u8 {
+fn exit_if_null(block: *mut u8) -> *mut u8 {
     if block.is_null() {
         let _ = Output::Stderr.write_all(b"ibps: out of memory\n");
+        std::process::exit(1);
     }
     block
 }
 
-// SAFETY: every call and its result pass unchanged to and from another allocator.
-unsafe impl GlobalAlloc for Announcing {
-    #[inline(never)]
+// SAFETY: every call, and every block that is returned, passes unchanged to and from `System`.
+unsafe impl GlobalAlloc for ExitWhenFull {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: the caller's promises are those that the heap asks for.
-        announce_failure(unsafe { self.0.alloc(layout) })
+        // SAFETY: the caller's promises are those that `System` asks for.
+        exit_if_null(unsafe { System.alloc(layout) })
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: as above.
+        exit_if_null(unsafe { System.alloc_zeroed(layout) })
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         // SAFETY: as above.
-        unsafe { self.0.dealloc(block, layout) }
+        unsafe { System.dealloc(block, layout) }
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
         // SAFETY: as above.
-        announce_failure(unsafe { self.0.realloc(block, layout, new_size) })
+        exit_if_null(unsafe { System.realloc(block, layout, new_size) })
     }
 }
 

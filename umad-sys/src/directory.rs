@@ -35,7 +35,7 @@ pub(crate) fn visit_names(path: &CStr, visit: &mut dyn FnMut(&[u8])) -> Result<(
     }
 }
 
-/// Through the system call, since `opendir` would bring all of libc's allocator into a static build.
+/// Through the system call, since `opendir` allocates, and a program may have no heap.
 #[cfg(not(target_env = "gnu"))]
 pub(crate) fn visit_names(path: &CStr, visit: &mut dyn FnMut(&[u8])) -> Result<(), Errno> {
     /// A `linux_dirent64` has two 64-bit numbers, its length, a type, and then its name.

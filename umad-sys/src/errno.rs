@@ -15,11 +15,15 @@ macro_rules! known_errors {
                 #[doc = concat!("Shown as \"", $words, "\".")]
                 pub const $name: Self = Self(libc::$name);
             )*
-        }
 
-        // Two flat tables are far smaller than a `match` that returns slices.
-        const NUMBERS: &[u16] = &[$(libc::$name as u16),*];
-        const WORDS: &str = concat!($($words, "\n"),*);
+            /// A few words for it, if it is one of the constants.
+            pub fn words(self) -> Option<&'static str> {
+                match self {
+                    $(Self::$name => Some($words),)*
+                    _ => None,
+                }
+            }
+        }
     };
 }
 
@@ -63,23 +67,6 @@ impl Errno {
             // ibsim's shim returns the negated error and leaves errno alone.
             _ => Err(Self((returned as i32).wrapping_neg())),
         }
-    }
-}
-
-impl Errno {
-    /// A few words for it, if it is one of the constants.
-    pub fn words(self) -> Option<&'static str> {
-        let mut start = 0;
-        let mut numbers = NUMBERS.iter();
-        for (end, byte) in WORDS.bytes().enumerate() {
-            if byte == b'\n' {
-                if i32::from(*numbers.next()?) == self.0 {
-                    return WORDS.get(start..end);
-                }
-                start = end + 1;
-            }
-        }
-        None
     }
 }
 

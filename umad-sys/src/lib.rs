@@ -7,7 +7,6 @@ mod directory;
 mod errno;
 mod file;
 mod header;
-mod heap;
 mod long;
 pub mod netlink;
 mod poll;
@@ -19,8 +18,6 @@ pub use class::Class;
 pub use device::{Address, Device, HEADER_ROOM, MAD_SIZE, MESSAGE_LIMIT, Message};
 pub use errno::Errno;
 pub use file::File;
-#[doc(hidden)] // The command line's allocator, which has nothing to do with umad.
-pub use heap::Heap;
 pub use poll::{Watch, wait};
 
 /// A management queue pair.

@@ -163,3 +163,15 @@ fn a_configuration_may_be_a_pipe_but_not_an_endless_one() {
     let no_writer = guest.run("mkfifo /tmp/pipe; ibps -z /tmp/pipe 3 2");
     expect(&no_writer, 2, "timed out");
 }
+
+#[test]
+fn running_out_of_memory_is_a_message_and_exit_1() {
+    let mut guest = Guest::new(incumbent::managed());
+    // The file is within the limit for a map of names, but its names do not fit in the memory.
+    let outcome = guest.run(
+        r#"seq 40000 | sed 's/.*/& "a name that is about as long as the name of a node can be"/' >/tmp/names
+        ulimit -v 1500 && exec ibps --node-name-map /tmp/names 3 2 disable"#,
+    );
+    expect(&outcome, 1, "ibps: out of memory");
+    assert_untouched(&outcome);
+}
