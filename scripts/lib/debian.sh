@@ -64,3 +64,9 @@ unpack() {
         rm "$archive"
     done
 }
+
+# dpkg_under ROOT ARGUMENT...: runs dpkg on a scratch root, with no privilege.
+dpkg_under() {
+    mkdir -p "$1/var/lib/dpkg"
+    dpkg --root="$1" --log=/dev/null --force-not-root --force-bad-path "${@:2}"
+}

@@ -81,3 +81,8 @@ use_static_musl() {
     CARGO_ENCODED_RUSTFLAGS=$(IFS=$'\x1f' && echo "${flags[*]}")
     export CARGO_ENCODED_RUSTFLAGS
 }
+
+# workspace_value KEY: prints a value that every crate takes from the workspace.
+workspace_value() {
+    sed -n "s/^$1 = \"\(.*\)\"/\1/p" Cargo.toml
+}

@@ -18,6 +18,7 @@
 //! |---|---|
 //! | `ibps`, `ibps-core` | The two static builds |
 //! | `/opt/ibps/ibportstate`, `/opt/ibps/ibstat` | Links to the first |
+//! | `/usr/bin/ibps` | What dpkg installed from our package |
 //! | `ibps-wait`, `hardware-check` | Our scripts |
 //! | `ibnetdiscover`, `ibportstate`, `ibstat`, `perfquery`, `smpquery`, `strace`, `rdma` | Debian's |
 //! | `peak-memory COMMAND...` | Prints the command's peak KiB on stderr |

@@ -36,6 +36,17 @@ fn without_a_subnet_manager() {
     each_command_brings_it_back(Health::Dead, State::Init);
 }
 
+#[test]
+fn with_the_program_that_dpkg_installed() {
+    let mut guest = Guest::new(pr847::stranded());
+    expect(
+        &guest.run("/usr/bin/ibps mlx4_0/1 enable --until active"),
+        0,
+        "",
+    );
+    assert_eq!(guest.host.fabric[LOCAL.port(1)].state(), State::Active);
+}
+
 /// Past 64 ports the kernel gives the device nodes a dynamic major number.
 #[test]
 fn on_a_host_with_many_adapters() {
