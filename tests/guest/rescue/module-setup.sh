@@ -4,9 +4,9 @@
 
 install() {
     local hooks=$initdir/lib/dracut/hooks units=$initdir$systemdsystemunitdir
-    inst_multiple cat insmod
-    cp "$moddir"/{ibmodel.ko,start-relay,start-network} "$initdir"
-    echo /start-relay >"$hooks/pre-udev/90-relay.sh"
+    inst_multiple cat grep insmod
+    cp "$moddir"/{ibmodel.ko,late-disk,start-relay,start-network} "$initdir"
+    echo '/start-relay; /late-disk' >"$hooks/pre-udev/90-relay.sh"
     if dracut_module_included systemd; then
         printf '%s\n' '[Unit]' DefaultDependencies=no After=network-pre.target \
             Before=sysroot.mount '[Service]' Type=oneshot ExecStart=/start-network \

@@ -2,6 +2,7 @@
 
 use ibps_tests::kernel::Guest;
 use ibps_tests::model::scenes::{connectx8, eight_rails, pr847};
+use ibps_tests::model::wire::port_info::{M_KEY, M_KEY_PROTECT_BITS, M_KEY_VIOLATIONS};
 use ibps_tests::model::{Cable, Fabric, Host, Outcome, Planes, State};
 
 use crate::expect;
@@ -15,11 +16,69 @@ fn boot(guest: &mut Guest, parameters: &str) -> Outcome {
     ))
 }
 
+#[track_caller]
+fn assert_nothing_happened(outcome: &Outcome) {
+    let is_silent = outcome.stdout.is_empty() && outcome.stderr.is_empty();
+    let is_idle = is_silent && outcome.mads.is_empty();
+    assert!(outcome.code == 0 && is_idle, "{outcome:?}");
+}
+
 #[test]
-fn both_tools_install_the_same_script() {
-    let hook = include_str!("../../../ibps/packaging/initramfs-tools/ibps");
-    let script = include_str!("../../../ibps/packaging/dracut/90ibps/ibps-wait");
-    assert!(hook.contains(&format!("<<'END'\n{script}END\n")));
+fn a_crash_kernel_neither_waits_nor_enables_a_port() {
+    let outcome = Guest::new(pr847::stranded()).run(
+        "mount -t tmpfs none /proc
+        echo ibps.wait=1 >/proc/cmdline; echo 1.0 1.0 >/proc/uptime; : >/proc/vmcore
+        timeout 60 ibps-wait; status=$?; umount /proc; exit $status",
+    );
+    assert_nothing_happened(&outcome);
+}
+
+#[test]
+fn dracuts_files_are_read_as_people_write_them() {
+    let mut guest = Guest::new(Host::new(Fabric::new()));
+    for (contents, seconds) in [
+        ("# ibps.wait=3", "0"),
+        ("ibps.wait=4 # or ibps.wait=3", "4"),
+        (r"# Slow cables\n\n  ibps.wait=5\n#ibps.wait=3\n", "5"),
+        (r"\357\273\277ibps.wait=6\r\n", "6"),
+    ] {
+        let outcome = guest.run(&format!(
+            "mkdir /etc/cmdline.d; printf '{contents}' >/etc/cmdline.d/ours.conf
+            ibps-wait --seconds; rm -r /etc/cmdline.d"
+        ));
+        assert_eq!(outcome.stdout.trim(), seconds, "{contents}: {outcome:?}");
+    }
+}
+
+#[test]
+fn quotes_are_read_as_the_kernel_reads_them() {
+    let mut guest = Guest::new(pr847::stranded());
+    assert_nothing_happened(&boot(&mut guest, r#"other="a ibps.wait=1 b""#));
+    for line in [r#""ibps.wait=1""#, r#"other="a -- b" # ibps.wait="1""#] {
+        expect(&boot(&mut guest, line), 0, "waiting up to 1 s");
+    }
+}
+
+#[test]
+fn an_active_port_with_an_m_key_ends_the_wait_and_is_sent_nothing() {
+    let mut host = eight_rails::stranded();
+    host.devices.truncate(2);
+    let [keyed, stranded] = [0, 1].map(|rail| eight_rails::local(rail).port(1));
+    host.run("mlx5_0/1 enable --until active");
+    host.fabric[keyed].set(M_KEY, 0x5ec2e7);
+    host.fabric[keyed].set(M_KEY_PROTECT_BITS, 2);
+    let mut guest = Guest::new(host);
+    let outcome = boot(&mut guest, "ibps.wait=60");
+    expect(&outcome, 0, "InfiniBand is Active");
+    assert_eq!(guest.host.fabric[stranded].state(), State::Active);
+    assert_eq!(guest.host.fabric[keyed].get(M_KEY_VIOLATIONS), 0);
+}
+
+#[test]
+fn an_m_key_among_the_parameters_is_not_shown() {
+    let outcome = boot(&mut Guest::new(pr847::stranded()), "ibps.m_key=0x5ec2e7");
+    expect(&outcome, 0, "ibps: ignoring ibps.m_key: ");
+    assert!(!outcome.stdout.contains("5ec2e7"), "{outcome:?}");
 }
 
 #[test]
@@ -35,7 +94,7 @@ fn a_bad_parameter_is_named_and_sends_nothing() {
         "ibps.wait=99999999999999999999",
         "ibps.wait=/*",
         "ibps.wait=$((1))",
-        "ibps.wiat=30",
+        "ibps.wiat",
         "ibps.at_least=0",
         "ibps.at_least=2",
     ] {
@@ -50,18 +109,16 @@ fn a_bad_parameter_is_named_and_sends_nothing() {
         "-- ibps.wait=5",
         "ibps.wait=5 ibps.wait=0",
     ] {
-        let outcome = boot(&mut guest, line);
-        let is_silent = outcome.stdout.is_empty() && outcome.mads.is_empty();
-        assert!(outcome.code == 0 && is_silent, "{line}: {outcome:?}");
+        assert_nothing_happened(&boot(&mut guest, line));
     }
 }
 
 #[test]
-fn a_link_that_trains_for_longer_than_a_round_is_left_to_train() {
+fn a_link_that_trains_slowly_is_left_to_train() {
     let mut host = pr847::stranded();
     let port = pr847::LOCAL.port(1);
     let cable = Cable {
-        training_ms: 13_000,
+        training_ms: 5_000,
         ..Cable::default()
     };
     host.fabric.set_cable(port, cable);

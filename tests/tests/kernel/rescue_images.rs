@@ -2,6 +2,8 @@
 //!
 //! The one with systemd has Linux 6.12, the core build and a multi-plane adapter.
 
+use std::process::Command;
+
 use ibps_tests::kernel::Guest;
 use ibps_tests::model::scenes::{connectx8, pr847};
 use ibps_tests::model::{Host, Phys, Planes, PortId, Record, State};
@@ -54,11 +56,12 @@ impl Image {
         Guest::rescue(self.tool, &format!("{ROOT} {parameters}"), host)
     }
 
-    fn heals_a_late_adapter(&self) {
-        let mut guest = self.boot("ibps.wait=600", (self.stranded)());
+    /// The adapter appears that long after the wait began, and the disk 5 s after its link.
+    fn heals_a_late_adapter_and_mounts_the_root_behind_it(&self, parameters: &str, late_ms: u64) {
+        let parameters = format!("ibps.wait=600 modprobe.blacklist=virtio_blk {parameters}");
+        let mut guest = self.boot(&parameters, (self.stranded)());
         guest.converse("", "ibps: waiting up to 600 s");
-        // Long enough for an image that did not wait to reach its root.
-        guest.host.devices[0].added_at_ms = guest.host.fabric.now_ms() + 4000;
+        guest.host.devices[0].added_at_ms = guest.host.fabric.now_ms() + late_ms;
         guest.plug_in();
         let screen = guest.converse("", ROOT_STARTED);
         assert!(screen.contains("ibps: InfiniBand is Active"), "{screen}");
@@ -162,11 +165,51 @@ fn dracut_with_systemd() {
     });
 }
 
+/// initramfs-tools gives the root 30 s. With `panic=`, it ends the guest rather than offer a shell.
 #[test]
-fn each_image_heals_a_late_adapter_before_the_network_and_the_root() {
-    for image in [INITRAMFS_TOOLS, DRACUT, DRACUT_SYSTEMD] {
-        println!("{}", image.tool);
-        image.heals_a_late_adapter();
+fn initramfs_tools_mounts_a_root_that_appears_5_s_after_a_link_that_took_over_30_s() {
+    INITRAMFS_TOOLS.heals_a_late_adapter_and_mounts_the_root_behind_it("panic=1", 31_000);
+}
+
+#[test]
+fn dracut_heals_a_late_adapter_before_the_network_and_the_root() {
+    DRACUT.heals_a_late_adapter_and_mounts_the_root_behind_it("", 4000);
+}
+
+#[test]
+fn systemd_gives_the_root_its_whole_timeout_after_the_wait() {
+    let parameters = "rd.timeout=5 rd.shell=0 rd.emergency=reboot";
+    DRACUT_SYSTEMD.heals_a_late_adapter_and_mounts_the_root_behind_it(parameters, 4000);
+}
+
+/// The files of an image that are there for ibps, by their last names.
+fn our_files(tool: &str, variant: &str) -> Vec<String> {
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/guest/build-rescue");
+    let build = Command::new(script).args([tool, variant]).output().unwrap();
+    let files = String::from_utf8_lossy(&build.stdout);
+    let is_whole = build.status.success() && files.lines().any(|file| file == "init");
+    assert!(is_whole, "{build:?}");
+    let marks = ["ibps", "ibstat", "umad", "mlx", "ib_mthca", "ib_qib"];
+    let is_ours = |file: &&str| marks.iter().any(|mark| file.contains(mark));
+    let name = |file: &str| file.rsplit('/').next().unwrap().to_owned();
+    files.lines().filter(is_ours).map(name).collect()
+}
+
+#[test]
+fn an_image_that_is_built_as_kdump_would_has_nothing_of_ours() {
+    for tool in ["dracut", "initramfs-tools"] {
+        assert_eq!(our_files(tool, "kdump"), [""; 0], "{tool}");
+    }
+}
+
+#[test]
+fn a_strictly_host_only_image_has_no_driver_that_the_host_does_not_use() {
+    let files = our_files("dracut", "strict");
+    assert!(files.iter().any(|file| file == "ibps-wait"), "{files:?}");
+    for driver in ["mlx5_ib", "mlx4_ib", "ib_mthca", "ib_qib"] {
+        let is_loaded = std::path::Path::new("/sys/module").join(driver).exists();
+        let is_in_image = files.iter().any(|file| file.starts_with(driver));
+        assert!(is_loaded || !is_in_image, "{files:?}");
     }
 }
 
