@@ -51,7 +51,7 @@ impl Locator<'_, '_> {
                     (map.ports(place.node).iter()).find(|port| port.number() == end.port)
                 && (end.is_switch() || map.peer(port).is_some())
             {
-                (own, is_seen) = (Some(port.guid()), true);
+                (own, is_seen) = (own.or(Some(port.guid())), true);
             }
             vacancy = vacancy.max(map.vacancy(lids, own));
         }

@@ -1,6 +1,6 @@
 //! Which LIDs a map shows to be in use.
 
-use super::Map;
+use super::{Map, Port};
 use crate::port::{LidRange, Vacancy};
 use crate::types::Guid;
 
@@ -24,7 +24,15 @@ impl Map<'_> {
                 });
             // Nodes that share a GUID cannot be told apart by it.
             let is_unique = self.duplicate(node).is_none();
-            for port in holders.filter(|port| !(is_unique && Some(port.guid) == own)) {
+            let is_own = |port: &&Port| {
+                let guid = if node.is_switch() {
+                    node.info.port_guid()
+                } else {
+                    port.guid
+                };
+                is_unique && Some(guid) == own
+            };
+            for port in holders.filter(|port| !is_own(port)) {
                 vacancy = vacancy.max(match LidRange::new(port.lid, port.lmc()) {
                     _ if !port.is_read() => Vacancy::Unknown,
                     Some(held) if held.overlaps(lids) => Vacancy::Taken,

@@ -126,3 +126,35 @@ fn a_renderer_cannot_reach_the_system_and_an_operation_cannot_print() {
         }
     }
 }
+
+#[test]
+fn a_renderer_sees_values_and_no_machine_or_route_candidate() {
+    let live = [
+        "Survey", "Control", "Batch", "Member", "Lane", "Located", "locate",
+    ];
+    for (path, code) in code_of("render") {
+        let found = words(&code).find(|word| live.contains(word));
+        assert_eq!(found, None, "in {}", path.display());
+    }
+}
+
+#[test]
+fn only_the_keys_own_file_puts_it_in_a_request() {
+    for layer in ["fabric", "locate", "ops"] {
+        for (path, code) in code_of(layer) {
+            let code: String = code.split_whitespace().collect();
+            let mut uses = code.split("settings.key").skip(1);
+            // Anybody may ask whether there is one.
+            let is_test = |rest: &str| {
+                [".is_some", ".is_none", "_is_typed"]
+                    .iter()
+                    .any(|test| rest.starts_with(test))
+            };
+            assert!(
+                path.ends_with("key.rs") || uses.all(is_test),
+                "in {}",
+                path.display()
+            );
+        }
+    }
+}

@@ -202,7 +202,7 @@ impl<S: BorrowMut<[Member]>> Batch<S> {
         self.members().get(place).is_some_and(|member| {
             let is_behind = |other: &Member| {
                 let has_work = !other.control.is_done() && other.turn != Turn::Abandoned;
-                has_work && member.cuts_route_of(other) == Carries::Yes
+                has_work && member.cuts_route_of(other) > other.cuts_route_of(member)
             };
             member.is_pending()
                 && !(member.control.options.force && self.others(place).any(is_behind))

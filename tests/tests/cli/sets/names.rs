@@ -121,3 +121,38 @@ fn a_fenced_host_has_no_name_and_the_message_says_why() {
         .exits(1)
         .complains(&["no link"]);
 }
+
+#[test]
+fn hosts_that_were_never_named_are_not_joined_into_one() {
+    for (descriptions, name) in [
+        (["localhost HCA-1", "localhost mlx5_0"], "localhost"),
+        (
+            [
+                "LOCALHOST.localdomain HCA-1",
+                "localhost.localdomain mlx5_0",
+            ],
+            "localhost.localdomain",
+        ),
+    ] {
+        let mut host = managed();
+        host.fabric[H2].description = descriptions[0].into();
+        host.fabric[H3].description = descriptions[1].into();
+        for operation in ["peer disable", "check"] {
+            host.run(&format!("-N {name} {operation}"))
+                .gets_refused()
+                .complains(&["0x0002c90300002000", "0x0002c90300003000"]);
+        }
+        host.run_words(&["-N", descriptions[0], "peer", "disable"])
+            .exits(0);
+    }
+}
+
+#[test]
+fn descriptions_that_are_matched_alike_are_not_one_hosts() {
+    for other in ["NODE07 HCA-1", " node07 hca-1 ", "node07 HCA-1\0left over"] {
+        let mut host = managed();
+        host.fabric[H2].description = "node07 HCA-1".into();
+        host.fabric[H3].description = other.into();
+        host.run("-N node07 peer disable").gets_refused();
+    }
+}
