@@ -28,7 +28,7 @@ fn drive(machine: &mut dyn Machine, input: &mut Unstructured) -> Seen {
         while let Some(request) = exchange.next_packet(now, machine) {
             let mad = *request.mad();
             assert!(request.destination().is_unicast());
-            assert!(request.is_smp() || decode(&mad).is_ok());
+            assert!(request.is_smp() || mad_core::decode(&mad).is_ok());
             if mad[3] != 1 {
                 seen.sets.push(mad);
             }

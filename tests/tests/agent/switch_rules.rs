@@ -60,7 +60,8 @@ fn a_set_of_partition_enforcement_is_kept() {
 
 #[test]
 fn a_set_of_what_a_port_lacks_is_refused_whole() {
-    let changes: [(u8, fn(&mut PortInfo)); 4] = [
+    type Edit = fn(&mut PortInfo);
+    let changes: [(u8, Edit); 4] = [
         (2, |info| info.set_filter_raw_inbound(true)),
         (2, |info| info.set_filter_raw_outbound(true)),
         (0, |info| info.set_lmc(Uint::truncate(1))),

@@ -1,5 +1,6 @@
 //! Tests under ibsim, judged by Debian's tools.
 
+mod c_example;
 mod counters;
 mod harness;
 mod ports;

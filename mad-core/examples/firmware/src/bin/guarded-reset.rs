@@ -20,7 +20,8 @@ type Places = [MaybeUninit<Member>; PORTS.len()];
 
 #[unsafe(no_mangle)]
 extern "C" fn main() -> bool {
-    static mut MEMORY: (Places, Link) = ([const { MaybeUninit::uninit() }; PORTS.len()], Link::IDLE);
+    static mut MEMORY: (Places, Link) =
+        ([const { MaybeUninit::uninit() }; PORTS.len()], Link::IDLE);
     let memory = &raw mut MEMORY;
     // SAFETY: `main` runs once, and nothing else can name the static.
     let (places, link) = unsafe { &mut *memory };
