@@ -20,7 +20,17 @@ static ssize_t hw_rev_show(struct device *device, struct device_attribute *attr,
 }
 static DEVICE_ATTR_RO(hw_rev);
 
-static struct attribute *attributes[] = { &dev_attr_hca_type.attr, &dev_attr_hw_rev.attr, NULL };
+static ssize_t board_id_show(struct device *device, struct device_attribute *attr, char *text)
+{
+	struct adapter *adapter = rdma_device_to_drv_device(device, struct adapter, ib);
+
+	return sysfs_emit(text, "%.16s\n", adapter->identity.board_id);
+}
+static DEVICE_ATTR_RO(board_id);
+
+static struct attribute *attributes[] = {
+	&dev_attr_hca_type.attr, &dev_attr_hw_rev.attr, &dev_attr_board_id.attr, NULL
+};
 static const struct attribute_group attribute_group = { .attrs = attributes };
 
 static struct adapter *allocate(u8 index, const struct identity *identity,

@@ -5,6 +5,7 @@
 
 #define MAX_PORTS 4
 #define MAD_SIZE 256
+#define P_KEYS 2
 
 /* The relay carries frames of one size, little-endian. tests/src/kernel/frame.rs is its far end. */
 enum frame_kind {
@@ -21,12 +22,14 @@ struct port_state {
 	u32 capabilities;
 	u16 lid, sm_lid, capabilities2, speed;
 	u8 state, phys_state, width, lmc, sm_sl, has_smi;
+	u16 p_keys[P_KEYS];
 } __packed;
 
 struct identity {
 	char name[64];
 	char description[64];
-	__be64 guid;
+	char board_id[16];
+	__be64 guid, system_guid;
 	u16 device_id;
 	u8 ports;
 	u8 planes; /* 0 unless it is multi-plane */
@@ -38,7 +41,7 @@ struct frame {
 	u8 detail; /* the queue pair of a packet, or the result for a local MAD */
 	u16 lid;   /* the far end of a packet */
 	u8 is_plane; /* whether the port is one of the adapter's SMI device */
-	u8 unused;
+	u8 p_key_index; /* of a packet for the link */
 	union {
 		u8 mad[MAD_SIZE];
 		struct port_state state;
@@ -64,7 +67,7 @@ struct adapter {
 /* relay.c */
 void relay_send(const struct frame *frame);
 int relay_local(struct frame *frame);
-struct port_state relay_port(u8 adapter, u8 port);
+struct port_state relay_port(u8 adapter, bool is_plane, u8 port);
 void relay_set_smi(struct adapter *adapter, struct adapter *smi);
 
 /* adapter.c */

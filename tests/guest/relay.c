@@ -16,7 +16,7 @@
 /* Guards the two tables. */
 static DEFINE_MUTEX(table_lock);
 static struct adapter *adapters[MAX_ADAPTERS];
-static struct port_state ports[MAX_ADAPTERS][MAX_PORTS + 1];
+static struct port_state ports[MAX_ADAPTERS][2][MAX_PORTS + 1]; /* its own, then its planes */
 
 static DEFINE_KFIFO(outbox, u8, SZ_256K);
 static DEFINE_SPINLOCK(outbox_lock);
@@ -55,12 +55,12 @@ int relay_local(struct frame *frame)
 	return frame->detail;
 }
 
-struct port_state relay_port(u8 adapter, u8 port)
+struct port_state relay_port(u8 adapter, bool is_plane, u8 port)
 {
 	struct port_state state;
 
 	mutex_lock(&table_lock);
-	state = ports[adapter][port];
+	state = ports[adapter][is_plane][port];
 	mutex_unlock(&table_lock);
 	return state;
 }
@@ -102,8 +102,8 @@ static void update_port(struct adapter *adapter, const struct frame *frame)
 {
 	struct ib_event event = { .element.port_num = frame->port };
 
-	ports[frame->adapter][frame->port] = frame->state;
-	if (!adapter)
+	ports[frame->adapter][!!frame->is_plane][frame->port] = frame->state;
+	if (!adapter || frame->is_plane)
 		return;
 	/* The rescue images' test reads the order of events from the kernel's log. */
 	if (frame->state.state == IB_PORT_ACTIVE)

@@ -43,11 +43,12 @@ struct model_qp {
 static struct port_state port_of(struct ib_device *device, u32 port)
 {
 	struct adapter *adapter = to_adapter(device);
-	/* As with mlx5, each plane shows the whole port's attributes. Only an SMP tells them apart. */
-	struct port_state state = relay_port(adapter->index, adapter->is_smi ? 1 : port);
+	struct port_state state = relay_port(adapter->index, adapter->is_smi, port);
 
-	if (adapter->is_smi)
-		state.capabilities &= ~(IB_PORT_SM_DISABLED | IB_PORT_CM_SUP);
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 7, 0)
+	/* It knows no XDR. */
+	state.speed = min_t(u16, state.speed, IB_SPEED_NDR);
+#endif
 	return state;
 }
 
@@ -62,9 +63,9 @@ static struct frame frame_from(u8 kind, struct ib_device *device, u32 port)
 
 static int query_device(struct ib_device *device, struct ib_device_attr *attr, struct ib_udata *u)
 {
-	attr->sys_image_guid = device->node_guid;
+	attr->sys_image_guid = to_adapter(device)->identity.system_guid;
 	attr->kernel_cap_flags = IBK_LOCAL_DMA_LKEY;
-	attr->max_pkeys = 1;
+	attr->max_pkeys = P_KEYS;
 	return 0;
 }
 
@@ -86,7 +87,7 @@ static int query_port(struct ib_device *device, u32 port, struct ib_port_attr *a
 		.max_mtu = IB_MTU_4096,
 		.active_mtu = IB_MTU_4096,
 		.gid_tbl_len = 1,
-		.pkey_tbl_len = 1,
+		.pkey_tbl_len = P_KEYS,
 	};
 	return 0;
 }
@@ -94,7 +95,7 @@ static int query_port(struct ib_device *device, u32 port, struct ib_port_attr *a
 static int get_port_immutable(struct ib_device *device, u32 port, struct ib_port_immutable *fixed)
 {
 	fixed->gid_tbl_len = 1;
-	fixed->pkey_tbl_len = 1;
+	fixed->pkey_tbl_len = P_KEYS;
 	fixed->max_mad_size = MAD_SIZE;
 	fixed->core_cap_flags = RDMA_CORE_PORT_IBA_IB;
 	if (to_adapter(device)->is_smi)
@@ -114,7 +115,9 @@ static int query_gid(struct ib_device *device, u32 port, int index, union ib_gid
 
 static int query_pkey(struct ib_device *device, u32 port, u16 index, u16 *pkey)
 {
-	*pkey = 0xffff;
+	if (index >= P_KEYS)
+		return -EINVAL;
+	*pkey = port_of(device, port).p_keys[index];
 	return 0;
 }
 
@@ -230,6 +233,7 @@ static int post_send(struct ib_qp *qp, const struct ib_send_wr *wr, const struct
 		int i;
 
 		frame.detail = ud_wr(wr)->remote_qpn;
+		frame.p_key_index = ud_wr(wr)->pkey_index;
 		frame.lid = rdma_ah_get_dlid(&to_ah(ud_wr(wr)->ah)->attr);
 		for (i = 0; i < wr->num_sge; i++) {
 			u32 length = min(wr->sg_list[i].length, MAD_SIZE - filled);

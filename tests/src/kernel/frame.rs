@@ -1,7 +1,7 @@
 //! The frames that pass between the model and the guest's driver: see `tests/guest/ibmodel.h`.
 
 use crate::model::wire::port_info;
-use crate::model::{Device, DevicePort, Fabric, Host, Smi, Speed};
+use crate::model::{Device, DevicePort, Fabric, Host, Port, Smi};
 
 pub(super) const SIZE: usize = 264;
 
@@ -27,6 +27,8 @@ pub(super) struct Frame {
     pub(super) lid: u16,
     /// Whether the port is one of the adapter's SMI device.
     pub(super) is_plane: bool,
+    /// Of a packet for the link.
+    pub(super) p_key_index: u8,
     pub(super) body: [u8; 256],
 }
 
@@ -43,6 +45,7 @@ impl Frame {
             detail: 0,
             lid: 0,
             is_plane: false,
+            p_key_index: 0,
             body: padded(body),
         }
     }
@@ -54,17 +57,39 @@ impl Frame {
         let identity = [
             &padded::<64>(device.name.as_bytes())[..],
             &padded::<64>(&node.description),
+            &padded::<16>(device.board_id.as_bytes()),
             &node.guid.to_be_bytes(),
+            &node.system_guid.unwrap_or(node.guid).to_be_bytes(),
             &node.device_id.to_le_bytes(),
             &[device.ports.len() as u8, planes, device.is_virtual.into()],
         ];
         Self::new(ADD, adapter, &identity.concat())
     }
 
-    pub(super) fn port(adapter: usize, host: &Host, local: &DevicePort) -> Self {
-        assert!(!local.ethernet, "use the guest's own rdma_rxe for RoCE");
-        let (fabric, port) = (&host.fabric, host.shown_port(&host.devices[adapter], local));
-        let capabilities = fabric.capability_mask(local.port) as u32 | local.extra_capabilities;
+    /// Each port of a device, and each of its planes, which the SMI device will show.
+    pub(super) fn ports(adapter: usize, host: &Host) -> Vec<Self> {
+        let (device, fabric) = (&host.devices[adapter], &host.fabric);
+        let own = |local: &DevicePort| {
+            assert!(!local.ethernet, "use the guest's own rdma_rxe for RoCE");
+            let capabilities = fabric.capability_mask(local.port) as u32 | local.extra_capabilities;
+            let (port, has_smi) = (host.shown_port(device, local), local.smi != Smi::Absent);
+            Self::port(adapter, local.port.number, &port, capabilities, has_smi)
+        };
+        let mut frames: Vec<_> = device.ports.iter().map(own).collect();
+        if device.is_multi_plane {
+            frames.extend(fabric.planes_of(device.node.port(1)).into_iter().map(|plane| {
+                let capabilities = fabric.capability_mask(plane) as u32;
+                Self {
+                    is_plane: true,
+                    ..Self::port(adapter, plane.number, &fabric.shown(plane), capabilities, true)
+                }
+            }));
+        }
+        frames
+    }
+
+    fn port(adapter: usize, number: u8, port: &Port, capabilities: u32, has_smi: bool) -> Self {
+        let p_key = |index| port.p_keys.get(index).map_or([0; 2], |key: &u16| key.to_le_bytes());
         let word = |field| (port.get(field) as u16).to_le_bytes();
         let state = [
             &port.get(port_info::GID_PREFIX).to_be_bytes()[..],
@@ -73,19 +98,21 @@ impl Frame {
             &word(port_info::LID),
             &word(port_info::MASTER_SM_LID),
             &word(port_info::CAPABILITY_MASK2),
-            // The kernel numbers speeds as the model does, but 6.1 has no XDR.
-            &port.speed().min(Speed::Ndr).bit().to_le_bytes(),
+            // The kernel numbers speeds as the model does.
+            &port.speed().bit().to_le_bytes(),
             &[
                 port.state() as u8,
                 port.phys() as u8,
                 port.get(port_info::LINK_WIDTH_ACTIVE) as u8,
                 port.get(port_info::LMC) as u8,
                 port.get(port_info::MASTER_SM_SL) as u8,
-                u8::from(local.smi != Smi::Absent),
+                has_smi.into(),
             ],
+            &p_key(0),
+            &p_key(1),
         ];
         Self {
-            port: local.port.number,
+            port: number,
             ..Self::new(PORT, adapter, &state.concat())
         }
     }
@@ -96,6 +123,7 @@ impl Frame {
             detail: bytes[3],
             lid: u16::from_le_bytes([bytes[4], bytes[5]]),
             is_plane: bytes[6] != 0,
+            p_key_index: bytes[7],
             ..Self::new(bytes[0], bytes[1].into(), &bytes[8..])
         }
     }

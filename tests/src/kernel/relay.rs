@@ -71,7 +71,9 @@ impl Relay {
                 }
             }
             _ => {
-                if let Some(reply) = host.fabric.transmit(from, request.lid, &request.body) {
+                let p_key = host.fabric[from].p_keys.get(usize::from(request.p_key_index));
+                let p_key = p_key.copied().unwrap_or(0);
+                if let Ok(reply) = host.fabric.exchange_in(p_key, from, request.lid, &request.body) {
                     answer(reply.delay_ms, queue, reply.source_lid, reply.mad);
                 }
             }
@@ -89,8 +91,7 @@ impl Relay {
                 }
                 continue;
             }
-            let describe = |port| Frame::port(index, host, port);
-            let ports: Vec<_> = device.ports.iter().map(describe).collect();
+            let ports = Frame::ports(index, host);
             let known = self.known.insert(index, ports.clone());
             let is_news = |port: &Frame| known.as_ref().is_none_or(|known| !known.contains(port));
             news.extend(ports.into_iter().filter(is_news));

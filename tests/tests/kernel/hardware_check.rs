@@ -48,6 +48,10 @@ fn it_sends_only_gets_and_reports_traces_but_no_keys() {
         "same     ibstat",
         "Linux 6.1",
         "attribute 0x15",
+        "mlx5_0/board_id=MT_0000000223\n",
+        "mlx5_0/ports/1/pkeys/0=0xffff\n",
+        "mlx5_0/ports/1/counters/port_rcv_errors=77\n",
+        "/issm0/ibdev=mlx5_0\n",
         "! 0181 0101",
     ] {
         assert!(report.contains(words), "no {words:?} in:\n{report}");

@@ -13,6 +13,7 @@ mod many_ports;
 mod operations;
 mod planes;
 mod reassembly;
+mod recorded;
 mod rescue;
 mod rescue_images;
 mod round_trips;

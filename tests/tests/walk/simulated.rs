@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::process::Stdio;
+use std::time::Duration;
 
 use ibps_tests::ibsim::{Output, SMALL_FABRIC, Simulator, field, ibps_binary};
 use ibps_tests::model::Kind;
@@ -87,6 +88,46 @@ fn saved_topologies_are_found_exactly() {
         let ours = assert_agrees(&Simulator::start_with(&saved, &IBSIM_LIMITS), adapter);
         assert_eq!(cable_ends(&ours), ends);
         println!("{} nodes, {} cables", records(&ours).len(), ends.len() / 2);
+    }
+}
+
+/// With a subnet manager's work done, `--rate 100` passes a fabric whose slowest cables are 4X EDR,
+/// and fails it once one of them is narrowed.
+fn assert_rate_is_judged(saved: &str) {
+    let ends = cable_ends(saved);
+    let mut hosts = ends.iter().filter(|[(name, port), _]| name.starts_with('H') && *port == 1);
+    let (local, [(victim, _), _]) = (hosts.next().unwrap()[0].0, *hosts.next_back().unwrap());
+    let mut fabric = Simulator::start_with(saved, &IBSIM_LIMITS);
+    fabric.run_opensm_within(local, Duration::from_secs(1800));
+    let check = ["discover", "check", "--rate", "100"];
+    let passed = fabric.ibps(local, &check);
+    assert_eq!((passed.code, passed.stdout.as_str()), (Some(0), ""), "{passed:?}");
+    // Every port of ibsim claims 12X, so without a rate every link falls short.
+    assert_eq!(fabric.ibps(local, &check[..2]).code, Some(6));
+
+    let links = fabric.ibps(local, &["discover", "--links"]).stdout;
+    let places = crate::command::field(&links, 1);
+    let line = places.iter().position(|place| place.starts_with(victim)).unwrap();
+    let mut words: Vec<_> = crate::command::field(&links, 0)[line].split(' ').collect();
+    words.extend(["width", "1"]);
+    fabric.run(local, "ibportstate", &words);
+    let failed = fabric.ibps(local, &check);
+    assert_eq!((failed.code, failed.stdout.lines().count()), (Some(6), 2), "{failed:?}");
+    assert!(failed.stdout.lines().all(|line| line.contains(victim)));
+    print!("{}", failed.stdout);
+}
+
+#[test]
+fn a_rate_passes_a_fabric_of_edr_cables_until_one_is_narrowed() {
+    let fabric = Simulator::start(&Topology::two_levels(2, 3, 4).to_ibsim());
+    assert_rate_is_judged(&discover(&fabric, "n0").replace("4xSDR", "4xEDR").replace("4xHDR", "4xEDR"));
+}
+
+#[test]
+#[ignore = "reads the ibnetdiscover files that IBPS_TOPOLOGIES lists, between colons: EDR or faster"]
+fn on_saved_topologies_a_rate_passes_until_a_cable_is_narrowed() {
+    for saved in saved_topologies() {
+        assert_rate_is_judged(&saved);
     }
 }
 
