@@ -77,19 +77,34 @@ impl Frame {
         };
         let mut frames: Vec<_> = device.ports.iter().map(own).collect();
         if device.is_multi_plane {
-            frames.extend(fabric.planes_of(device.node.port(1)).into_iter().map(|plane| {
-                let capabilities = fabric.capability_mask(plane) as u32;
-                Self {
-                    is_plane: true,
-                    ..Self::port(adapter, plane.number, &fabric.shown(plane), capabilities, true)
-                }
-            }));
+            frames.extend(
+                fabric
+                    .planes_of(device.node.port(1))
+                    .into_iter()
+                    .map(|plane| {
+                        let capabilities = fabric.capability_mask(plane) as u32;
+                        Self {
+                            is_plane: true,
+                            ..Self::port(
+                                adapter,
+                                plane.number,
+                                &fabric.shown(plane),
+                                capabilities,
+                                true,
+                            )
+                        }
+                    }),
+            );
         }
         frames
     }
 
     fn port(adapter: usize, number: u8, port: &Port, capabilities: u32, has_smi: bool) -> Self {
-        let p_key = |index| port.p_keys.get(index).map_or([0; 2], |key: &u16| key.to_le_bytes());
+        let p_key = |index| {
+            port.p_keys
+                .get(index)
+                .map_or([0; 2], |key: &u16| key.to_le_bytes())
+        };
         let word = |field| (port.get(field) as u16).to_le_bytes();
         let state = [
             &port.get(port_info::GID_PREFIX).to_be_bytes()[..],

@@ -71,9 +71,14 @@ impl Relay {
                 }
             }
             _ => {
-                let p_key = host.fabric[from].p_keys.get(usize::from(request.p_key_index));
+                let p_key = host.fabric[from]
+                    .p_keys
+                    .get(usize::from(request.p_key_index));
                 let p_key = p_key.copied().unwrap_or(0);
-                if let Ok(reply) = host.fabric.exchange_in(p_key, from, request.lid, &request.body) {
+                if let Ok(reply) = host
+                    .fabric
+                    .exchange_in(p_key, from, request.lid, &request.body)
+                {
                     answer(reply.delay_ms, queue, reply.source_lid, reply.mad);
                 }
             }

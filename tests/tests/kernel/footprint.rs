@@ -7,7 +7,12 @@ use ibps_tests::model::scenes::{incumbent, recorded};
 use crate::expect;
 
 /// Runs both tools, each on a fresh fabric, under a probe that prints one number on stderr.
-fn measure(scene: fn() -> Host, what: &str, arguments: &str, probe: impl Fn(&str) -> String) -> [u32; 2] {
+fn measure(
+    scene: fn() -> Host,
+    what: &str,
+    arguments: &str,
+    probe: impl Fn(&str) -> String,
+) -> [u32; 2] {
     let [ours, debians] = ["ibps", "ibportstate"].map(|tool| {
         let outcome = Guest::new(scene()).run(&probe(&format!("{tool} {arguments}")));
         expect(&outcome, 0, "Active");
@@ -24,9 +29,15 @@ const QUERIES: [&str; 4] = ["-D 0 1", "-D 0,1 3", "2 3", "-G 0x0002c9030000a000 
 #[test]
 fn a_query_makes_at_most_half_of_the_system_calls() {
     let count = |command: &str| format!("strace -qq -o /tmp/log {command} && wc -l </tmp/log >&2");
-    let mut figures = Vec::from(QUERIES.map(|query| measure(incumbent::managed, "system calls", query, count)));
+    let mut figures =
+        Vec::from(QUERIES.map(|query| measure(incumbent::managed, "system calls", query, count)));
     // The last of twelve adapters.
-    figures.push(measure(recorded::b200, "system calls", "-C mlx5_11 -D 0 1", count));
+    figures.push(measure(
+        recorded::b200,
+        "system calls",
+        "-C mlx5_11 -D 0 1",
+        count,
+    ));
     assert!(
         figures.iter().all(|[ours, debians]| 2 * ours <= *debians),
         "{figures:?}"
@@ -36,7 +47,9 @@ fn a_query_makes_at_most_half_of_the_system_calls() {
 #[test]
 fn a_port_operation_peaks_under_512_kib() {
     for arguments in QUERIES.into_iter().chain(["2 3 reset"]) {
-        let [ours, _] = measure(incumbent::managed, "peak KiB", arguments, |run| format!("peak-memory {run}"));
+        let [ours, _] = measure(incumbent::managed, "peak KiB", arguments, |run| {
+            format!("peak-memory {run}")
+        });
         assert!(ours < 512, "{arguments}: {ours} KiB");
     }
 }

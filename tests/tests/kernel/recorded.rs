@@ -21,12 +21,19 @@ fn both_exit(guest: &mut Guest, words: &str, code: u8) {
 fn a_b200_has_eight_rails_and_nvlink_stands_in_for_none() {
     let mut guest = Guest::on_6_12(recorded::b200());
     for list in with_and_without_privilege(&mut guest, "list") {
-        assert_eq!(list.stdout.matches("it manages NVLink").count(), 4, "{list:?}");
+        assert_eq!(
+            list.stdout.matches("it manages NVLink").count(),
+            4,
+            "{list:?}"
+        );
     }
     both_exit(&mut guest, "check --at-least 8", 0);
     both_exit(&mut guest, "all enable --until active", 0);
     let managers = guest.run("ibps sm");
-    assert!(managers.code == 0 && !managers.stdout.contains("gpu01"), "{managers:?}");
+    assert!(
+        managers.code == 0 && !managers.stdout.contains("gpu01"),
+        "{managers:?}"
+    );
     for rail in &guest.host.rails()[..4] {
         guest.host.fabric.pull(rail.planes[0]);
     }
@@ -58,7 +65,10 @@ fn a_guests_virtual_function_is_its_rail() {
     both_exit(&mut guest, "check", 0);
     both_exit(&mut guest, "all enable --until active", 0);
     for outcome in with_and_without_privilege(&mut guest, "mlx5_0/1 reset") {
-        assert!(outcome.code == 1 && !outcome.stderr.contains("add-smi"), "{outcome:?}");
+        assert!(
+            outcome.code == 1 && !outcome.stderr.contains("add-smi"),
+            "{outcome:?}"
+        );
     }
     let cable = guest.host.rails()[0].planes[0];
     guest.host.fabric.cap(cable, Speed::Edr);

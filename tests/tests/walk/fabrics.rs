@@ -3,7 +3,9 @@
 use ibps_tests::model::scenes::recorded::{self, *};
 use ibps_tests::model::scenes::{eight_rails, incumbent};
 use ibps_tests::model::wire::port_info::{LID, LMC};
-use ibps_tests::model::{Counter, Driver, Fate, Fault, Health, Host, Outcome, Speed, Width, wire};
+use ibps_tests::model::{
+    Counter, Driver, Fate, Fault, Health, Host, Kind, Outcome, Speed, Width, wire,
+};
 
 use crate::command::{assert_documented, field, json_of};
 
@@ -43,13 +45,15 @@ fn every_healthy_host_that_can_send_smps_passes() {
 
 #[test]
 fn the_nvlink_subnet_does_not_stand_in_for_uncabled_rails() {
-    let mut host = b200();
-    for rail in host.rails() {
-        host.fabric.pull(rail.planes[0]);
-    }
-    run(&mut host, "discover check", 6, "no link at mlx5_[4-11]/1");
+    let mut host = b300_uncabled();
+    run(
+        &mut host,
+        "discover check",
+        6,
+        "no link at mlx5_[0-1,6-11]/1",
+    );
     run(&mut host, "sm", 1, "link");
-    run(&mut host, "sm -C mlx5_0", 0, "Master");
+    run(&mut host, "sm -C mlx5_2", 0, "Master");
 }
 
 #[test]
@@ -269,6 +273,25 @@ fn a_fault_on_any_plane_is_listed_once_with_and_without_a_ring() {
             assert_eq!(outcome.stdout.lines().count(), 1);
         }
     }
+}
+
+#[test]
+fn the_idle_ports_of_a_quantum_3s_router_are_no_lost_planes() {
+    let mut host = gb300();
+    let router = host.fabric.add(
+        Kind::Router,
+        "MF0;leaf:Q3400_RA/U1/RT",
+        0x900,
+        8,
+        Speed::Xdr,
+    );
+    for number in 1..=8 {
+        host.fabric[router.port(number)].support_widths(Width::X1.bit());
+    }
+    host.fabric
+        .connect(router.port(2), host.fabric.named("leaf-p1").port(14));
+    host.fabric.settle();
+    run(&mut host, "discover check --rate 800", 0, "");
 }
 
 #[test]

@@ -95,24 +95,37 @@ fn saved_topologies_are_found_exactly() {
 /// and fails it once one of them is narrowed.
 fn assert_rate_is_judged(saved: &str) {
     let ends = cable_ends(saved);
-    let mut hosts = ends.iter().filter(|[(name, port), _]| name.starts_with('H') && *port == 1);
+    let mut hosts = ends
+        .iter()
+        .filter(|[(name, port), _]| name.starts_with('H') && *port == 1);
     let (local, [(victim, _), _]) = (hosts.next().unwrap()[0].0, *hosts.next_back().unwrap());
     let mut fabric = Simulator::start_with(saved, &IBSIM_LIMITS);
     fabric.run_opensm_within(local, Duration::from_secs(1800));
     let check = ["discover", "check", "--rate", "100"];
     let passed = fabric.ibps(local, &check);
-    assert_eq!((passed.code, passed.stdout.as_str()), (Some(0), ""), "{passed:?}");
+    assert_eq!(
+        (passed.code, passed.stdout.as_str()),
+        (Some(0), ""),
+        "{passed:?}"
+    );
     // Every port of ibsim claims 12X, so without a rate every link falls short.
     assert_eq!(fabric.ibps(local, &check[..2]).code, Some(6));
 
     let links = fabric.ibps(local, &["discover", "--links"]).stdout;
     let places = crate::command::field(&links, 1);
-    let line = places.iter().position(|place| place.starts_with(victim)).unwrap();
+    let line = places
+        .iter()
+        .position(|place| place.starts_with(victim))
+        .unwrap();
     let mut words: Vec<_> = crate::command::field(&links, 0)[line].split(' ').collect();
     words.extend(["width", "1"]);
     fabric.run(local, "ibportstate", &words);
     let failed = fabric.ibps(local, &check);
-    assert_eq!((failed.code, failed.stdout.lines().count()), (Some(6), 2), "{failed:?}");
+    assert_eq!(
+        (failed.code, failed.stdout.lines().count()),
+        (Some(6), 2),
+        "{failed:?}"
+    );
     assert!(failed.stdout.lines().all(|line| line.contains(victim)));
     print!("{}", failed.stdout);
 }
@@ -120,7 +133,16 @@ fn assert_rate_is_judged(saved: &str) {
 #[test]
 fn a_rate_passes_a_fabric_of_edr_cables_until_one_is_narrowed() {
     let fabric = Simulator::start(&Topology::two_levels(2, 3, 4).to_ibsim());
-    assert_rate_is_judged(&discover(&fabric, "n0").replace("4xSDR", "4xEDR").replace("4xHDR", "4xEDR"));
+    let at_edr = |line: &str| match line.rsplit_once(' ') {
+        Some((cable, _)) if line.starts_with('[') => format!("{cable} 4xEDR\n"),
+        _ => format!("{line}\n"),
+    };
+    assert_rate_is_judged(
+        &discover(&fabric, "n0")
+            .lines()
+            .map(at_edr)
+            .collect::<String>(),
+    );
 }
 
 #[test]

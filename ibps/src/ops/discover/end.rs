@@ -3,7 +3,7 @@
 use mad_core::cabling::{Difference, Socket};
 use mad_core::port::{Diagnosis, Speed};
 use mad_core::route::Path;
-use mad_core::types::{Guid, PhysicalState, PortState};
+use mad_core::types::{Guid, NodeType, PhysicalState, PortState};
 use mad_core::walk::{Map, Node, Port};
 
 use crate::base::facts::Facts;
@@ -133,7 +133,9 @@ impl<'a> MapEnd<'a> {
 
     /// Whether this is one plane of an adapter's multi-plane port.
     pub(crate) fn is_plane(&self) -> bool {
-        !self.node.is_switch() && self.node.info().num_ports() > 1 && self.planes_in_cable() > 1
+        // A Quantum-3's router also has several ports of one lane.
+        let info = self.node.info();
+        info.node_type() == NodeType::CA && info.num_ports() > 1 && self.planes_in_cable() > 1
     }
 
     /// The link's rate or, for a plane, that of a cable whose planes all run as it does.

@@ -25,6 +25,7 @@ pub const HEALTHY: &[Scene] = &[
 
 /// The recorded hosts that have something to report.
 pub const FLAWED: &[Scene] = &[
+    ("b300-uncabled", b300_uncabled),
     ("socket-direct-spare", socket_direct_with_spare_port),
     ("bluefield-no-sm", bluefield_without_manager),
     ("storage", storage),
@@ -39,9 +40,26 @@ pub fn b200() -> Host {
     hgx(0, "MT_0000001121")
 }
 
-/// The same with a B300's `board_id`, and `mlx5_2` to `mlx5_5` as the management functions.
+/// The same with a B300's `board_id`, and `mlx5_2` to `mlx5_5` as the management functions. Its
+/// rails are assumed to be a B200's.
 pub fn b300() -> Host {
     hgx(2, "NVD0000000079")
+}
+
+/// A B300 as it was recorded: its rails are ConnectX-8s with no planes and no cables, so that only
+/// the management functions are Active.
+pub fn b300_uncabled() -> Host {
+    let mut site = Site::new();
+    for rail in 0..8 {
+        if rail == 2 {
+            add_nvlink(&mut site, "NVD0000000079");
+        }
+        let node = site.adapter("", Speed::Xdr);
+        site.host.fabric[node.port(1)].set(CAPABILITY_MASK, 0xa750_e848);
+        site.host.fabric[node.port(1)].set(LID, 0xffff);
+        site.attach(node);
+    }
+    site.finish()
 }
 
 fn hgx(first_bridge: usize, board_id: &str) -> Host {
