@@ -333,7 +333,7 @@ fn task(
         }
         Verb::Query | Verb::Change => &[Opt::Rate, Opt::Interval],
         Verb::AddSmi => &[Opt::Rate, Opt::Interval, Opt::Until],
-        Verb::Check => &waits,
+        Verb::Check => &[Opt::Until],
         Verb::Counters => &[Opt::Rate, Opt::Wait, Opt::Until],
         Verb::ClearCounters => &[Opt::Rate, Opt::Interval, Opt::Wait, Opt::Until],
     };

@@ -51,6 +51,17 @@ pub(crate) fn speed_list(speeds: Speeds, supported: Speeds) -> Text {
     }
 }
 
+/// A port's supported speeds. A ConnectX-7 lacks DDR and QDR, and "up to NDR" would hide that.
+pub(crate) fn supported_speed_list(supported: Speeds) -> Text {
+    let top = supported.highest();
+    let is_gap =
+        |&speed: &Speed| Some(speed) < top && speed != Speed::Fdr10 && !supported.contains(speed);
+    match Speed::ALL.iter().any(is_gap) {
+        true => list(&mut supported.iter().map(Speed::name)),
+        false => speed_list(supported, supported),
+    }
+}
+
 pub(crate) fn width_list(widths: Widths) -> Text {
     list(&mut widths.iter().map(|width| width.name()))
 }

@@ -10,7 +10,7 @@ const ALWAYS: bool = true;
 const PIECES: &[(bool, &str)] = &[
     (ALWAYS,   "ibps                                  list the local ports\n"),
     (ALWAYS,   "ibps check                            is each rail Active, at its best rate?\n"),
-    (ALWAYS,   "ibps all enable --until active        bring every local port back\n"),
+    (ALWAYS,   "ibps all enable --until active        bring every rail back\n"),
     (ALWAYS,   "ibps mlx5_0/1                         both ends of a link, and what is wrong\n"),
     (COUNTERS, "ibps mlx5_0/1 counters                its error counts\n"),
     (ALWAYS,   "ibps mlx5_0/1 speed edr reset --wait  cap it; rolled back if it does not train\n"),

@@ -155,7 +155,12 @@ impl Fabric<'_> {
             }
             Errno::EINVAL if self.may_not_send_smps(port) => failure!(
                 Unusable,
-                "{} cannot send SMPs: its driver refuses them, as for a virtual function",
+                "{} cannot send SMPs: its driver refuses them, as for a virtual function or a port that requires a GRH",
+                name
+            ),
+            Errno::EINVAL => failure!(
+                Device,
+                "the kernel refuses packets through {}, as it does if the port requires a global route header (GRH)",
                 name
             ),
             Errno::EIO | Errno::EPIPE => failure!(Device, "{} was removed, or has failed", name),

@@ -6,6 +6,7 @@ mod drive;
 mod job;
 mod key;
 mod observer;
+mod tables;
 
 pub(crate) use chart::Chart;
 pub(crate) use job::{Job, Task};
@@ -51,6 +52,12 @@ impl<'a> Fabric<'a> {
 
     pub(crate) fn remark(&mut self, sentence: Text) {
         put!(self.remarks, "{}\n", sentence);
+    }
+
+    /// Forgets the local ports, so that new ones are seen. Open devices stay open.
+    pub(crate) fn forget(&mut self) {
+        self.host.forget();
+        self.key_homes = Default::default();
     }
 
     pub(crate) fn now(&mut self) -> Instant {

@@ -2,17 +2,14 @@
 //!
 //! Any file may be missing, unreadable or odd, and then its value is simply unknown.
 
-#[allow(dead_code, reason = "the check is yet to use all of it")]
 mod chip;
 mod counters;
 mod interface;
 mod nvlink;
 mod partition;
-#[allow(dead_code, reason = "the check is yet to use all of it")]
 mod pci;
 mod planes;
 mod port;
-#[allow(dead_code, reason = "the check is yet to use all of it")]
 mod rails;
 mod umad;
 
@@ -20,7 +17,7 @@ use std::cmp::Ordering;
 
 use umad_sys::{Errno, sysfs};
 
-pub(crate) use pci::{DeadCard, PciAddress};
+pub(crate) use pci::{DeadCard, PciAddress, PcieRate, SlowPcie};
 pub(crate) use planes::Carrier;
 pub(crate) use rails::Role;
 
@@ -61,6 +58,7 @@ pub(crate) struct Host<'a> {
     parents: Vec<(Port, Option<Port>)>,
     memberships: Vec<(Port, partition::Membership)>,
     census: Option<rails::Census>,
+    dead_cards: Option<Vec<DeadCard>>,
     last_read: [u8; 256],
 }
 
@@ -96,6 +94,7 @@ impl<'a> Host<'a> {
             parents: Vec::new(),
             memberships: Vec::new(),
             census: None,
+            dead_cards: None,
             last_read: [0; 256],
         }
     }
@@ -106,7 +105,7 @@ impl<'a> Host<'a> {
         self.planes.clear();
         self.parents.clear();
         self.memberships.clear();
-        (self.unread_umads, self.census) = (None, None);
+        (self.unread_umads, self.census, self.dead_cards) = (None, None, None);
     }
 
     pub(crate) fn device_count(&self) -> u32 {

@@ -98,6 +98,14 @@ impl Host<'_> {
 
     /// The physical controllers that have no device, and that no guest has been given.
     pub(super) fn dead_cards(&mut self) -> Vec<DeadCard> {
+        let cards = self
+            .dead_cards
+            .take()
+            .unwrap_or_else(|| self.find_dead_cards());
+        self.dead_cards.insert(cards).clone()
+    }
+
+    fn find_dead_cards(&mut self) -> Vec<DeadCard> {
         let mut cards = Vec::new();
         for address in self.controllers().unwrap_or_default() {
             let path = |file| text!("{}/{}/{}", BUS, &address.0, file);

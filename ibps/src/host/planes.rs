@@ -3,7 +3,7 @@
 //! Such an adapter's port cannot send SMPs. A separate SMI device does, and has a port for each
 //! plane of the cable. The two share a PCI function and their GUIDs.
 
-use super::{Host, Port};
+use super::{Host, Port, Role};
 use crate::args::Via;
 use crate::base::failure::Outcome;
 
@@ -108,6 +108,12 @@ impl Host<'_> {
             for &carrier in &self.carriers_of(port) {
                 carriers.push(carrier);
             }
+        }
+        // A query takes the first answer, which is not to come from the subnet that manages NVLink.
+        if self.device_count() > 1 && via.device.is_none() {
+            let is_nvlink = |carrier: &mut Carrier| self.role(carrier.port) == Role::NvLink;
+            let last: Vec<_> = carriers.extract_if(.., is_nvlink).collect();
+            carriers.extend(last);
         }
         Ok(carriers)
     }

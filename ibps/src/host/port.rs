@@ -4,7 +4,7 @@ use mad_core::port::{Speed, Width};
 use mad_core::types::{CapabilityMask, Guid, Lid, PhysicalState, PortState};
 use umad_sys::sysfs;
 
-use super::{Host, Port};
+use super::{Carrier, Host, Port};
 use crate::args::words::is;
 use crate::base::facts::Facts;
 use crate::base::text::{split_once, text};
@@ -96,12 +96,23 @@ impl Host<'_> {
             .iter()
             .min_by_key(|plane| (plane.state, plane.is_up()))
         {
-            if (worst.state, worst.is_up()) < (whole.state, whole.is_up()) {
-                (whole.state, whole.physical) = (worst.state, worst.physical);
-            }
+            whole.worsen(worst);
             whole.rate = joint_rate(&planes).filter(|_| whole.is_up());
         }
         whole
+    }
+
+    /// A port, or one of its planes. That is no better than the whole port says it is.
+    pub(crate) fn facts_of(&mut self, carrier: Carrier) -> Facts {
+        if carrier.port == carrier.via {
+            return self.facts(carrier.port);
+        }
+        let (mut plane, whole) = (self.own_facts(carrier.via), self.own_facts(carrier.port));
+        plane.worsen(&whole);
+        Facts {
+            number: whole.number,
+            ..plane
+        }
     }
 
     /// What a port carries in Mb/s, if that is known: for a multi-plane port, the sum of its planes.

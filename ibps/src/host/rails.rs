@@ -42,10 +42,7 @@ pub(crate) struct Rails {
 }
 
 /// What every port is, which only the whole host can show.
-pub(super) struct Census {
-    roles: Vec<(Port, Role)>,
-    dead: Vec<DeadCard>,
-}
+pub(super) type Census = Vec<(Port, Role)>;
 
 impl Host<'_> {
     /// With `-C`, they are that device's InfiniBand ports, whatever those are for.
@@ -80,12 +77,26 @@ impl Host<'_> {
                 | Role::NvLink => {}
             }
         }
-        rails.dead.clone_from(&self.census().dead);
+        rails.dead = self.dead_rails();
         Ok(rails)
     }
 
+    /// A dead function in the slot of those that manage NVLink is one of them.
+    fn dead_rails(&mut self) -> Vec<DeadCard> {
+        let mut dead = self.dead_cards();
+        let bridges: Vec<_> = ports_that_are(Role::NvLink, self.census()).collect();
+        for port in bridges {
+            if !dead.is_empty()
+                && let Some(address) = self.pci_address(port.device)
+            {
+                dead.retain(|card| card.address.parts().0 != address.parts().0);
+            }
+        }
+        dead
+    }
+
     pub(crate) fn role(&mut self, port: Port) -> Role {
-        let mut roles = self.census().roles.iter();
+        let mut roles = self.census().iter();
         roles
             .find(|row| row.0 == port)
             .map_or(Role::Rail, |row| row.1)
@@ -93,7 +104,7 @@ impl Host<'_> {
 
     /// Socket Direct's other functions on a rail's cable.
     pub(crate) fn twins_of(&mut self, rail: Port) -> Vec<Port> {
-        let roles = self.census().roles.iter();
+        let roles = self.census().iter();
         roles
             .filter(|row| row.1 == Role::Twin(rail))
             .map(|row| row.0)
@@ -119,7 +130,6 @@ impl Host<'_> {
             };
             roles.push((port, role));
         }
-        let mut dead = self.dead_cards();
         let devices: Vec<_> = ports_that_are(Role::Rail, &roles)
             .map(|port| port.device)
             .collect();
@@ -132,21 +142,16 @@ impl Host<'_> {
             for row in roles.iter_mut().filter(|row| row.0.device == device) {
                 row.1 = role;
             }
-            if !dead.is_empty()
-                && let Some(address) = self.pci_address(device)
-            {
-                dead.retain(|card| card.address.parts().0 != address.parts().0);
-            }
         }
         let physical: Vec<_> = ports_that_are(Role::Rail, &roles).collect();
         for (port, role) in &mut roles {
             match role {
                 Role::Rail => *role = self.owner(*port, &physical).map_or(Role::Rail, Role::Twin),
-                Role::Virtual if physical.is_empty() && dead.is_empty() => *role = Role::Rail,
+                Role::Virtual if physical.is_empty() => *role = Role::Rail,
                 _ => {}
             }
         }
-        Census { roles, dead }
+        roles
     }
 
     /// The port whose cable this one shares, if it is a twin: one with no SMI, on the same card as

@@ -131,7 +131,21 @@ impl Locator<'_, '_> {
                     Some(failure) => Trial::of_local(failure),
                     None => self.judge(lane),
                 };
+                self.follow_tables_after_silence(lane)?;
             }
+        }
+        Ok(())
+    }
+
+    /// A plain adapter can be on an XDR fabric too, which need not route SMPs by LID.
+    fn follow_tables_after_silence(&mut self, lane: &mut Lane) -> Outcome {
+        let via = lane.carrier.via;
+        if let (Route::Lid(lid), Trial::Silent(_), None) =
+            (*lane.route(), &lane.trial, lane.survey.node())
+            && let Some(path) = self.fabric.path_around_silence(via, lid)?
+        {
+            lane.set_route(&Route::Directed(path));
+            self.ask_each(&mut [lane])?;
         }
         Ok(())
     }
@@ -171,7 +185,15 @@ impl Locator<'_, '_> {
             Ok(()) if origin.is_some() || !(lane.is_local() || survey.scope().origin) => {
                 Trial::Silent(lane.read_failure())
             }
-            Ok(()) => Trial::Broken(lane.read_failure()),
+            Ok(()) => {
+                let mut failure = lane.read_failure();
+                if self.fabric.has_refused_key(lane.carrier.via) {
+                    failure
+                        .message
+                        .add(". A port that requires a GRH refuses SMPs alike");
+                }
+                Trial::Broken(failure)
+            }
         }
     }
 }

@@ -16,6 +16,13 @@ pub(crate) struct Located {
     pub(crate) lanes: Vec<Lane>,
 }
 
+/// A port that is meant and cannot be asked anything, such as a rail whose card has no device.
+#[derive(Clone)]
+pub(crate) struct Absent {
+    pub(crate) label: Text,
+    pub(crate) why: Text,
+}
+
 /// Every lane of some ports, in order.
 pub(crate) fn lanes_of(ports: &mut [Located]) -> Vec<&mut Lane> {
     ports.iter_mut().flat_map(|port| &mut port.lanes).collect()

@@ -121,7 +121,7 @@ impl Locator<'_, '_> {
 
     /// Whether a walk with the lane's key is known to get as far as its node. To find out would be
     /// to count as an attack at each switch on the way that has another.
-    fn has_one_key_all_the_way(&mut self, lane: &Lane) -> bool {
+    pub(super) fn has_one_key_all_the_way(&mut self, lane: &Lane) -> bool {
         let guid = lane.survey.node().map_or(Guid(0), |node| node.node_guid());
         let is_walked = |chart: &Chart| !matches!(chart.map().find(guid), Found::Nowhere);
         lane.survey.target().key.is_none_or(|key| key.0 == 0)

@@ -5,6 +5,7 @@ mod candidates;
 mod charts;
 mod choice;
 mod detour;
+mod entrance;
 mod guid;
 mod lane;
 mod lasting;
@@ -19,7 +20,7 @@ use mad_core::port::{Scope, Survey, Target};
 use mad_core::route::Route;
 
 use lane::Trial;
-pub(crate) use lane::{Lane, Located, lanes_of};
+pub(crate) use lane::{Absent, Lane, Located, lanes_of};
 use lasting::Lasting;
 pub(crate) use purpose::Purpose;
 use purpose::Stage;
@@ -34,6 +35,8 @@ pub(crate) struct Locator<'f, 'a> {
     pub(crate) fabric: &'f mut Fabric<'a>,
     /// Where more of the ports that are meant could be, unseen.
     pub(crate) coverage: Coverage,
+    /// The ports that should be there, and are not.
+    pub(crate) absent: Vec<Absent>,
     via: &'f Via,
     purpose: Purpose<'f>,
     stage: Stage,
@@ -46,6 +49,7 @@ impl<'f, 'a> Locator<'f, 'a> {
         Self {
             fabric,
             coverage: Coverage::default(),
+            absent: Vec::new(),
             via,
             purpose,
             stage: Stage::Target,

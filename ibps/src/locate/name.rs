@@ -1,9 +1,10 @@
 //! Finding nodes by name. A name comes from the node itself, so every fabric is walked to its end.
 
 use mad_core::route::Route;
+use mad_core::types::PhysicalState;
 use mad_core::walk::{Detail, Found, Map, Node, Options};
 
-use super::{Lane, Locator};
+use super::{Absent, Lane, Locator};
 use crate::args::Ports;
 use crate::base::failure::{Failure, Kind, Outcome, fail, failure};
 use crate::base::text::{Escaped, Text, put, text};
@@ -46,8 +47,11 @@ impl Locator<'_, '_> {
         let mut lanes = Vec::new();
         // A port is best reached by its own cable, which may be on any of the fabrics.
         self.add_ports(&mut lanes, &matches, ports, true)?;
+        if matches!(ports, Ports::Unsaid) && self.purpose.needs_all() {
+            self.note_own_training_ports(&matches);
+        }
         match ports {
-            Ports::Unsaid if self.purpose.writes() && self.has_other_link(&matches, &lanes) => {
+            Ports::Unsaid if self.purpose.needs_all() && self.has_other_link(&matches, &lanes) => {
                 let why = "the walk did not reach all the host's links: it may have more";
                 self.coverage
                     .miss(text!("'{}'", Escaped(name)), Text::of(why));
@@ -86,14 +90,15 @@ impl Locator<'_, '_> {
     fn matches(&mut self, name: &[u8]) -> Outcome<Vec<Match>> {
         let mut matches = Vec::new();
         let mut options = Options::new();
-        if self.purpose.writes() {
+        if self.purpose.needs_all() {
             // This shows a port whose link is to a fabric that no local port reaches.
             options.detail = Detail::AllPorts;
         }
         let mut is_complete = true;
         let mut first_failure: Option<Failure> = None;
         let mut may_want_key = false;
-        for carrier in self.fabric.carriers(self.via)? {
+        let (carriers, mut unwalked) = (self.rail_carriers(name)?, Vec::new());
+        for carrier in carriers {
             if self.charted(carrier.via).is_some() {
                 continue;
             }
@@ -118,9 +123,19 @@ impl Locator<'_, '_> {
                 }
                 Err(failure) if failure.kind == Kind::Interrupted => return Err(failure),
                 Err(failure) => {
-                    is_complete &= matches!(failure.kind, Kind::NoLink | Kind::Unusable);
+                    if failure.kind != Kind::NoLink && self.fabric.host.has_link(carrier.via) {
+                        unwalked.push((carrier.via, failure.message.clone()));
+                    }
                     first_failure.get_or_insert(failure);
                 }
+            }
+        }
+        for (port, why) in unwalked {
+            // A later walk may have found the port, and so its fabric.
+            if self.charted(port).is_none() {
+                is_complete = false;
+                self.coverage
+                    .miss(text!("the fabric on {}", self.fabric.host.name(port)), why);
             }
         }
         if may_want_key && self.purpose.writes() {
@@ -132,6 +147,9 @@ impl Locator<'_, '_> {
             .map(|found| self.node_of(found).1)
             .find(|node| node.is_switch())
             .map(|node| node.info().node_guid());
+        if switch.is_none() && self.purpose.needs_all() {
+            self.note_training_ports(name);
+        }
         if !is_complete && switch.is_none() {
             let why = "the walk was incomplete: the host may have more links";
             self.coverage
@@ -169,6 +187,56 @@ impl Locator<'_, '_> {
             _ => {}
         }
         Ok(matches)
+    }
+
+    /// The ways onto the fabrics that rails lead to. A card with no device may lead to one more.
+    fn rail_carriers(&mut self, name: &[u8]) -> Outcome<Vec<Carrier>> {
+        let rails = self.fabric.host.rails(self.via)?;
+        for card in rails.dead {
+            self.coverage
+                .miss(text!("any fabric on {}", &card.address.0), card.why);
+        }
+        let mut carriers = self.fabric.carriers(self.via)?;
+        carriers.retain(|carrier| rails.ports.contains(&carrier.port));
+        if carriers.is_empty() {
+            fail!(
+                NotFound,
+                "no rail leads to a fabric that '{}' could be on; see ibps list",
+                Escaped(name)
+            );
+        }
+        Ok(carriers)
+    }
+
+    /// A port in Training hears a node that cannot be asked its name, and so may be the host's.
+    fn note_training_ports(&mut self, name: &[u8]) {
+        for chart in &self.charts {
+            let map = chart.map();
+            for node in map.nodes().iter().filter(|node| node.is_switch()) {
+                for port in ports_in_training(&map, node) {
+                    let why = text!(
+                        "in Training, on a cable that may lead to '{}'",
+                        Escaped(name)
+                    );
+                    self.coverage.miss(port, why);
+                }
+            }
+        }
+    }
+
+    /// A host's own port in Training has a cable, and so is meant, though no walk crosses it.
+    fn note_own_training_ports(&mut self, matches: &[Match]) {
+        for found in matches {
+            let (map, node) = self.node_of(found);
+            for label in ports_in_training(&map, node) {
+                let why = text!("it is in Training");
+                if self.purpose.writes() {
+                    self.coverage.miss(label, why);
+                } else if self.absent.iter().all(|known| known.label != label) {
+                    self.absent.push(Absent { label, why });
+                }
+            }
+        }
     }
 
     /// The failure of a change by a name that may be behind a switch which was not sent the key.
@@ -286,6 +354,16 @@ impl Locator<'_, '_> {
         }
         Ok(())
     }
+}
+
+fn ports_in_training(map: &Map<'_>, node: &Node) -> Vec<Text> {
+    let ports = map
+        .ports(node)
+        .iter()
+        .filter(|port| port.physical_state() == PhysicalState::TRAINING);
+    ports
+        .map(|port| text!("{} port {}", node.info().node_guid(), port.number()))
+        .collect()
 }
 
 fn twins() -> Failure {

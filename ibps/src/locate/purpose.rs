@@ -7,8 +7,10 @@ use mad_core::route::Route;
 pub(crate) enum Purpose<'a> {
     /// A query of one port. Its peer is read later, beside its counts.
     Glance,
-    /// A query, a check or the counts.
+    /// A query or the counts.
     Read,
+    /// A check or a wait, whose verdict is about every port that could be meant.
+    Judge,
     /// The counts over an interval, after which a retrain at a lower speed may be suggested.
     Watch,
     Change {
@@ -24,10 +26,15 @@ impl Purpose<'_> {
     /// Whether every candidate must be heard, because a wrong choice would be written to.
     pub(super) fn writes(self) -> bool {
         match self {
-            Self::Glance | Self::Read | Self::Watch => false,
+            Self::Glance | Self::Read | Self::Judge | Self::Watch => false,
             Self::Change { .. } | Self::ClearCounts => true,
             Self::Unguarded(change) => !change.is_empty(),
         }
+    }
+
+    /// Whether a port that is missed would make the exit code untrue.
+    pub(super) fn needs_all(self) -> bool {
+        self.writes() || matches!(self, Self::Judge)
     }
 
     /// What to read of a port at the end of `route`.
@@ -37,7 +44,7 @@ impl Purpose<'_> {
         let mut scope = Scope::LINK;
         match self {
             Self::Glance => (scope.peer, scope.route) = (false, is_path),
-            Self::Read => scope.route = is_path,
+            Self::Read | Self::Judge => scope.route = is_path,
             Self::Watch => scope.route = true,
             Self::ClearCounts => scope = Scope::PORT,
             Self::Change { change, waits } => {

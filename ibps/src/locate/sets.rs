@@ -3,11 +3,11 @@
 use mad_core::port::ReadError;
 use mad_core::route::Route;
 
-use super::{Lane, Located, Locator, Stage, lanes_of};
+use super::{Absent, Lane, Located, Locator, Stage, lanes_of};
 use crate::args::{Address, Node, Ports, Via};
 use crate::base::built;
 use crate::base::failure::{Outcome, fail};
-use crate::host::Port;
+use crate::host::{DeadCard, Port};
 
 impl Ports {
     /// Whether a port is among them. Where none were given, every port is.
@@ -61,6 +61,9 @@ impl Locator<'_, '_> {
         if has_peer {
             ports = self.find_peers(ports, &address.ports)?;
         }
+        if matches!(address.node, Node::Lid(_) | Node::Guid(_)) && !has_peer {
+            self.enter_by_own_cables(&mut lanes_of(&mut ports))?;
+        }
         self.settle_addresses(&mut lanes_of(&mut ports))?;
         Ok(ports)
     }
@@ -69,7 +72,16 @@ impl Locator<'_, '_> {
     pub(crate) fn local_ports(&mut self, address: &Address) -> Outcome<Option<Vec<Port>>> {
         let host = &mut self.fabric.host;
         let all = match (&address.node, &address.ports) {
-            (Node::All, _) => host.rails(self.via)?.ports,
+            (Node::All, _) => {
+                let rails = host.rails(self.via)?;
+                self.coverage = rails.coverage;
+                let absent = |card: DeadCard| Absent {
+                    label: card.address.0,
+                    why: card.why,
+                };
+                self.absent = rails.dead.into_iter().map(absent).collect();
+                rails.ports
+            }
             (Node::Local(name), ports) => match host.whole_ports(&Via::device(name), None) {
                 Err(failure) if matches!(ports, Ports::Unsaid) => {
                     vec![host.port_under(name).ok_or(failure)?]

@@ -37,6 +37,9 @@ impl Advisor<'_> {
     /// The diagnosis of the link, if its logical state were this one.
     pub(super) fn diagnose(&self, state: PortState) -> Diagnosis {
         let (end, far) = (self.end, self.lane.survey.far().ok().map(End::rates));
+        if end.is_stateless() {
+            return Diagnosis::Healthy;
+        }
         let physical = end.info.port_physical_state();
         Diagnosis::of(state, physical, Some(&end.rates()), far.as_ref())
     }

@@ -1,6 +1,6 @@
 //! Waiting for an adapter, `ib_umad` and a device node to appear, as they do while a host boots.
 
-use crate::args::Task;
+use crate::args::{Node, Task, Verb};
 use crate::base::failure::{Kind, Outcome};
 use crate::fabric::{Fabric, Progress};
 use crate::locate::{Locator, Purpose};
@@ -12,6 +12,9 @@ const WAIT_MS: u32 = 60_000;
 
 /// Adapters appear one after another. Once one has been late, the next gets this long.
 const SETTLE_MS: u32 = 2_000;
+
+/// How long a card that has no device yet may hold up a change of the other ports.
+const PROBE_MS: u32 = 10_000;
 
 /// How long a wait may take, less what has been spent on it. `default_ms` is for a bare `--wait`.
 pub(super) fn time_left(task: &Task, default_ms: Option<u32>, spent_ms: u32) -> u32 {
@@ -36,18 +39,28 @@ pub(super) fn wait_for(fabric: &mut Fabric<'_>, task: &Task, needs_umad: bool) -
     let (mut last_count, mut changed_ms) = (0, 0);
     loop {
         let (count, is_any_missing) = count_ready(fabric, task, needs_umad);
+        let is_card_due = is_card_due(fabric, task);
         let spent_ms = fabric.now().since(started) as u32;
         if count != last_count {
             (last_count, changed_ms) = (count, spent_ms);
         }
         let is_at_once = spent_ms < POLL_MS && !is_any_missing;
         let is_settled = task.address.is_single() || spent_ms >= changed_ms + SETTLE_MS;
-        if (count >= wanted && (is_at_once || is_settled)) || spent_ms >= limit_ms {
+        let gives_up_on_card = task.verb != Verb::Query && spent_ms >= changed_ms + PROBE_MS;
+        let is_ready = (is_at_once || is_settled) && (!is_card_due || gives_up_on_card);
+        if (count >= wanted && is_ready) || spent_ms >= limit_ms {
             return Ok(spent_ms);
         }
         fabric.pause(POLL_MS, Progress::Hardware)?;
-        fabric.host.forget();
+        fabric.forget();
     }
+}
+
+/// Whether every rail is wanted, and the PCI bus has a card that its driver has yet to take.
+fn is_card_due(fabric: &mut Fabric<'_>, task: &Task) -> bool {
+    matches!(task.address.node, Node::All)
+        && task.at_least.is_none()
+        && (fabric.host.rails(&fabric.settings.via)).is_ok_and(|rails| !rails.dead.is_empty())
 }
 
 /// How many of the ports are as ready as they will ever be, and whether some other is not.

@@ -1,9 +1,12 @@
 //! Reading ports, for every command that changes none.
 
+use std::mem::take;
+
 use mad_core::port::Change;
 
 use super::advice::{Advice, Advisor};
 use super::counters::LinkCounts;
+use super::report::PortsReport;
 use super::result::{Particulars, PortResult, Sighting, Verdict};
 use crate::args::{Task, Verb};
 use crate::base::coverage::Coverage;
@@ -11,7 +14,7 @@ use crate::base::facts::Facts;
 use crate::base::failure::{Kind, Outcome};
 use crate::base::text::text;
 use crate::fabric::Fabric;
-use crate::locate::{Lane, Locator, Purpose};
+use crate::locate::{Absent, Lane, Locator, Purpose};
 
 /// A port that has been inspected. It has its error counts, if they were asked for.
 pub(crate) type Inspected = PortResult<Option<LinkCounts>>;
@@ -36,8 +39,10 @@ pub(super) struct Inspection {
 }
 
 /// The inspections of a command, with those of one port's lanes together.
+#[derive(Default)]
 pub(super) struct Inspections {
     pub(super) ports: Vec<Vec<Inspection>>,
+    pub(super) absent: Vec<Absent>,
     pub(super) coverage: Coverage,
 }
 
@@ -50,6 +55,7 @@ impl Inspections {
         let inspect = |lanes: Vec<Lane>| lanes.into_iter().map(Inspection::new).collect();
         Ok(Self {
             ports: found.map(|port| inspect(port.lanes)).collect(),
+            absent: locator.absent,
             coverage: locator.coverage,
         })
     }
@@ -72,19 +78,26 @@ impl Inspections {
     }
 
     /// One result for each port.
-    pub(super) fn conclude(self) -> (Vec<Inspected>, Coverage) {
+    pub(super) fn conclude(self) -> Vec<Inspected> {
         let port = |lanes: Vec<Inspection>| {
             PortResult::of_lanes(lanes.into_iter().map(Inspection::conclude).collect())
         };
-        (
-            self.ports.into_iter().filter_map(port).collect(),
-            self.coverage,
-        )
+        self.ports.into_iter().filter_map(port).collect()
+    }
+
+    /// `shortfall` is the failure that it is to have too few good ports.
+    pub(super) fn report(
+        mut self,
+        task: &Task,
+        shortfall: Kind,
+    ) -> PortsReport<Option<LinkCounts>> {
+        let (absent, coverage) = (take(&mut self.absent), take(&mut self.coverage));
+        PortsReport::new(self.conclude(), absent, coverage, task, shortfall)
     }
 }
 
 impl Inspection {
-    fn new(lane: Lane) -> Self {
+    pub(super) fn new(lane: Lane) -> Self {
         Self {
             verdict: match lane.end() {
                 Some(_) => Verdict::Good,
@@ -127,33 +140,42 @@ impl Inspection {
         }
     }
 
-    fn fall_back_on_sysfs(&mut self, fabric: &mut Fabric<'_>, task: &Task) {
-        let Verdict::Unread(failure) = &self.verdict else {
-            return;
-        };
-        let port = self.lane.carrier.port;
-        // A plain query of one port is better served by the command that makes its device node.
-        let is_plain = task.verb == Verb::Query && task.wait.is_none() && task.address.is_single();
-        let cannot_send = match failure.kind {
-            Kind::Unusable | Kind::NoPermission | Kind::NoUmad => true,
-            Kind::NoDeviceNode => !is_plain,
-            // Such as a port that wants its M_Key: sysfs has its counts all the same.
-            _ => task.verb == Verb::Counters && self.lane.number() == port.number,
-        };
-        let facts = fabric.host.facts(port);
-        if !cannot_send || facts.state.is_none() || fabric.host.foreign_kind(port).is_some() {
-            return;
-        }
-        fabric.remark(text!(
-            "Read from sysfs, which shows neither the peer nor what is enabled: {}",
-            &failure.message
-        ));
-        if facts.guid.is_none() && fabric.host.is_virtual_function(port.device) {
+    pub(super) fn fall_back_on_sysfs(&mut self, fabric: &mut Fabric<'_>, task: &Task) {
+        if let Some(facts) = stand_in(fabric, task, &self.lane) {
             fabric.remark(text!(
-                "The GUID of {} is zero. A virtual function stays Down until it is given one.",
-                self.lane.label()
+                "Read from sysfs, which shows neither the peer nor what is enabled: {}",
+                &self.lane.read_failure().message
             ));
+            (self.sysfs, self.verdict) = (Some(facts), Verdict::Good);
         }
-        (self.sysfs, self.verdict) = (Some(facts), Verdict::Good);
     }
+}
+
+/// What sysfs shows of a local lane, if it cannot be sent SMPs.
+pub(super) fn stand_in(fabric: &mut Fabric<'_>, task: &Task, lane: &Lane) -> Option<Facts> {
+    let port = lane.carrier.port;
+    // A plain query of one port is better served by the command that makes its device node.
+    let is_plain = task.verb == Verb::Query && task.wait.is_none() && task.address.is_single();
+    let cannot_send = match lane.read_failure().kind {
+        _ if lane.end().is_some() => false,
+        Kind::Unusable | Kind::NoPermission | Kind::NoUmad => true,
+        Kind::NoDeviceNode => !is_plain,
+        // Such as a port that wants its M_Key: sysfs has its counts all the same.
+        _ => task.verb == Verb::Counters,
+    };
+    // sysfs says nothing of a port that it does not list.
+    if !cannot_send
+        || ![0, port.number].contains(&lane.number())
+        || fabric.host.foreign_kind(port).is_some()
+    {
+        return None;
+    }
+    let facts = Some(fabric.host.facts_of(lane.carrier)).filter(|facts| facts.state.is_some())?;
+    if facts.guid.is_none() && fabric.host.is_virtual_function(port.device) {
+        fabric.remark(text!(
+            "The GUID of {} is zero. A virtual function stays Down until it is given one.",
+            lane.label()
+        ));
+    }
+    Some(facts)
 }

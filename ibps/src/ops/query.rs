@@ -22,10 +22,10 @@ pub(crate) fn run(
 ) -> Outcome<PortsReport<Option<LinkCounts>>> {
     let spent_ms = hardware::wait_for(fabric, task, !task.address.is_local())?;
     let has_counts = built::COUNTERS && task.wait.is_none() && task.address.is_single();
-    let purpose = if has_counts {
-        Purpose::Glance
-    } else {
-        Purpose::Read
+    let purpose = match task.wait {
+        Some(_) => Purpose::Judge,
+        None if has_counts => Purpose::Glance,
+        None => Purpose::Read,
     };
     let mut all = Inspections::read(fabric, task, purpose)?;
     if has_counts {
@@ -35,12 +35,13 @@ pub(crate) fn run(
         let wait_ms = hardware::time_left(task, None, spent_ms);
         let deadline = fabric.now().after(wait_ms);
         wait_by_smp(fabric, &mut all, task, wait_ms)?;
-        wait_by_sysfs(fabric, &mut all, task, wait.until, deadline)?;
+        wait_by_sysfs(fabric, &mut all, task.at_least, wait.until, deadline)?;
     }
-    let (ports, coverage) = all.conclude();
     // A query gives no verdict, but a wait does.
-    let coverage = task.wait.map_or_else(Coverage::default, |_| coverage);
-    Ok(PortsReport::new(ports, coverage, task, Kind::WaitExpired))
+    if task.wait.is_none() {
+        all.coverage = Coverage::default();
+    }
+    Ok(all.report(task, Kind::WaitExpired))
 }
 
 /// Reads the peers, and the counts of the first lane beside its own.
@@ -88,10 +89,11 @@ fn wait_by_smp(
     Ok(())
 }
 
-fn wait_by_sysfs(
+/// Waits for the ports that sysfs stands in for, until `at_least` of all the ports are good.
+pub(super) fn wait_by_sysfs(
     fabric: &mut Fabric<'_>,
     all: &mut Inspections,
-    task: &Task,
+    at_least: Option<usize>,
     until: Until,
     deadline: Instant,
 ) -> Outcome {
@@ -101,9 +103,9 @@ fn wait_by_sysfs(
         let mut awaited = None;
         for one in all.lanes() {
             if let Some(facts) = &mut one.sysfs {
-                *facts = fabric.host.facts(one.lane.carrier.port);
+                *facts = fabric.host.facts_of(one.lane.carrier);
                 one.verdict = Verdict::Good;
-                if !(facts.is_active() || (until == Until::LinkUp && facts.is_up())) {
+                if !facts.has_reached(until) {
                     awaited = Some(*facts);
                     one.verdict = Verdict::Ended(Ending::WaitExpired);
                 }
@@ -111,7 +113,7 @@ fn wait_by_sysfs(
         }
         let is_there = |port: &&Vec<Inspection>| port.iter().all(Inspection::is_good);
         let there = all.ports.iter().filter(is_there).count();
-        if awaited.is_none() || is_last || task.at_least.is_some_and(|count| there >= count) {
+        if awaited.is_none() || is_last || at_least.is_some_and(|count| there >= count) {
             return Ok(());
         }
         fabric.pause(POLL_MS, Progress::Link(awaited))?;

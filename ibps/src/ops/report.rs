@@ -3,10 +3,11 @@
 use mad_core::port::End;
 
 use super::result::{PortResult, Sighting};
-use crate::args::{Node, Ports, Task};
+use crate::args::{Node, Ports, Task, Verb};
 use crate::base::coverage::Coverage;
 use crate::base::failure::Kind;
 use crate::base::port_address::NodeBy;
+use crate::locate::Absent;
 
 /// Whether the target has turned out to be of a kind that means one port on any host: an IPoIB
 /// interface, or a switch's name with one number.
@@ -20,9 +21,20 @@ fn is_always_one(task: &Task, seen: &Sighting) -> bool {
     }
 }
 
+/// The failure that it is to lack a port. A query only tells of it.
+fn absence(task: &Task, shortfall: Kind) -> Option<Kind> {
+    match task.verb {
+        _ if task.verb == Verb::Check || task.wait.is_some() => Some(shortfall),
+        Verb::Query => None,
+        _ => Some(Kind::NoAdapter),
+    }
+}
+
 pub(crate) struct PortsReport<T> {
     /// Never empty.
     pub(crate) ports: Vec<PortResult<T>>,
+    /// The ports that should be there and are not. Each has failed.
+    pub(crate) absent: Vec<Absent>,
     /// Whether the command names just one port.
     pub(crate) is_single: bool,
     pub(crate) good: usize,
@@ -39,6 +51,7 @@ impl<T> PortsReport<T> {
     /// `shortfall` is the failure that it is to have fewer good ports than `--at-least` asks.
     pub(super) fn new(
         ports: Vec<PortResult<T>>,
+        absent: Vec<Absent>,
         coverage: Coverage,
         task: &Task,
         shortfall: Kind,
@@ -47,7 +60,21 @@ impl<T> PortsReport<T> {
         let unmet = task.at_least.filter(|&count| good < count);
         let has_enough = task.at_least.is_some() && unmet.is_none();
         let is_refused = ports.iter().any(|port| port.verdict.refusal().is_some());
-        let mut kind = unmet.filter(|_| !is_refused).map(|_| shortfall);
+        // The ports that could not be examined might have made up the number.
+        let is_doubtful = |port: &&PortResult<T>| port.verdict.kind() == Some(Kind::Incomplete);
+        let most = good + ports.iter().filter(is_doubtful).count();
+        let is_short =
+            |count| shortfall != Kind::Unhealthy || (most < count && coverage.is_whole());
+        let mut kind = (unmet.filter(|_| !is_refused)).map(|count| {
+            if is_short(count) {
+                shortfall
+            } else {
+                Kind::Incomplete
+            }
+        });
+        if !absent.is_empty() && !has_enough && !is_refused {
+            kind = absence(task, shortfall).map(|own| own.worst(kind)).or(kind);
+        }
         for verdict in ports.iter().map(|port| &port.verdict) {
             if !(has_enough && verdict.is_excusable()) {
                 kind = verdict.kind().map(|own| own.worst(kind)).or(kind);
@@ -55,13 +82,19 @@ impl<T> PortsReport<T> {
         }
         Self {
             is_single: ports.len() == 1
+                && absent.is_empty()
                 && (task.address.is_single() || is_always_one(task, &ports[0].seen)),
             ports,
+            absent,
             good,
             unmet,
             is_refused,
             kind,
             coverage,
         }
+    }
+
+    pub(super) fn passes(&self) -> bool {
+        self.kind.is_none() && self.coverage.is_whole()
     }
 }

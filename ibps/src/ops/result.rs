@@ -18,6 +18,7 @@ pub(crate) enum Verdict {
     Ended(Ending),
     /// A signal or a failed adapter stopped the change or the wait.
     CutShort(Failure),
+    /// It does not pass a check.
     Unhealthy(Fault),
 }
 
@@ -31,7 +32,7 @@ impl Verdict {
         Some(match self {
             Self::Good => return None,
             Self::Unread(failure) | Self::CutShort(failure) => failure.kind,
-            Self::Unhealthy(_) => Kind::Unhealthy,
+            Self::Unhealthy(fault) => fault.kind(),
             Self::Ended(ending) => match ending {
                 Ending::Done | Ending::Accepted | Ending::Planned | Ending::Withheld => {
                     return None;
@@ -153,12 +154,9 @@ impl<T> PortResult<T> {
         self.rate_of(self.seen.facts(), |plane| plane.before)
     }
 
-    /// How many planes share the port's rate. sysfs gives that of them all.
+    /// How many planes share the port's rate.
     pub(crate) fn plane_count(&self) -> u32 {
-        match self.seen.sysfs {
-            Some(_) => 1,
-            None => self.planes.len().max(1) as u32,
-        }
+        self.planes.len().max(1) as u32
     }
 
     fn rate_of(&self, own: Option<Facts>, of: fn(&Plane) -> Option<Facts>) -> Option<u32> {

@@ -1,6 +1,6 @@
 //! A diagnosis in words, ending in the next command.
 
-use mad_core::port::Diagnosis;
+use mad_core::port::{Diagnosis, End};
 
 use super::Page;
 use crate::base::names::UNKNOWN;
@@ -56,7 +56,11 @@ fn describe<T>(port: &PortResult<T>, diagnosis: Diagnosis) -> Text {
             rate
         ),
         Diagnosis::Degraded { allowed_megabits } => {
-            text!("{}, but both ends allow {}.", rate, whole(allowed_megabits))
+            text!(
+                "{}, but both ends allow {}. The cable may allow no more, and a\nretrain interrupts traffic.",
+                rate,
+                whole(allowed_megabits)
+            )
         }
         Diagnosis::Capped {
             near,
@@ -68,6 +72,9 @@ fn describe<T>(port: &PortResult<T>, diagnosis: Diagnosis) -> Text {
             whole(supported_megabits)
         ),
         Diagnosis::Pending => text!("{}, which is more than is now enabled.", rate),
+        Diagnosis::Healthy if port.seen.near.as_ref().is_some_and(End::is_stateless) => {
+            text!("The switch's management port, which has no link and reports no state.")
+        }
         Diagnosis::Healthy if port.seen.far.is_ok() => {
             text!("Active at {}, the most that both ends support.", rate)
         }

@@ -23,6 +23,13 @@ pub(crate) fn print(page: &mut Page<'_>, report: &ChangeReport) -> Outcome {
             if changed.has_written || port.is_good() {
                 print_rows(page, port, changed);
             }
+        } else if let Some(facts) = port.latest.filter(|_| port.is_good()) {
+            say!(
+                page,
+                "Nothing to change at {}: {}\n",
+                &port.seen.label,
+                states(&facts)
+            );
         }
         ending::failure(page, port)
     });
@@ -37,6 +44,10 @@ pub(crate) fn write(page: &mut Page<'_>, report: &ChangeReport) -> Outcome {
             Some(changed) => {
                 note_course(page, report, port, changed);
                 write_port(page, port, changed, report.is_dry_run);
+            }
+            None if port.seen.sysfs.is_some() => {
+                port::write_link(page, port, None);
+                page.json().flag("set_sent", false);
             }
             None if !is_single => port::write_link(page, port, None),
             None => {}

@@ -6,9 +6,10 @@ use super::page::{Page, say};
 use super::ports::{print_all, whole_rate, write_all};
 use super::{advice, counters, ending, query};
 use crate::base::built;
-use crate::base::failure::{Cause, Failure, Kind, Outcome};
+use crate::base::failure::{Cause, Failure, Outcome};
 use crate::base::text::{Gigabits, Text, text};
-use crate::ops::check::Fault;
+use crate::host::PcieRate;
+use crate::ops::check::{Doubt, Fault};
 use crate::ops::counters::LinkCounts;
 use crate::ops::inspect::Inspected;
 use crate::ops::report::PortsReport;
@@ -18,7 +19,7 @@ use crate::ops::suggestion::{Aim, Suggestion};
 pub(crate) fn print(page: &mut Page<'_>, report: &PortsReport<Option<LinkCounts>>) -> Outcome {
     print_all(page, report, &mut |page, port| {
         let failure = failure(page, port)?;
-        if failure.kind == Kind::Unhealthy {
+        if matches!(port.verdict, Verdict::Unhealthy(_)) {
             let name = match &port.seen.near {
                 Some(end) if !port.seen.is_local => page.names.title(end),
                 _ => port.seen.label.clone(),
@@ -27,7 +28,7 @@ pub(crate) fn print(page: &mut Page<'_>, report: &PortsReport<Option<LinkCounts>
         }
         Some(failure)
     })?;
-    if report.good == report.ports.len() {
+    if report.good == report.ports.len() + report.absent.len() {
         say!(page, "{} of {} ports pass.\n", report.good, report.good);
     }
     Ok(())
@@ -43,14 +44,16 @@ pub(crate) fn write(page: &mut Page<'_>, report: &PortsReport<Option<LinkCounts>
 
 fn failure(page: &mut Page<'_>, port: &Inspected) -> Option<Failure> {
     match &port.verdict {
-        Verdict::Unhealthy(fault) => Some(Cause::new(Kind::Unhealthy, reason(page, port, fault))),
+        Verdict::Unhealthy(fault) => {
+            Some(Cause::new(port.verdict.kind()?, reason(page, port, fault)))
+        }
         _ => ending::of_reading(port),
     }
 }
 
 fn reason(page: &mut Page<'_>, port: &Inspected, fault: &Fault) -> Text {
     match fault {
-        Fault::Unread(failure) => {
+        Fault::Doubt(Doubt::Unread(failure)) => {
             page.list_remedy(failure);
             failure.message.clone()
         }
@@ -68,11 +71,28 @@ fn reason(page: &mut Page<'_>, port: &Inspected, fault: &Fault) -> Text {
             Gigabits(*megabits),
             advice::sentence(page, port)
         ),
-        Fault::PeerUnknown => text!(
+        Fault::Pcie(slow) => text!(
+            "Its PCIe link runs at {}, but the card and its slot both support {}. Reseat the card.",
+            pcie(slow.current),
+            pcie(slow.supported)
+        ),
+        Fault::Doubt(Doubt::BelowChip(top)) => text!(
+            "{} is {}, and sysfs cannot show if that is right. Give --rate or --baseline.",
+            Gigabits(port.megabits().unwrap_or(0)),
+            top.map_or_else(
+                || text!("of an unknown chip"),
+                |top| text!("below its chip's {}", Gigabits(top))
+            )
+        ),
+        Fault::Doubt(Doubt::PeerUnknown) => text!(
             "{} is less than it supports, and its peer is unknown. If that is right, give --rate.",
             whole_rate(port).unwrap_or_default()
         ),
     }
+}
+
+fn pcie(rate: PcieRate) -> Text {
+    text!("Gen{} x{}", rate.generation, rate.lanes)
 }
 
 fn errors(

@@ -7,7 +7,7 @@ use super::page::{Page, note, say};
 use super::table::{SCREEN, fit};
 use crate::base::facts::Facts;
 use crate::base::name_map::NameMap;
-use crate::base::names::{speed_list, states, width_list};
+use crate::base::names::{speed_list, states, supported_speed_list, width_list};
 use crate::base::text::{Hex, Text, text};
 
 const LABEL: usize = 11;
@@ -58,6 +58,7 @@ fn cell(names: &NameMap, end: &End, row: Row) -> Text {
             lid_text(management.lid()),
             lid_text(management.master_smlid())
         ),
+        Row::State if end.is_stateless() => text!("none"),
         Row::State => states(&Facts::of(end)),
         Row::Width => text!(
             "{} (enabled {})",
@@ -72,7 +73,7 @@ fn cell(names: &NameMap, end: &End, row: Row) -> Text {
         Row::Supports => text!(
             "{}, {}",
             width_list(rates.widths_supported),
-            speeds(rates.speeds_supported)
+            supported_speed_list(rates.speeds_supported)
         ),
         Row::Mtu => text!(
             "{}, {}",
@@ -117,7 +118,9 @@ pub(super) fn print_row(page: &mut Page<'_>, label: &str, near: Text, far: Optio
 /// Remarks on a peer that was asked for and not read.
 pub(super) fn note_missing_peer(page: &mut Page<'_>, far: &Result<End, NoPeer>) {
     let reason = match far {
-        Err(NoPeer::NotForwarded) => "adapters do not forward; address this port by path",
+        Err(NoPeer::NotForwarded) => {
+            "adapters do not forward, and no path through this port was taken; check and counters look for one"
+        }
         Err(NoPeer::NoRoute) => "no route reaches it (63 hops, or no local LID)",
         Err(NoPeer::Silent) => "it does not answer",
         _ => return,

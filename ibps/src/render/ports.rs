@@ -8,7 +8,7 @@ use crate::base::failure::{Cause, Failure, Kind, Outcome};
 use crate::base::names::{rate_name, states};
 use crate::base::text::{Text, put, text};
 use crate::ops::report::PortsReport;
-use crate::ops::result::{Plane, PortResult};
+use crate::ops::result::{Plane, PortResult, Verdict};
 
 /// Puts one port on the page, and gives its failure if it has one.
 pub(super) type Tell<'t, T> = &'t mut dyn FnMut(&mut Page<'_>, &PortResult<T>) -> Option<Failure>;
@@ -24,12 +24,17 @@ pub(super) fn print_all<T>(
         note_planes(page, port);
         match tell(page, port) {
             // A check has printed its reasons as its result.
-            Some(failure) if failure.kind == Kind::Unhealthy => failures.count += 1,
+            Some(_) if matches!(port.verdict, Verdict::Unhealthy(_)) => failures.count += 1,
             Some(failure) => failures.add(report, port, failure),
             None => {}
         }
     }
-    failures.judge(page, report, report.ports.len() == 1)
+    failures.add_absent(report);
+    failures.judge(
+        page,
+        report,
+        report.ports.len() == 1 && report.absent.is_empty(),
+    )
 }
 
 /// The same in JSON. The keys of a single port are the document's own, and those of many are in
@@ -59,8 +64,18 @@ pub(super) fn write_all<T>(
         }
     }
     if is_array {
-        page.json().close(']');
+        let json = page.json();
+        json.close(']');
+        json.open("absent", '[');
+        for absent in &report.absent {
+            json.open("", '{');
+            json.string("name", &absent.label);
+            json.string("reason", &absent.why);
+            json.close('}');
+        }
+        json.close(']');
     }
+    failures.add_absent(report);
     failures.judge(page, report, report.is_single)
 }
 
@@ -88,9 +103,20 @@ impl Failures {
         self.last = Some(failure);
     }
 
+    fn add_absent<T>(&mut self, report: &PortsReport<T>) {
+        self.count += report.absent.len();
+        for absent in &report.absent {
+            put!(self.lines, "\n{}: {}", &absent.label, &absent.why);
+        }
+    }
+
     /// With `is_alone`, the failure of the one port is that of the command.
     fn judge<T>(self, page: &mut Page<'_>, report: &PortsReport<T>, is_alone: bool) -> Outcome {
-        let (good, total, lines) = (report.good, report.ports.len(), self.lines);
+        let (good, total, lines) = (
+            report.good,
+            report.ports.len() + report.absent.len(),
+            self.lines,
+        );
         let summary = match report.unmet {
             _ if report.is_refused => text!("none of the {} ports was changed{}", total, lines),
             Some(wanted) => text!(
@@ -100,6 +126,17 @@ impl Failures {
                 wanted,
                 lines
             ),
+            None if report.kind == Some(Kind::Incomplete) => {
+                text!(
+                    "{} of {} ports could not be judged{}",
+                    self.count,
+                    total,
+                    lines
+                )
+            }
+            None if report.kind.is_none() && good == report.ports.len() => {
+                text!("Missing:{}", lines)
+            }
             None if report.kind.is_none() => {
                 text!(
                     "{} of {} ports are good, which is enough.{}",

@@ -4,7 +4,7 @@ use mad_core::port::{Refusal, Setting};
 
 use crate::args::operations::setting_word;
 use crate::base::name_map::NameMap;
-use crate::base::names::{speed_list, width_list};
+use crate::base::names::{speed_list, supported_speed_list, width_list};
 use crate::base::text::{Text, put, text};
 use crate::ops::change::Changed;
 use crate::ops::result::Sighting;
@@ -34,7 +34,7 @@ pub(super) fn refused(
     let supported = text!(
         "{}, {}",
         width_list(rates.widths_supported),
-        speed_list(rates.speeds_supported, rates.speeds_supported)
+        supported_speed_list(rates.speeds_supported)
     );
     let unsupported = |what: &str| text!("does not support {}; it supports {}", what, supported);
     let in_port_zero = |what: &str| text!("has no {} fields: a switch keeps them in port 0", what);

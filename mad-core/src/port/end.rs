@@ -84,6 +84,12 @@ impl End {
         self.is_switch() && self.port != 0
     }
 
+    /// Whether it is a switch's port 0 that gives 0 for its state, as an unmanaged Quantum-2's does.
+    /// Its physical state, width, speed and MTU then mean nothing either.
+    pub fn is_stateless(&self) -> bool {
+        self.is_switch() && self.port == 0 && self.info.port_state().bits() == 0
+    }
+
     /// Whether the link is physically up.
     pub fn is_up(&self) -> bool {
         self.info.port_physical_state() == PhysicalState::LINK_UP
@@ -141,7 +147,7 @@ impl End {
     }
 
     /// Whether the requests entered the node by this very port.
-    pub(super) fn is_entrance(&self) -> bool {
+    pub fn is_entrance(&self) -> bool {
         !self.route.is_local() && self.node.local_port_num() == self.port
     }
 }

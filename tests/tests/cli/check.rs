@@ -120,9 +120,9 @@ fn a_rate_excuses_a_cap() {
 }
 
 #[test]
-fn without_privilege_one_lane_and_a_link_that_is_not_active_fail() {
-    for (_, damage) in &DAMAGES[2..] {
-        without_privilege(damaged(*damage)).run("check").exits(6);
+fn without_privilege_a_slow_link_is_in_doubt_and_one_that_is_not_active_fails() {
+    for ((_, damage), code) in DAMAGES.iter().zip([4, 4, 4, 4, 6, 6, 6]) {
+        without_privilege(damaged(*damage)).run("check").exits(code);
     }
 }
 
@@ -130,12 +130,12 @@ fn without_privilege_one_lane_and_a_link_that_is_not_active_fail() {
 fn what_could_not_be_read_is_no_pass() {
     let mut host = healthy();
     host.fabric.protect(local(1).port(1), 0x55, 2);
-    host.run("check").exits(6).prints(&["mlx5_1/1", "M_Key"]);
+    host.run("check").exits(4).prints(&["mlx5_1/1", "M_Key"]);
 
     let mut host = damaged(DAMAGES[1].1);
     host.fabric[leaf(3)].quirks.silent = true;
     host.run("mlx5_3/1 check")
-        .exits(6)
+        .exits(4)
         .prints(&["peer is unknown"]);
 
     let mut host = Host::new(Fabric::new());

@@ -321,9 +321,11 @@ fn a_multi_plane_port_is_read_through_its_parent() {
     let mut host = connectx8::with_smi(Planes::Independent);
     let peer = host.fabric[connectx8::LOCAL.port(1)].peer().unwrap();
     host.fabric.set_count(peer, Counter::SymbolErrors, 77);
-    host.run("mlx5_0/1 counters")
-        .exits(0)
-        .prints(&["SymbolErrorCounter 0 77", "cannot choose a plane"]);
+    host.run("mlx5_0/1 counters").exits(0).prints(&[
+        "SymbolErrorCounter 0 77",
+        "smi0/2: no errors",
+        "whole port's",
+    ]);
     host.run("-D 0,1 1 counters clear").gets_refused();
     (host.run("smi0/2 counters clear --force").gets_refused()).complains(&["mlx5_0/1"]);
     (host.run("smi0/2 counters --json"))
@@ -419,7 +421,7 @@ fn a_check_with_no_privilege_sees_a_rise_a_fall_and_a_saturated_count() {
         .exits(6)
         .prints(&["saturated"]);
     check(&|host| host.device("mlx5_0").ports[0].has_counters = false)
-        .exits(6)
+        .exits(4)
         .prints(&["unknown"]);
 }
 

@@ -3,7 +3,7 @@
 use crate::support::*;
 
 const COMMANDS: [&str; 4] = [
-    "mlx5_0/1 enable",
+    "mlx5_0/1 reset",
     "-D 0 1",
     "3 2",
     "-G 0x0002c90300001001 1 enable",

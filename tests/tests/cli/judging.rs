@@ -116,7 +116,7 @@ fn a_set_for_a_remote_adapters_other_port_is_not_claimed() {
             let mut host = managed();
             host.fabric[H3].quirks.rejects_other_port = rejects;
             let before = host.fabric.snapshot();
-            host.run(&format!("7 2 {operation}"))
+            host.run(&format!("-D 0,1,3,3 2 {operation}"))
                 .that("a failure", |outcome| outcome.code != 0);
             assert_eq!(before.changes(&host.fabric), []);
         }

@@ -31,5 +31,6 @@ mod sets;
 mod support;
 mod timing;
 mod undo;
+mod verdicts;
 mod waiting;
 mod walking;

@@ -1,6 +1,7 @@
 //! Changing ports: they are found, mad-core guards and changes them as a batch, and each gets a
 //! result.
 
+mod holding;
 mod outcome;
 mod undo;
 
@@ -11,13 +12,17 @@ pub(super) use outcome::result_of;
 pub(crate) use outcome::{Changed, ChangedPort};
 pub(crate) use undo::WayBack;
 
+use holding::Holding;
+
 use super::hardware;
 use super::report::PortsReport;
 use super::result::PortResult;
 use super::run::{Run, members_of};
 use crate::args::Task;
 use crate::base::built;
+use crate::base::facts::is_plane;
 use crate::base::failure::{Kind, Outcome, fail};
+use crate::base::text::{Escaped, text};
 use crate::fabric::Fabric;
 use crate::locate::{Lane, Located, Locator, Purpose, lanes_of};
 
@@ -46,10 +51,15 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<ChangeReport>
     let locator = &mut Locator::new(fabric, via, purpose);
     let mut ports = locator.find(&task.address)?;
     check_withheld_key(&ports, &task.change)?;
-    let mut run = guarded(locator, &ports, task, options)?;
+    let deadline = locator.fabric.now().after(options.wait_ms);
+    let holding = Holding::take(locator.fabric, task, &mut ports);
+    let at_least = task
+        .at_least
+        .map(|count| count.saturating_sub(holding.ready_count(task)));
+    let mut run = guarded(locator, &ports, task, options, at_least)?;
     if built::WALK && wants_other_routes(&run) {
         locator.avoid_cables(&mut lanes_of(&mut ports))?;
-        run = guarded(locator, &ports, task, options)?;
+        run = guarded(locator, &ports, task, options, at_least)?;
     }
     write(locator, &ports, &mut run)?;
 
@@ -63,12 +73,34 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<ChangeReport>
                 .collect(),
         )
     };
-    let results = ports.iter().filter_map(&mut result_of_port).collect();
+    let mut results = ports.iter().filter_map(&mut result_of_port).collect();
+    holding.finish(locator.fabric, task, deadline, &mut results)?;
+    note_other_planes(locator.fabric, task, &ports);
+    let (absent, coverage) = (locator.absent.clone(), locator.coverage.clone());
     Ok(ChangeReport {
-        ports: PortsReport::new(results, locator.coverage.clone(), task, Kind::WaitExpired),
+        ports: PortsReport::new(results, absent, coverage, task, Kind::WaitExpired),
         way_back,
         is_dry_run: task.dry_run,
     })
+}
+
+/// A switch port may be one plane of a cable, whose other planes the change leaves as they are.
+fn note_other_planes(fabric: &mut Fabric<'_>, task: &Task, ports: &[Located]) {
+    for lane in ports
+        .iter()
+        .flat_map(|port| &port.lanes)
+        .filter(|_| !task.address.peer)
+    {
+        if let Ok(far) = lane.survey.far()
+            && lane.end().is_some_and(End::is_external)
+            && is_plane(&far.node, &far.rates())
+        {
+            fabric.remark(text!(
+                "The cable to {} has other planes, at other switch ports. To mean them all, name the adapter and add peer.",
+                Escaped(fabric.settings.names.name(&far.node, &far.description))
+            ));
+        }
+    }
 }
 
 /// A port that wants the key is not said to have another, if it was only not sent it.
@@ -90,6 +122,7 @@ fn guarded(
     ports: &[Located],
     task: &Task,
     options: Options,
+    at_least: Option<usize>,
 ) -> Outcome<Run> {
     // One LID for several ports is refused whether it is free or not.
     let is_shared = ports.len() > 1 && task.change.values().get(Setting::Lid).is_some();
@@ -109,7 +142,7 @@ fn guarded(
         }
         members.extend(members_of(&port.lanes, &change));
     }
-    Ok(Run::new(members, options, task.at_least))
+    Ok(Run::new(members, options, at_least))
 }
 
 fn wants_other_routes(run: &Run) -> bool {

@@ -83,8 +83,7 @@ pub(super) fn run(
         }
         one.counts = Some(LinkCounts::new(&one.lane, near, None));
     }
-    let (ports, coverage) = all.conclude();
-    Ok(PortsReport::new(ports, coverage, task, Kind::NoAnswer))
+    Ok(all.report(task, Kind::NoAnswer))
 }
 
 fn not_sent(why: &Failure) -> Verdict {

@@ -64,16 +64,16 @@ pub(crate) fn run(
     }
     let purpose = task.interval_ms.map_or(Purpose::Read, |_| Purpose::Watch);
     let mut all = Inspections::read(fabric, task, purpose)?;
-    measure(fabric, &mut all, task.interval_ms)?;
+    measure(fabric, &mut all, task.interval_ms, &Inspection::is_good)?;
     for one in all.lanes() {
         let lower_speed = lower_speed(one);
         let Some(link) = &mut one.counts else {
             continue;
         };
         link.lower_speed = lower_speed;
-        if one.lane.parent.is_some() {
+        if link.near.is_of_planes || link.far.as_ref().is_some_and(|far| far.is_of_planes) {
             fabric.remark(text!(
-                "A request by LID cannot choose a plane, so remote counts may be another's."
+                "A multi-plane adapter's counts are its whole port's, and not one plane's."
             ));
         }
         let is_far_read = link.far.as_ref().is_some_and(|far| far.failure.is_none());
@@ -86,6 +86,7 @@ pub(crate) fn run(
     let results = all.ports.into_iter().flatten().map(Inspection::conclude);
     Ok(PortsReport::new(
         results.collect(),
+        all.absent,
         all.coverage,
         task,
         Kind::NoAnswer,
@@ -102,14 +103,15 @@ fn let_interval_pass(fabric: &mut Fabric<'_>, millis: u32, coverage: &mut Covera
     }
 }
 
-/// Gives each good lane its link's counts, or their rise over an interval.
+/// Gives each lane that `is_wanted` its link's counts, or their rise over an interval.
 pub(super) fn measure(
     fabric: &mut Fabric<'_>,
     all: &mut Inspections,
     interval_ms: Option<u32>,
+    is_wanted: &dyn Fn(&Inspection) -> bool,
 ) -> Outcome {
     let mut readings = Vec::new();
-    for one in all.lanes().filter(|one| one.is_good()) {
+    for one in all.ports.iter_mut().flatten().filter(|one| is_wanted(one)) {
         let lane = &one.lane;
         let near = Reading::new(fabric, lane, lane.end(), lane.is_local());
         let far = (lane.survey.far().ok()).map(|far| Reading::new(fabric, lane, Some(far), false));
@@ -121,7 +123,7 @@ pub(super) fn measure(
     }
     reading::take(fabric, &mut readings, Depth::Full, false, None)?;
     if let Some(millis) = interval_ms.filter(|_| !readings.is_empty()) {
-        fabric.pause(millis, Progress::Interval)?;
+        let_interval_pass(fabric, millis, &mut all.coverage);
         reading::take(fabric, &mut readings, Depth::Full, true, None)?;
     }
     for reading in readings {

@@ -1,9 +1,14 @@
 //! One end's counts: from its performance agent or, for a local port, from sysfs.
 
+use mad_core::exchange::{Request, Single};
 use mad_core::perf::{self, Counter, Counts, Depth, Reader, Unread};
 use mad_core::port::End;
+use mad_core::route::Route;
+use mad_core::smp::{NodeInfo, SmpAttribute};
 use mad_core::types::PortState;
 
+use super::LIMITED_MEMBER;
+use crate::base::facts::is_plane;
 use crate::base::failure::{Cause, Failure, Kind, Outcome, failure};
 use crate::base::names::status_words;
 use crate::base::text::{Text, text};
@@ -17,6 +22,10 @@ pub(crate) struct Reading {
     /// Why the counts are unknown. Until [`fall_back`](Self::fall_back), it is about the agent alone.
     pub(crate) failure: Option<Failure>,
     pub(crate) is_from_sysfs: bool,
+    /// Whether the end is a plane. A multi-plane adapter keeps one set of counts for them all.
+    pub(crate) is_of_planes: bool,
+    /// Whether its agent ignored a local port that is only a limited member, as it may.
+    pub(crate) is_barred: bool,
     /// The local port that the requests leave by.
     pub(super) via: Port,
     /// `None` if the agent is not to be asked.
@@ -24,7 +33,6 @@ pub(crate) struct Reading {
     local: Option<Port>,
     /// The counts that are read from sysfs.
     files: &'static [Counter],
-    reader: Option<Box<Reader>>,
     pub(crate) counts: Counts,
     /// Always read too, so that a rise is known even if the link falls between two readings.
     sysfs: Counts,
@@ -85,7 +93,11 @@ impl Reading {
         {
             // A multi-plane fabric need not route the SMP that checks a LID.
             port.node = None;
-            port.number = local.map_or(port.number, |local| local.number);
+        }
+        let is_of_planes = (is_own && lane.parent.is_some())
+            || end.is_some_and(|end| is_plane(&end.node, &end.rates()));
+        if let Some(port) = agent.as_mut().ok().filter(|_| is_of_planes) {
+            port.number = 1;
         }
         // No request can choose a plane, so one that is named alone has only sysfs.
         let can_ask =
@@ -96,11 +108,12 @@ impl Reading {
                 false => Some(failure!(Unusable, "the port cannot be sent MADs")),
             },
             is_from_sysfs: false,
+            is_of_planes,
+            is_barred: false,
             via: local.filter(|_| is_own).unwrap_or(via),
             agent: agent.ok().filter(|_| can_ask),
             local,
             files: Counter::ALL,
-            reader: None,
             counts: Counts::UNKNOWN,
             sysfs: Counts::UNKNOWN,
         })
@@ -127,12 +140,41 @@ impl Reading {
 
     /// The agent's address, unless it is already certain that asking would be in vain.
     pub(super) fn reachable_agent(&mut self, fabric: &mut Fabric<'_>) -> Option<perf::Port> {
+        // Two limited members cannot talk, and the port is one of them at both ends.
+        if self.local.is_some()
+            && self.agent.is_some()
+            && fabric.host.membership(self.via).is_limited
+        {
+            self.give_up(failure!(NoAnswer, "{}", LIMITED_MEMBER));
+        }
         if self.agent?.lid.is_unicast()
             && let Err(failure) = open(fabric, self.via)
         {
             self.give_up(failure);
         }
         self.agent
+    }
+
+    /// After silence, which may have been only that of the SMP that checks the LID: checks it by the
+    /// forwarding tables instead, and reads again.
+    fn ask_without_smp_by_lid(&mut self, fabric: &mut Fabric<'_>, reader: &mut Reader) -> Outcome {
+        let Some(agent) = self.agent.as_mut().filter(|_| self.local.is_none()) else {
+            return Ok(());
+        };
+        if let Some(node) = agent.node
+            && !fabric.host.membership(self.via).is_limited
+            && let Some(path) = fabric.path_around_silence(self.via, agent.lid)?
+        {
+            let request = Request::get(0, &Route::Directed(path), NodeInfo::ID, 0, agent.key);
+            let mut who = Single::new(request, |reply| reply.attribute::<NodeInfo>().node_guid());
+            fabric.drive(self.via, &mut who)?;
+            if who.finish() == Ok(node) {
+                agent.node = None;
+                *reader = Reader::new(*agent, Depth::Full);
+                fabric.drive(self.via, reader)?;
+            }
+        }
+        Ok(())
     }
 
     /// Takes sysfs's counts if the agent gave none.
@@ -142,7 +184,9 @@ impl Reading {
                 std::mem::swap(&mut self.counts, &mut self.sysfs);
                 (self.failure, self.is_from_sysfs) = (None, true);
             } else {
-                failure.message.add(", and sysfs has no counts");
+                failure
+                    .message
+                    .add(", and sysfs has no counts, as in a container's copy of a device");
             }
         }
     }
@@ -164,28 +208,47 @@ pub(super) fn take(
     is_second: bool,
     beside: Option<Job<'_>>,
 ) -> Outcome {
-    let mut jobs = Vec::new();
-    for reading in readings.iter_mut() {
-        if let Some(port) = reading.reachable_agent(fabric) {
-            let reader = reading.reader.insert(Box::new(Reader::new(port, depth)));
-            jobs.push(Job::new(reading.via, &mut **reader));
-        }
-    }
-    let count = jobs.len();
-    if let Some(job) = beside {
-        jobs.push(Job::new(job.port, job.task));
-    }
+    // The planes of a port have one agent, which is asked once.
+    let mut readers: Vec<(Port, Box<Reader>)> = Vec::new();
+    let mut reader_of = |via: Port, agent: perf::Port| {
+        let is_same = |(own, reader): &(Port, Box<Reader>)| *own == via && *reader.port() == agent;
+        readers.iter().position(is_same).unwrap_or_else(|| {
+            readers.push((via, Box::new(Reader::new(agent, depth))));
+            readers.len() - 1
+        })
+    };
+    let asked: Vec<_> = (readings.iter_mut())
+        .map(|reading| Some(reader_of(reading.via, reading.reachable_agent(fabric)?)))
+        .collect();
+    let count = readers.len();
+    let mut jobs: Vec<_> = (readers.iter_mut())
+        .map(|(via, reader)| Job::new(*via, &mut **reader))
+        .collect();
+    jobs.extend(beside.map(|job| Job::new(job.port, job.task)));
     fabric.drive_all(&mut jobs)?;
-    jobs.truncate(count);
-    let mut failures = Job::failures(jobs);
+    let failures: Vec<_> = jobs
+        .into_iter()
+        .take(count)
+        .map(|job| job.failure)
+        .collect();
     let keep = |kept: &mut Counts, counts: &Counts| match is_second {
         true => *kept = counts.since(kept),
         false => kept.clone_from(counts),
     };
-    for reading in readings {
-        if let Some(reader) = reading.reader.take() {
-            match (failures.pop().flatten(), reader.result()) {
+    for (reading, index) in readings.iter_mut().zip(asked) {
+        if let Some(index) = index {
+            let reader = &mut readers[index].1;
+            if depth == Depth::Full && reader.result().err() == Some(Unread::Silent) && !is_second {
+                reading.ask_without_smp_by_lid(fabric, reader)?;
+            }
+            match (failures[index].clone(), reader.result()) {
                 (Some(failure), _) => reading.give_up(failure),
+                (None, Err(Unread::Silent))
+                    if !is_second && fabric.host.membership(reading.via).is_limited =>
+                {
+                    reading.is_barred = true;
+                    reading.give_up(failure!(NoAnswer, "{}", LIMITED_MEMBER));
+                }
                 (None, Err(reason)) => reading.give_up(unread_failure(reason)),
                 (None, Ok(counts)) => keep(&mut reading.counts, counts),
             }

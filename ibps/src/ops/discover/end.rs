@@ -1,12 +1,12 @@
 //! One port of a map, and what is wrong with it.
 
 use mad_core::cabling::{Difference, Socket};
-use mad_core::port::{Diagnosis, Speed};
+use mad_core::port::Diagnosis;
 use mad_core::route::Path;
-use mad_core::types::{Guid, NodeType, PhysicalState, PortState};
+use mad_core::types::{Guid, PhysicalState, PortState};
 use mad_core::walk::{Map, Node, Port};
 
-use crate::base::facts::Facts;
+use crate::base::facts::{Facts, is_plane, planes_in_cable};
 use crate::base::inventory::link_rate;
 
 /// What is wrong at a port.
@@ -121,27 +121,17 @@ impl<'a> MapEnd<'a> {
         .filter(|found| found.is_problem())
     }
 
-    /// How many such ports make up a cable. An XDR cable's four lanes may be divided among planes.
-    fn planes_in_cable(&self) -> u32 {
-        let rates = self
-            .port
-            .rates()
-            .filter(|rates| rates.speeds_supported.contains(Speed::Xdr));
-        let widest = rates.and_then(|rates| rates.widths_supported.highest());
-        widest.map_or(1, |width| (4 / u32::from(width.lanes())).max(1))
-    }
-
     /// Whether this is one plane of an adapter's multi-plane port.
     pub(crate) fn is_plane(&self) -> bool {
-        // A Quantum-3's router also has several ports of one lane.
-        let info = self.node.info();
-        info.node_type() == NodeType::CA && info.num_ports() > 1 && self.planes_in_cable() > 1
+        self.port
+            .rates()
+            .is_some_and(|rates| is_plane(self.node.info(), rates))
     }
 
     /// The link's rate or, for a plane, that of a cable whose planes all run as it does.
     pub(crate) fn cable_megabits(&self) -> Option<u32> {
-        let far = self.peer().map_or(1, |peer| peer.planes_in_cable());
-        Some(self.facts().megabits()? * self.planes_in_cable().max(far))
+        let planes = |end: Self| end.port.rates().map_or(1, planes_in_cable);
+        Some(self.facts().megabits()? * planes(*self).max(self.peer().map_or(1, planes)))
     }
 
     /// What `--problems` lists the port for. With `--rate`, that replaces the best of both ends.

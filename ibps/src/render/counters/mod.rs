@@ -25,8 +25,6 @@ fn link_of<'a>(page: &Page<'_>, port: &'a Inspected, is_rise: bool) -> Option<Li
     let (counts, seen) = (port.particulars.as_ref()?, &port.seen);
     let title = match &seen.near {
         Some(end) if !seen.is_local => page.names.title(end),
-        // Where the planes have been joined, the result is about the whole port.
-        _ if seen.plane.is_some() && port.planes.is_empty() => seen.local_port.clone(),
         _ => seen.label.clone(),
     };
     let far = counts.far.as_ref().zip(seen.far.as_ref().ok());
@@ -120,7 +118,8 @@ fn findings(page: &mut Page<'_>, port: &Inspected, link: &Link<'_>) -> Text {
         let new = if link.is_rise { "new " } else { "" };
         lines = text!(
             "{}: no {}errors at {}.\n{}",
-            &link.near.title,
+            // Another plane's peer may have some.
+            (port.seen.plane.as_ref()).map_or(&link.near.title, |_| &port.seen.local_port),
             new,
             ends,
             lines
