@@ -15,7 +15,9 @@ macro_rules! options {
 
             /// With its two dashes.
             pub(crate) fn long(self) -> &'static str {
-                crate::base::text::nth_word(concat!($("--", $long, " "),*), self as usize)
+                match self {
+                    $(Self::$option => concat!("--", $long),)*
+                }
             }
 
             pub(crate) fn letter(self) -> Option<u8> {
