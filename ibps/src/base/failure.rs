@@ -77,8 +77,8 @@ pub(crate) struct Cause {
     pub(crate) kind: Kind,
     /// What happened and what to do next. Foreign text in it is already escaped.
     pub(crate) message: Text,
-    /// The ibps command that the message ends in, if it does.
-    pub(crate) remedy: Option<Text>,
+    /// The ibps commands that lines of the message end in.
+    pub(crate) remedies: Vec<Text>,
 }
 
 impl Cause {
@@ -87,7 +87,7 @@ impl Cause {
         Box::new(Self {
             kind,
             message,
-            remedy: None,
+            remedies: Vec::new(),
         })
     }
 
@@ -95,7 +95,7 @@ impl Cause {
     pub(crate) fn with_remedy(mut self: Box<Self>, words: Text) -> Failure {
         let command = text!("ibps {}", words);
         put!(self.message, " {}", &command);
-        self.remedy = Some(command);
+        self.remedies.push(command);
         self
     }
 }

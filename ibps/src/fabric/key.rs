@@ -17,6 +17,8 @@ use crate::host::{Carrier, Port, Role};
 pub(super) struct KeyHomes {
     /// Ports that the target, or an SA that knows it, shows to be on the fabric that is meant.
     meant: Vec<Port>,
+    /// Ports that have had a link while another did. That the other falls later is no choice of these.
+    rivals: Vec<Port>,
     /// Each port that has been asked, and whether it has the key itself.
     holders: Vec<(Port, bool)>,
 }
@@ -24,12 +26,11 @@ pub(super) struct KeyHomes {
 impl Fabric<'_> {
     /// The key for requests that leave by a local port. Nothing else may read the settings' key.
     pub(crate) fn key_for(&mut self, via: Port) -> Option<Key> {
-        let settings = self.settings;
-        let key = settings.key?;
+        let key = self.settings.key?;
         let port = self.whole(via);
         let may_leave = key == Key(0)
             || self.key_homes.meant.contains(&port)
-            || self.is_only_way(port, &settings.via)
+            || self.was_always_only_way(port)
             || self.holds_key(via);
         may_leave.then_some(key)
     }
@@ -107,6 +108,18 @@ impl Fabric<'_> {
         };
         allowed.contains(&port)
             && (allowed.iter()).all(|&other| other == port || is_no_rival(other))
+    }
+
+    fn was_always_only_way(&mut self, port: Port) -> bool {
+        if self.key_homes.rivals.contains(&port) {
+            return false;
+        }
+        let settings = self.settings;
+        let is_only = self.is_only_way(port, &settings.via);
+        if !is_only && self.host.has_link(port) {
+            self.key_homes.rivals.push(port);
+        }
+        is_only
     }
 
     /// Whether the local port has the key itself. The request that asks never leaves the adapter.

@@ -3,7 +3,7 @@
 use mad_core::route::{Path, Route};
 use mad_core::types::Lid;
 
-use super::{Lane, Locator};
+use super::{Lane, Locator, Stage};
 use crate::args::{Node, Via};
 use crate::base::failure::{Outcome, fail};
 use crate::host::Port;
@@ -28,6 +28,8 @@ impl Locator<'_, '_> {
     pub(super) fn mean_only_port(&mut self, lanes: &[Lane]) {
         if let [first, rest @ ..] = lanes
             && first.is_local()
+// The first port of a list is not yet known to be its only one.
+&& !matches!(self.stage, Stage::Node)
             && rest
                 .iter()
                 .all(|lane| lane.carrier.port == first.carrier.port)
@@ -47,8 +49,17 @@ impl Locator<'_, '_> {
     /// Its own umad device is used if it has one: a Set through another port may pass for a Get.
     pub(super) fn add_local(&mut self, lanes: &mut Vec<Lane>, beside: Port, number: u8) {
         let own = Port { number, ..beside };
-        let is_listed = own != beside && self.fabric.host.ports_of(own.device).contains(&own);
-        let lane = self.local_lane(if is_listed { own } else { beside }, number);
+        let host = &mut self.fabric.host;
+        let port = if own == beside || host.ports_of(own.device).contains(&own) {
+            own
+        } else {
+            // The further planes of a multi-plane port are ports of its SMI device.
+            let mut planes = host.carriers_of(beside).into_iter().map(|plane| plane.via);
+            planes
+                .find(|plane| plane.number == number)
+                .unwrap_or(beside)
+        };
+        let lane = self.local_lane(port, number);
         let is_same = |last: &Lane| {
             last.carrier == lane.carrier && last.survey.target() == lane.survey.target()
         };

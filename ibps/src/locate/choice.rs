@@ -144,9 +144,10 @@ impl Locator<'_, '_> {
         let distance = |kind| u8::from(kind == Kind::Unusable) * 2 + u8::from(kind == Kind::NoLink);
         let mut reasons = text!("no local port reaches the target:");
         let mut nearest: Option<&Failure> = None;
-        let mut all_alike = true;
+        let (mut all_alike, mut remedies) = (true, Vec::new());
         for failure in lanes.iter().filter_map(|lane| lane.trial.failure()) {
             put!(reasons, "\n  {}", &failure.message);
+            remedies.extend_from_slice(&failure.remedies);
             all_alike &= nearest.is_none_or(|other| other.message == failure.message);
             if nearest.is_none_or(|other| distance(failure.kind) < distance(other.kind)) {
                 nearest = Some(failure);
@@ -154,10 +155,14 @@ impl Locator<'_, '_> {
         }
         match nearest {
             Some(failure) if all_alike => failure.clone(),
-            _ => Cause::new(
-                nearest.map_or(Kind::NotFound, |failure| failure.kind),
-                reasons,
-            ),
+            _ => {
+                let mut failure = Cause::new(
+                    nearest.map_or(Kind::NotFound, |failure| failure.kind),
+                    reasons,
+                );
+                failure.remedies = remedies;
+                failure
+            }
         }
     }
 }

@@ -109,6 +109,18 @@ impl Locator<'_, '_> {
         })
     }
 
+    /// The port for a command on another host, once this one has lost its route. The path that was
+    /// used is then of no use, and nor is the choice of local port.
+    pub(crate) fn address_from_elsewhere(&self, lane: &Lane) -> PortAddress {
+        let mut address = lane.lasting_address();
+        let guid = lane.survey.node().map(|node| node.node_guid());
+        if let Some(guid) = guid.filter(|&guid| guid != Guid(0) && !self.has_twin(lane)) {
+            address.node = NodeBy::Guid(guid);
+            (address.access.device, address.access.port) = (None, None);
+        }
+        address
+    }
+
     /// Whether the walks so far have seen the node's GUID twice.
     fn has_twin(&self, lane: &Lane) -> bool {
         let Some(node) = lane.survey.node() else {
@@ -124,9 +136,16 @@ impl Locator<'_, '_> {
     pub(super) fn has_one_key_all_the_way(&mut self, lane: &Lane) -> bool {
         let guid = lane.survey.node().map_or(Guid(0), |node| node.node_guid());
         let is_walked = |chart: &Chart| !matches!(chart.map().find(guid), Found::Nowhere);
-        lane.survey.target().key.is_none_or(|key| key.0 == 0)
-            || matches!(lane.route(), Route::Directed(path) if path.hops().len() <= 1)
+        if matches!(lane.route(), Route::Directed(path) if path.hops().len() <= 1)
             || self.charts.iter().any(is_walked)
+        {
+            return true;
+        }
+        // A node on the way that kept silent will stop a walk too.
+        if lane.survey.is_behind_silence() {
+            return false;
+        }
+        lane.survey.target().key.is_none_or(|key| key.0 == 0)
             // A key that the local port has too is its whole fabric's.
             || self.fabric.holds_key(lane.carrier.via)
     }

@@ -9,6 +9,19 @@ use crate::args::Via;
 use crate::base::built;
 use crate::base::failure::Outcome;
 
+/// Without a link, nothing shows which fabric the port will join.
+fn is_linked(end: &&End) -> bool {
+    end.is_up() || end.is_switch()
+}
+
+/// A LID that differs from port to port, near the top of the range, which managers fill from below.
+fn unlikely_lid(end: &End) -> Lid {
+    const FIRST: u16 = 0xa000;
+    const PRIME: u64 = 8093;
+    let guid = end.port_guid().unwrap_or(end.node.node_guid());
+    Lid(FIRST + (guid.0 % PRIME) as u16)
+}
+
 impl Locator<'_, '_> {
     /// Whether any port but the lane's own has one of `lids`, on the fabric that its cable leads to.
     pub(crate) fn vacancy(&mut self, lane: &Lane, lids: LidRange) -> Outcome<Vacancy> {
@@ -18,20 +31,35 @@ impl Locator<'_, '_> {
 
     /// The first LID from the usual placeholder on that is not `given`, nor known to be in use.
     pub(crate) fn free_placeholder(&mut self, lane: &Lane, given: &[Lid]) -> Outcome<Lid> {
-        for lid in (PLACEHOLDER_LID.0..).map(Lid) {
+        let (lid, vacancy) = self.first_not_taken(lane, PLACEHOLDER_LID, given)?;
+        match lane.end().filter(is_linked) {
+            // A port that the walk missed may well have had the usual one from an earlier change.
+            Some(end) if built::WALK && vacancy != Vacancy::Free => {
+                Ok(self.first_not_taken(lane, unlikely_lid(end), given)?.0)
+            }
+            _ => Ok(lid),
+        }
+    }
+
+    fn first_not_taken(
+        &mut self,
+        lane: &Lane,
+        first: Lid,
+        given: &[Lid],
+    ) -> Outcome<(Lid, Vacancy)> {
+        for lid in (first.0..).map(Lid).filter(|lid| !given.contains(lid)) {
             let Some(lids) = LidRange::new(lid, 0) else {
                 break;
             };
-            if !given.contains(&lid) && self.vacancy(lane, lids)? != Vacancy::Taken {
-                return Ok(lid);
+            match self.vacancy(lane, lids)? {
+                Vacancy::Taken => {}
+                vacancy => return Ok((lid, vacancy)),
             }
         }
-        Ok(PLACEHOLDER_LID)
+        Ok((first, Vacancy::Taken))
     }
 
     fn vacancy_on_fabric(&mut self, lane: &Lane, lids: LidRange) -> Outcome<Vacancy> {
-        // Without a link, nothing shows which fabric the port will join.
-        let is_linked = |end: &&End| end.is_up() || end.is_switch();
         let Some(end) = lane.end().filter(is_linked).filter(|_| built::WALK) else {
             return Ok(Vacancy::Unknown);
         };

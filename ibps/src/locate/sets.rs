@@ -29,6 +29,17 @@ impl Ports {
     }
 }
 
+/// Leaves out a plane that is there by itself, and also as a part of its whole port.
+fn drop_repeated_planes(ports: &mut Vec<Located>) {
+    let lanes = ports.iter().flat_map(|port| &port.lanes);
+    let planes: Vec<Port> = lanes
+        .filter(|lane| lane.is_plane_of_target())
+        .map(|lane| lane.carrier.via)
+        .collect();
+    let is_repeated = |lane: &Lane| lane.is_local() && planes.contains(&lane.carrier.port);
+    ports.retain(|port| !port.lanes.iter().any(is_repeated));
+}
+
 impl Locator<'_, '_> {
     /// Surveys the ports. Those that could not be read are among them, with their reasons. It is
     /// never empty.
@@ -56,6 +67,7 @@ impl Locator<'_, '_> {
             .into_iter()
             .map(|lane| self.with_planes(lane))
             .collect();
+        drop_repeated_planes(&mut ports);
         self.ask_each(&mut lanes_of(&mut ports))?;
         self.stage = Stage::Target;
         if has_peer {

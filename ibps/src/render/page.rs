@@ -79,9 +79,9 @@ impl<'a> Page<'a> {
         }
     }
 
-    /// The same for the command that a failure ends in.
+    /// The same for the commands that a failure gives.
     pub(super) fn list_remedy(&mut self, failure: &Failure) {
-        if let Some(command) = &failure.remedy {
+        for command in &failure.remedies {
             self.list_command("remedy", command.clone());
         }
     }

@@ -62,6 +62,7 @@ pub struct Survey {
     in_flight: u8,
     origin_in_flight: bool,
     route_passes_port: bool,
+    has_silent_waypoint: bool,
     pub(super) target: Target,
     pub(super) near: Reader,
     far: Reader,
@@ -87,6 +88,7 @@ impl Survey {
             in_flight: 0,
             origin_in_flight: false,
             route_passes_port: false,
+            has_silent_waypoint: false,
             began: None,
             round_trip_ms: 0,
         }
@@ -137,6 +139,12 @@ impl Survey {
     /// Whether anything replied at the target's address, with any status, even BUSY.
     pub fn is_heard(&self) -> bool {
         self.near.is_heard
+    }
+
+    /// Whether a node that the route passes through did not say who it is, as with another M_Key.
+    pub fn is_behind_silence(&self) -> bool {
+        self.has_silent_waypoint
+            || self.near.end.is_entrance() && self.far().err() == Some(NoPeer::Silent)
     }
 
     /// Whether the plan and the guards would let `change` be made to the port as it was read.
@@ -327,6 +335,7 @@ impl Survey {
             Answer::Reply(reply) => Some(reply.attribute::<NodeInfo>()),
             _ => None,
         };
+        self.has_silent_waypoint |= node.is_none();
         if hops == 0 {
             (self.origin, self.origin_in_flight) = (node, false);
             return;

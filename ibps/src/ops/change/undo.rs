@@ -1,6 +1,6 @@
 //! The commands that take back a change, however it ended.
 
-use mad_core::port::{Action, Change, Member, Outcome as Ending, Setting, Survey};
+use mad_core::port::{Action, Change, Member, Outcome as Ending, Setting, Survey, Vacancy};
 
 use crate::args::Task;
 use crate::base::built;
@@ -61,7 +61,9 @@ pub(super) fn way_back(
 fn add(commands: &mut Vec<Suggestion>, step: Suggestion) {
     let absorbs =
         |command: &mut Suggestion| command.is_like(&step) && command.target.absorb(&step.target);
-    if !(built::LISTS && commands.iter_mut().any(absorbs)) {
+    // One LID for several ports is refused, even if they are planes that had it before.
+    let has_lid = step.change().values().get(Setting::Lid).is_some();
+    if has_lid || !(built::LISTS && commands.iter_mut().any(absorbs)) {
         commands.push(step);
     }
 }
@@ -96,16 +98,25 @@ fn undo(
     lost: &mut Vec<Lost>,
 ) -> Option<Suggestion> {
     let control = member.control();
-    let (mut undo, mut target) = (control.undo(), lane.lasting_address());
+    let mut undo = control.undo();
+    let (aim, mut target) = match member.is_stranded() {
+        true => (Aim::UndoElsewhere, locator.address_from_elsewhere(lane)),
+        false => (Aim::Undo, lane.lasting_address()),
+    };
     // The route now leads to another node, so only a GUID still means this one.
     if control.outcome() == Some(Ending::OtherNode) && !matches!(target.node, NodeBy::Guid(_)) {
         return None;
     }
-    let old_lids = control.latest().and_then(|end| undo.change.new_lids(end));
-    if let Some(lids) = old_lids.filter(|_| !task.force)
-        && let Ok(vacancy) = locator.vacancy(lane, lids)
+    // What kept ibps from checking the new LIDs will keep it from checking the old ones.
+    let mut is_unchecked = task.force;
+    if let Some(now) = control.latest().or(lane.end()).filter(|_| !task.force)
+        && let Some(lids) = undo.change.new_lids(now)
     {
-        undo.change.lid_vacancy = vacancy;
+        match locator.vacancy(lane, lids) {
+            Ok(Vacancy::Taken) => undo.change.lid_vacancy = Vacancy::Taken,
+            Ok(Vacancy::Free) => is_unchecked = !(now.is_up() || now.is_switch()),
+            _ => is_unchecked = true,
+        }
     }
     let fresh = read_new_peer(locator, lane, member, &undo.change);
     let guard = |change: &Change| match &fresh {
@@ -123,18 +134,14 @@ fn undo(
         .values()
         .get(Setting::MKey)
         .is_some_and(|key| key != 0);
-    // What kept ibps from checking the new LID will keep it from checking the old one.
-    let forces = task.force
+    let forces = is_unchecked
         && values
             .get(Setting::Lid)
             .or(values.get(Setting::Lmc))
             .is_some();
     // With a wait, old rates that no longer train are rolled back in their turn.
     let waits = undo.change.action == Some(Action::Reset) && lane.end()?.is_up();
-    let aim = match member.is_stranded() {
-        true => Aim::UndoElsewhere,
-        false => Aim::Undo,
-    };
+
     let mut step = Suggestion::to_change(aim, target, undo.change, &guard)?;
     (step.forces, step.waits) = (forces, waits);
     Some(step)

@@ -173,6 +173,21 @@ pub(super) fn suggest_clearing(
 pub(super) fn write_glance(page: &mut Page<'_>, port: &Inspected) {
     let link = link_of(page, port, false);
     write_json(page, link);
+    if let Some(read) = closer_look(port) {
+        page.words_of(&read);
+    }
+}
+
+/// The command that shows every count, if a physical one is not 0 at either end.
+fn closer_look(port: &Inspected) -> Option<Suggestion> {
+    let link = port.particulars.as_ref()?;
+    let mut ends = link.far.iter().chain([&link.near]);
+    ends.any(|end| {
+        Counter::PHYSICAL
+            .iter()
+            .any(|&counter| end.counts.is_raised(counter))
+    })
+    .then(|| Suggestion::to_look(Aim::ReadCounts, port.seen.lasting.clone()))
 }
 
 /// A query's row, if a physical count is not 0. Each such count has a line.
@@ -200,9 +215,8 @@ pub(super) fn print_glance(page: &mut Page<'_>, port: &Inspected) {
             link::print_row(page, std::mem::take(&mut label), cell(near), far);
         }
     }
-    if label.is_empty() {
+    if let Some(read) = closer_look(port) {
         let mut note = Text::new();
-        let read = Suggestion::to_look(Aim::ReadCounts, port.seen.lasting.clone());
         page.suggest(&mut note, "See the errors at both ends", &read);
         page.note(note);
     }
