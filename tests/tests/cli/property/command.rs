@@ -38,9 +38,16 @@ pub(super) struct Command {
     pub(super) at_least: Option<usize>,
     pub(super) is_forced: bool,
     pub(super) is_dry_run: bool,
-    pub(super) is_json: bool,
+    /// Whether it is held to rule 6.
+    pub(super) is_verdict: bool,
+
     values: Vec<Value>,
 }
+
+const VALUES: [&str; 10] = [
+    "speed", "espeed", "espeed2", "fdr10", "width", "mtu", "vls", "lid", "lmc", "smlid",
+];
+const STATES: [&str; 6] = ["enable", "on", "disable", "off", "reset", "down"];
 
 pub(super) fn number(word: &str) -> Option<u64> {
     match word.strip_prefix("0x") {
@@ -59,7 +66,8 @@ impl Command {
             at_least: None,
             is_forced: false,
             is_dry_run: false,
-            is_json: false,
+            is_verdict: false,
+
             values: Vec::new(),
         };
         let (mut words, mut operands) = (line.split_whitespace(), Vec::new());
@@ -78,7 +86,7 @@ impl Command {
                 "--at-least" => command.at_least = Some(words.next()?.parse().ok()?),
                 "--force" => command.is_forced = true,
                 "--dry-run" => command.is_dry_run = true,
-                "--json" => command.is_json = true,
+
                 "--problems" | "--counters" | "--links" | "--down" | "query" => {}
                 "peer" => command.target.is_peer = true,
                 "enable" | "on" => command.action = Action::Enable,
@@ -90,14 +98,48 @@ impl Command {
                 "check" | "sm" | "list" | "discover" | "add-smi" | "--help" => {
                     command.action = Action::Look;
                 }
-                "speed" | "espeed" | "espeed2" | "fdr10" | "width" | "mtu" | "vls" | "lid"
-                | "smlid" => command.values.push(Value::parse(word, words.next()?)?),
+                _ if VALUES.contains(&word) => {
+                    command.values.push(Value::parse(word, words.next()?)?)
+                }
                 _ if word.starts_with('-') => return None,
                 _ => operands.push(word),
             }
         }
         command.target.take_operands(&operands)?;
         Some(command)
+    }
+
+    /// Two commands that together ask for the same: the values and then the state, or else a list's
+    /// first ports and then its others.
+    pub(super) fn halves(&self) -> Option<[Self; 2]> {
+        let (mut values, mut state) = (Vec::new(), Vec::new());
+        let mut words = self.line.split_whitespace();
+        while let Some(word) = words.next() {
+            match word {
+                _ if VALUES.contains(&word) => values.extend([word, words.next()?]),
+                "--until" | "--at-least" => state.extend([word, words.next()?]),
+                _ if STATES.contains(&word) || word.starts_with("--wait") => state.push(word),
+                _ => [&mut values, &mut state]
+                    .into_iter()
+                    .for_each(|half| half.push(word)),
+            }
+        }
+        let lines = if self.has_values() && self.action != Action::None {
+            [values.join(" "), state.join(" ")]
+        } else {
+            let is_list = |word: &&str| word.contains(',') && !word.starts_with("0,");
+            let list = self.line.split(' ').find(is_list)?;
+            let halves: [&str; 2] = list.split_once(',')?.into();
+            halves.map(|half| {
+                self.line
+                    .replace(&format!(" {list} "), &format!(" {half} "))
+            })
+        };
+        Some([Self::parse(&lines[0])?, Self::parse(&lines[1])?])
+    }
+
+    pub(super) fn has_word(&self, word: &str) -> bool {
+        self.line.split(' ').any(|own| own == word)
     }
 
     /// Whether it asks for any Set.
@@ -183,21 +225,9 @@ impl Value {
             ("mtu", Some(code)) => Self::Raw(NEIGHBOR_MTU, code),
             ("vls", Some(code)) => Self::Raw(OPERATIONAL_VLS, code),
             ("lid", Some(lid)) => Self::Raw(LID, lid),
+            ("lmc", Some(lmc)) => Self::Raw(LMC, lmc),
             ("smlid", Some(lid)) => Self::Raw(MASTER_SM_LID, lid),
             _ => return None,
         })
     }
-}
-
-/// The commands that an outcome suggests: each runs from `ibps ` to the end of its line.
-pub(super) fn suggestions(outcome: &Outcome) -> Vec<String> {
-    // In JSON, a command is inside a string.
-    let lines = outcome.stdout.lines().filter(|line| !line.starts_with('{'));
-    let lines = lines.chain(outcome.stderr.lines());
-    let commands = lines.filter_map(|line| {
-        let (lead_in, command) = line.rsplit_once("ibps ")?;
-        let is_offered = lead_in.trim().is_empty() || lead_in.ends_with(": ");
-        is_offered.then(|| command.trim_end_matches([')', '.']).to_owned())
-    });
-    commands.collect()
 }

@@ -78,19 +78,18 @@ pub(super) fn judge_clearing(step: &Step, fabric: &Fabric) -> Verdict {
 
 /// A count that was not read never shows as 0, and one that shows is the port's own.
 pub(super) fn judge_reading(step: &Step, fabric: &Fabric, events: &mut Vec<&str>) -> Verdict {
-    if step.command.action != Action::Counters || !step.command.is_json || step.outcome.code == 130
-    {
+    // Over an interval it shows the rise, which is 0.
+    if step.command.action != Action::Counters || step.command.has_word("--interval") {
         return Ok(());
     }
-    let document = serde_json::from_str(&step.outcome.stdout);
-    let document: serde_json::Value = document.map_err(|e| ("bad JSON", e.to_string()))?;
+    let document = &step.document.0;
     let only_port = match &step.meaning.readings[..] {
         [ports] if ports.len() == 1 && !step.was_in_flux && document.get("ports").is_none() => {
             Some(ports[0])
         }
         _ => None,
     };
-    let mut stack = vec![(&document, "")];
+    let mut stack = vec![(document, "")];
     while let Some((value, key)) = stack.pop() {
         stack.extend(
             value

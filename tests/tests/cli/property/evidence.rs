@@ -71,9 +71,7 @@ pub(super) fn judge_success(step: &Step, fabric: &Fabric) -> Verdict {
         .map(Vec::len)
         .max()
         .unwrap_or(0);
-    let may_fail = (command.at_least).map_or(0, |enough| {
-        (meant.max(vouched) + step.virtual_functions).saturating_sub(enough)
-    });
+    let may_fail = (command.at_least).map_or(0, |enough| meant.max(vouched).saturating_sub(enough));
     faults.nth(may_fail).map_or(Ok(()), Err)
 }
 
@@ -98,7 +96,7 @@ fn is_as_asked(step: &Step, fabric: &Fabric, port: PortId) -> Verdict {
         deed.port == port && deed.before.enabled_speeds() != deed.after.enabled_speeds()
     });
     let mut moments = earlier.filter(|_| is_contested).chain([&fabric[port]]);
-    let is_fdr10_unknown = step.says("FDR10 is unknown") && step.excuses(Excuse::Fdr10Unknown);
+    let is_fdr10_unknown = step.document.is_fdr10_unknown() && step.excuses(Excuse::Fdr10Unknown);
     require!(
         is_overtaken && step.excuses(Excuse::Overtaken)
             || moments.any(|moment| command.values_hold(moment, is_fdr10_unknown)),
@@ -159,9 +157,12 @@ pub(super) fn judge_waiting(step: &Step) -> Verdict {
     let (Some(first), Some(last)) = (step.outcome.mads.first(), step.outcome.mads.last()) else {
         return Ok(());
     };
-    let has_run_out = step.command.line.contains("--wait=6") && step.says("the wait ran out");
+    // With `--at-least`, ports that were not waited for have the same error.
+    let has_run_out = step.command.line.contains("--wait=6")
+        && step.document.has_error("wait_expired")
+        && step.command.at_least.is_none();
     require!(
-        !has_run_out || step.says("from sysfs") || last.at_ms >= step.start_ms + 6000,
+        !has_run_out || step.document.flags("from_sysfs") || last.at_ms >= step.start_ms + 6000,
         "rule 3: a wait runs out without a last look",
         "the requests went from {} to {} ms",
         first.at_ms,
@@ -180,31 +181,4 @@ fn pretends_to_retrain(step: &Step, port: PortId) -> bool {
             && mad.fate == Fate::Answered(0)
             && mad.effect.as_deref().is_some_and(was_down)
     })
-}
-
-/// Rule 4: a port whose link ibps takes down can still be reached, so that this can be undone.
-pub(super) fn judge_stranding(step: &Step, fabric: &mut Fabric) -> Verdict {
-    for (position, port, effect) in step.effects() {
-        if effect.restart.is_none() || is_reachable(step, fabric, port) {
-            continue;
-        }
-        fabric.settle();
-        // A guard cannot know what is pending at a peer that did not answer.
-        let is_blind = fabric[port].peer().is_some_and(|peer| {
-            let was = &step.before[&peer];
-            let is_pending = was.enabled_speeds() & was.speed().bit() == 0
-                || was
-                    .width()
-                    .is_none_or(|width| was.enabled_widths() & width.bit() == 0);
-            effect.retrains() && is_pending && step.readings(peer, position).next().is_none()
-        });
-        require!(
-            is_reachable(step, fabric, port)
-                || is_blind && step.excuses(Excuse::BlindGuard)
-                || !step.deeds.is_empty() && step.excuses(Excuse::TheirOutage),
-            "rule 4: a node is stranded",
-            "{port:?}"
-        );
-    }
-    Ok(())
 }

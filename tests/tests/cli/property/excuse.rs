@@ -16,6 +16,7 @@ excuses! {
     ReplyAlone,
     UnseenGuard,
     HiddenRoute,
+    UnseenRoute,
     OutOfSight,
     MovingAddress,
     Contested,
@@ -26,7 +27,7 @@ excuses! {
     CameAndWent,
     BlindGuard,
     TheirOutage,
-    LateRefusal,
+
     TheirBounce,
     OtherPlane,
     SlowNode,
@@ -35,4 +36,23 @@ excuses! {
     LooksLikeOurs,
     RouteMoved,
     CountsAgain,
+    NoCode,
+    StrayKey,
+    BrokenBefore,
+    TheirChange,
+    RejectsUndo,
+    OtherRoute,
+    CutOff,
+}
+
+#[test]
+fn the_docs_give_the_reason_for_each_excuse_and_for_no_other() {
+    let docs = include_str!("../../../../docs/testing.md");
+    let (_, table) = docs.split_once("| Excuse |").expect("a table of excuses");
+    let rows = table.lines().skip(2).take_while(|row| !row.is_empty());
+    let mut listed: Vec<_> = rows.filter_map(|row| row.split('`').nth(1)).collect();
+    let mut known: Vec<_> = Excuse::ALL.iter().map(|e| format!("{e:?}")).collect();
+    listed.sort_unstable();
+    known.sort_unstable();
+    assert_eq!(listed, known);
 }

@@ -4,21 +4,28 @@
 //! that breaks a property is [shrunk](shrink) and printed, ready to be given a name in [`named`].
 //!
 //! `IBPS_CASES` sets the number of cases and `IBPS_FIRST_SEED` the first seed. The tests below share
-//! the seeds out. `IBPS_DENY` names an [`Excuse`] not to accept, and so shows what it is for.
+//! the seeds out. `IBPS_SHOWN` is how many scenes are printed for each property that breaks.
+//! `IBPS_DENY` names an [`Excuse`] not to accept, and so shows what it is for.
 
 mod advice;
 mod case;
 mod command;
 mod counts;
+mod document;
 mod evidence;
 mod excuse;
+mod guards;
 mod invent;
+mod keys;
 mod named;
 mod shrink;
 mod stage;
 mod step;
 mod target;
 mod trouble;
+mod twin;
+mod undo;
+mod verdicts;
 mod words;
 mod writes;
 
@@ -29,9 +36,6 @@ use excuse::Excuse;
 use invent::Theme;
 use step::Broken;
 use words::Words;
-
-/// How many scenes are shrunk and printed for each property that breaks.
-const SHOWN: usize = 3;
 
 fn from_environment(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |value| value.parse().expect("a number"))
@@ -63,7 +67,7 @@ fn run(theme: Theme, floors: &[(&str, u64)]) {
         };
         let seeds = failures.entry(broken.0).or_default();
         seeds.push(seed);
-        if seeds.len() <= SHOWN {
+        if seeds.len() as u64 <= from_environment("IBPS_SHOWN", 3) {
             let scene = shrunk(case.stage.scene, &broken, denied);
             println!("\nSEED {seed}\n{}", Case::report(&scene, denied));
         }
@@ -74,7 +78,7 @@ fn run(theme: Theme, floors: &[(&str, u64)]) {
         println!("BROKEN {} times: {rule}; seeds {some:?}", seeds.len());
     }
     assert!(failures.is_empty(), "broken: {:?}", failures.keys());
-    for &(event, per_thousand) in floors.iter().filter(|_| cases >= 400) {
+    for &(event, per_thousand) in floors.iter().filter(|_| cases >= 200) {
         let count = tally.get(event).copied().unwrap_or(0);
         assert!(count * 1000 >= cases * per_thousand, "too few: {event}");
     }
@@ -84,7 +88,11 @@ fn run(theme: Theme, floors: &[(&str, u64)]) {
 fn one_port() {
     let floors = [
         ("changed", 200),
-        ("disabled and enabled", 50),
+        ("changed a LID", 5),
+        ("undone", 100),
+        ("undone after recabling", 10),
+        ("undone from another host", 10),
+        ("split a refused command", 10),
         ("exit 3", 50),
         ("retrained", 100),
         ("followed a suggestion", 100),
@@ -97,6 +105,7 @@ fn planes_and_keys_for_each_port() {
     let floors = [
         ("changed every plane", 30),
         ("changed with its own key", 30),
+        ("changed with the key of its fabric", 30),
     ];
     run(Theme::PlanesAndKeys, &floors);
 }
@@ -105,6 +114,16 @@ fn planes_and_keys_for_each_port() {
 fn sets_of_ports() {
     let floors = [("changed several", 100), ("exit 3", 50)];
     run(Theme::SetsOfPorts, &floors);
+}
+
+#[test]
+#[ignore = "checks do not yet judge every rail"]
+fn verdicts_on_recorded_hosts() {
+    let floors = [
+        ("failed a broken host", 300),
+        ("passed a healthy host", 150),
+    ];
+    run(Theme::Verdicts, &floors);
 }
 
 #[test]

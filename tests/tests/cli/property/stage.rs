@@ -2,23 +2,28 @@
 //!
 //! | Line | Does |
 //! |---|---|
+//! | `host NAME` | Begins with a [recorded host](scenes::recorded). A label is then a name: `gpu02.mlx5_0` |
 //! | `Switch LABEL GUID PORTS SPEED NAME` | Adds a node. So do `Adapter` and `Router` |
 //! | `planes LABEL GUID COUNT Coupled NAME` | Adds a multi-plane adapter |
 //! | `quirk LABEL WHAT` | Gives it one of the model's [`Quirks`] |
 //! | `counters LABEL WHAT` | The same for its [`Performance`] agent |
 //! | `attach LABEL DEVICE [SMI-DEVICE]` | Makes it an adapter of this host |
 //! | `interface NAME DEVICE NUMBER`, `roce DEVICE`, `virtual-function DEVICE` | Adds one to this host |
+//! | `unprivileged`, `driver DEVICE Unbound`, `pcie DEVICE GENERATION LANES` | Takes something from this host |
 //! | `cable PORT PORT` | Joins them |
 //! | `carries PORT SPEEDS MS [steps-down]` | Says what that cable carries, and how long it trains |
 //! | `lid PORT N`, `lmc PORT N`, `key PORT KEY LEVEL`, `speeds PORT SPEEDS`, `widths PORT MASK` | Sets a value |
-//! | `disable PORT`, `retrain PORT`, `stuck PORT` | Takes a link down |
+//! | `disable PORT`, `retrain PORT`, `pull PORT`, `stuck PORT` | Takes a link down |
 //! | `sm PORT [Dead] [drops-node-records]` | Starts a subnet manager, which sweeps at once |
-//! | `reverts PORT` | Makes that manager put speeds back |
+//! | `reverts PORT`, `sm-hangs PORT` | Makes that manager put speeds back, or do nothing |
 //! | `settle` | Lets time pass until nothing more happens |
+//! | `errors` | Gives every port errors of every kind |
+//! | `move-to LABEL` | Goes on at the host that has this adapter, and no other |
 //! | `swap PORT PORT` | Swaps the far ends of two cables, if each local port then reaches what it did |
 
 use std::collections::BTreeSet;
 
+use super::counts;
 use super::target::exits;
 use super::words::Words;
 use crate::support::*;
@@ -78,6 +83,28 @@ impl Stage {
         let words = &mut Words::of(line);
         match words.word()? {
             "settle" => self.host.fabric.settle(),
+            "host" => {
+                let name = words.word()?;
+                let (_, make) = scenes::recorded::HEALTHY
+                    .iter()
+                    .find(|scene| scene.0 == name)?;
+                self.host = make();
+            }
+            "unprivileged" => self.host.is_root = false,
+            verb @ ("driver" | "pcie") => {
+                let name = words.word()?;
+                let pci = &mut self.host.devices.iter_mut().find(|d| d.name == name)?.pci;
+                match verb {
+                    "driver" => pci.driver = words.one_of(&[Driver::Unbound, Driver::CoreOnly])?,
+                    _ => (pci.link.generation, pci.link.lanes) = (words.number()?, words.number()?),
+                }
+            }
+            "errors" => counts::sow(&mut self.host.fabric),
+            "move-to" => {
+                let node = self.node(words.word()?)?;
+                self.host = Host::new(std::mem::take(&mut self.host.fabric));
+                self.host.attach("mlx4_0", node);
+            }
             verb @ ("Switch" | "Adapter" | "Router" | "planes") => self.add_node(verb, words)?,
             verb @ ("attach" | "interface" | "roce" | "virtual-function") => {
                 self.add_to_host(verb, words)?;
@@ -102,8 +129,16 @@ impl Stage {
                 alter_port(&mut self.host.fabric, verb, port, words)?;
             }
         }
-        let unlabelled = self.host.fabric.nodes().skip(self.labels.len());
-        (self.labels).extend(unlabelled.map(|node| format!("node{}", node.0)));
+        for node in self.host.fabric.nodes().skip(self.labels.len()) {
+            let name = String::from_utf8_lossy(&self.host.fabric[node].description);
+            let label = name.replace([' ', '/'], ".");
+            let is_free = !label.is_empty() && self.node(&label).is_none();
+            self.labels.push(if is_free {
+                label
+            } else {
+                format!("node{}", node.0)
+            });
+        }
         words.end()
     }
 
@@ -178,6 +213,7 @@ impl Stage {
 fn add_quirk(quirks: &mut Quirks, words: &mut Words) -> Option<()> {
     match words.word()? {
         "silent-vendor-attribute" => quirks.silent_vendor_attribute = true,
+        "silent" => quirks.silent = true,
         "no-loopback" => quirks.no_loopback = true,
         "stale-set-reply" => quirks.stale_set_reply = true,
         "no-set-reply" => quirks.no_set_reply = true,
@@ -225,6 +261,7 @@ fn alter_port(fabric: &mut Fabric, verb: &str, port: PortId, words: &mut Words) 
         "speeds" => fabric[port].enable_speeds(words.speeds()?),
         "widths" => fabric[port].set(LINK_WIDTH_ENABLED, words.number()?),
         "disable" => fabric.disable(port),
+        "pull" => fabric.pull(port),
         "retrain" => fabric.retrain(port),
         "stuck" => {
             fabric[port].peer()?;
@@ -237,9 +274,12 @@ fn alter_port(fabric: &mut Fabric, verb: &str, port: PortId, words: &mut Words) 
             }
             manager.drops_node_records = words.has("drops-node-records");
         }
-        "reverts" => {
+        "reverts" | "sm-hangs" => {
             let manager = fabric.managers.iter_mut().find(|sm| sm.port == port)?;
-            manager.reverts_speeds = true;
+            match verb {
+                "reverts" => manager.reverts_speeds = true,
+                _ => manager.health = Health::Frozen,
+            }
         }
         _ => return None,
     }

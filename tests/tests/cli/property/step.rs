@@ -1,13 +1,15 @@
 //! One command that has run, with all that is needed to judge it.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::command::Command;
+use super::document::Document;
 use super::excuse::Excuse;
 use super::target::{Exit, Meaning, exits};
 use super::trouble::{Deed, Trouble};
+use super::verdicts::Truth;
 use crate::support::*;
 
 /// A property that does not hold: its name, and the particulars.
@@ -29,20 +31,23 @@ pub(super) use require;
 pub(super) struct Step {
     pub(super) command: Command,
     pub(super) outcome: Outcome,
+    pub(super) document: Document,
     pub(super) start_ms: u64,
     pub(super) trouble: Trouble,
     pub(super) deeds: Vec<Deed>,
     pub(super) exits: Vec<Exit>,
+    /// See [`Target::choices`](super::target::Target::choices).
+    pub(super) choices: [Vec<PortId>; 2],
     /// What the target meant at the start.
     pub(super) meaning: Meaning,
     /// What it meant when a remote port was first read, and when the first Set left.
     pub(super) later_meaning: Meaning,
-    /// Every cabled port, and every port that was meant, at the start.
+    /// Every port that is cabled, has a LID or was meant, at the start.
     pub(super) before: BTreeMap<PortId, Port>,
     /// Whether links, LIDs or routes could change under it by no act of its own.
     pub(super) was_in_flux: bool,
-    /// How many Active virtual functions it means. They have no exit, but count for `--at-least`.
-    pub(super) virtual_functions: usize,
+    /// For a verdict, what it should find.
+    pub(super) truth: Option<Truth>,
     /// The counts that it cleared.
     pub(super) cleared: Vec<(PortId, Counter)>,
     denied: Option<Excuse>,
@@ -54,11 +59,17 @@ impl Step {
         command: Command,
         trouble: Trouble,
         denied: Option<Excuse>,
-    ) -> Self {
-        let (exits, fabric) = (exits(host), &mut host.fabric);
+    ) -> Result<Self, Broken> {
+        let exits = exits(host);
+        let senders: Vec<_> = exits.iter().filter(|e| e.opens).map(|e| e.port).collect();
+        let truth = command.is_verdict.then(|| Truth::of(host, &senders));
+        let fabric = &mut host.fabric;
         let meaning = command.target.meaning(fabric, &exits);
+        let choices = command.target.choices(fabric, &exits);
         let is_kept = |port: &PortId| {
-            fabric[*port].peer().is_some() || meaning.readings.iter().any(|r| r.contains(port))
+            fabric[*port].peer().is_some()
+                || fabric.end_port(*port) == *port
+                || meaning.readings.iter().any(|r| r.contains(port))
         };
         let before = fabric.ports().filter(is_kept);
         let before = before.map(|port| (port, fabric[port].clone())).collect();
@@ -74,15 +85,16 @@ impl Step {
                 slot.borrow_mut().readings.extend(readings);
             });
         }
-        let means_all = command.target.destination == "all" && !command.is_change();
-        let has_function = host.devices.iter().any(|device| device.name == "mlx5_9");
-        let outcome = host.run(&command.line);
+
+        let outcome = host.run(&format!("{} --json", command.line));
         let deeds = trouble.end(host);
-        Self {
+        Ok(Self {
+            document: Document::of(&outcome)?,
+            choices,
             was_in_flux: is_settling || !deeds.is_empty(),
             start_ms: host.fabric.now_ms() - outcome.elapsed_ms,
             later_meaning: later.take(),
-            virtual_functions: usize::from(means_all && has_function),
+            truth,
             cleared: std::mem::take(&mut host.fabric.cleared),
             command,
             outcome,
@@ -92,7 +104,7 @@ impl Step {
             meaning,
             before,
             denied,
-        }
+        })
     }
 
     pub(super) fn excuses(&self, excuse: Excuse) -> bool {
@@ -137,8 +149,28 @@ impl Step {
         (self.deeds.iter()).any(|deed| nodes.contains(&Some(deed.port.node)))
     }
 
-    pub(super) fn says(&self, phrase: &str) -> bool {
-        self.outcome.stdout.contains(phrase) || self.outcome.stderr.contains(phrase)
+    /// The end ports that SMPs from `starts` could reach at the start, if the ports `cut` had no link.
+    pub(super) fn subnet_at_start(
+        &self,
+        fabric: &Fabric,
+        starts: impl IntoIterator<Item = PortId>,
+        cut: &[PortId],
+    ) -> BTreeSet<PortId> {
+        let mut found = BTreeSet::from_iter(starts);
+        loop {
+            let links = self.before.iter().filter(|(_, port)| port.is_up());
+            let far_ends = links.filter_map(|(&near, port)| {
+                let far = port
+                    .peer()
+                    .filter(|far| !cut.contains(far) && !cut.contains(&near))?;
+                (found.contains(&fabric.end_port(near))).then(|| fabric.end_port(far))
+            });
+            let new: Vec<_> = far_ends.filter(|far| !found.contains(far)).collect();
+            if new.is_empty() {
+                return found;
+            }
+            found.extend(new);
+        }
     }
 }
 

@@ -34,6 +34,8 @@ pub(super) struct Exit {
     pub(super) names: Vec<(String, u8)>,
     pub(super) interface: Option<String>,
     pub(super) opens: bool,
+    /// Whether `all` means it, which a function that manages NVLink is not.
+    pub(super) is_rail: bool,
 }
 
 /// What an address means at one moment.
@@ -49,7 +51,7 @@ pub(super) struct Meaning {
 
 pub(super) fn exits(host: &Host) -> Vec<Exit> {
     let mut exits = Vec::new();
-    for device in &host.devices {
+    for device in host.devices.iter().filter(|device| host.is_present(device)) {
         for local in device.ports.iter().filter(|port| port.smi == Smi::Works) {
             let own = (device.name.clone(), local.port.number);
             let parent = device.parent.clone().map(|parent| (parent, 1));
@@ -60,7 +62,8 @@ pub(super) fn exits(host: &Host) -> Vec<Exit> {
                 port: local.port,
                 interface: interface.map(|interface| interface.name.clone()),
                 names: parent.into_iter().chain([own]).collect(),
-                opens: local.open_error.is_none(),
+                opens: host.is_root && local.open_error.is_none(),
+                is_rail: device.function == Function::Physical,
             });
         }
     }
@@ -108,10 +111,10 @@ impl Target {
     }
 
     /// One for each port that is named, one for each peer, and for a list one to find the node.
-    pub(super) fn most_surveys(&self) -> u32 {
+    pub(super) fn most_surveys(&self, ports: u8) -> u32 {
         let named = match self.numbers.as_deref() {
             None => 1,
-            Some([]) => 8,
+            Some([]) => ports.into(),
             Some(numbers) => numbers.len() as u32,
         };
         (named << u32::from(self.is_peer)) + u32::from(named > 1)
@@ -125,7 +128,26 @@ impl Target {
         })
     }
 
+    /// The local ports that `-C`, `-P` and a path's first hop leave, and those that it names itself.
+    pub(super) fn choices(&self, fabric: &Fabric, exits: &[Exit]) -> [Vec<PortId>; 2] {
+        let first_hop = self.destination.split(',').nth(1);
+        let is_first_hop =
+            |port: &PortId| first_hop.is_none_or(|hop| hop.parse() == Ok(port.number));
+        let permitted = exits.iter().filter(|exit| self.permits(exit));
+        let permitted = permitted.map(|exit| exit.port).filter(is_first_hop);
+
+        let near = Self {
+            is_peer: false,
+            ..self.clone()
+        };
+        let mut named = near.meaning(fabric, exits).readings.concat();
+        let is_local = |port: &PortId| exits.iter().any(|exit| exit.port == *port);
+        named.retain(|port| self.kind != Kind::Name && first_hop.is_none() && is_local(port));
+        [permitted.collect(), named]
+    }
+
     pub(super) fn meaning(&self, fabric: &Fabric, exits: &[Exit]) -> Meaning {
+        let is_local = |port: PortId| exits.iter().any(|exit| exit.port == port);
         let exits: Vec<_> = exits.iter().filter(|exit| self.permits(exit)).collect();
         let mut meaning = Meaning::default();
         if self.is_by_sight() {
@@ -146,7 +168,19 @@ impl Target {
         }
         for ports in &mut meaning.readings {
             if self.is_peer {
-                *ports = ports.iter().filter_map(|&p| fabric[p].peer()).collect();
+                // A remote multi-plane port is one cable, with a peer in each plane.
+                let planes = |&port: &PortId| {
+                    if is_local(port) {
+                        vec![port]
+                    } else {
+                        fabric.planes_of(port)
+                    }
+                };
+                *ports = ports
+                    .iter()
+                    .flat_map(planes)
+                    .filter_map(|p| fabric[p].peer())
+                    .collect();
             }
             ports.sort();
             ports.dedup();
@@ -165,7 +199,9 @@ impl Target {
                     .is_none_or(|all| all.is_empty() || all.contains(&n))
             };
             let names = |(device, n): &(String, u8)| word == device && has(*n);
-            word == "all" || exit.interface.as_deref() == Some(word) || exit.names.iter().any(names)
+            word == "all" && exit.is_rail
+                || exit.interface.as_deref() == Some(word)
+                || exit.names.iter().any(names)
         };
         exits
             .iter()

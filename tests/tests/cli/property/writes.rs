@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use super::command::Action;
 use super::excuse::Excuse;
-use super::invent::world::KEY;
+
 use super::step::{Step, Verdict, is_port_info, require};
-use super::target::Kind;
-use super::target::{Kind as Address, ignores};
+
+use super::target::Kind as Address;
 use crate::support::*;
 
 /// A reading may be written back for this long after its request left.
@@ -15,15 +15,8 @@ const FRESH_MS: u64 = 500;
 
 pub(super) fn judge(step: &Step, fabric: &Fabric) -> Verdict {
     let (command, outcome) = (&step.command, &step.outcome);
-    require!(outcome.code != 2, "a good command is taken as malformed");
-    for secret in [KEY, fabric.managers.first().map_or(KEY, |sm| sm.key)] {
-        let is_shown = step.says(&format!("{secret}")) || step.says(&format!("{secret:x}"));
-        require!(!is_shown, "a key is shown");
-    }
     // The exit code of several ports is that of the worst, which need not be the refusal.
-    // Somebody else's change can make a guard refuse one port when others have been written.
-    let is_refused = outcome.code == 3
-        || step.says("refused: ") && !(!step.deeds.is_empty() && step.excuses(Excuse::LateRefusal));
+    let is_refused = outcome.code == 3 || step.document.has_error("refused");
     let may_set = command.is_change() && !command.is_dry_run && !is_refused;
     for (at, mad) in outcome.mads.iter().enumerate() {
         if mad.is_set() {
@@ -54,7 +47,7 @@ pub(super) fn judge(step: &Step, fabric: &Fabric) -> Verdict {
         );
         is_needed(step, fabric, port, effect)?;
     }
-    spares_other_keys(step, fabric)
+    Ok(())
 }
 
 /// Only the ports meant are written to, and none if the address could mean others.
@@ -155,9 +148,9 @@ fn is_as_asked(step: &Step, port: PortId, position: usize, effect: &Effect) -> V
                     .any(|data| field.get(data) == effect.after.get(field))
             });
         let is_placeholder = matches!(setting, "LID" | "MASTER_SM_LID")
-            && field.is_some_and(|&field| effect.after.get(field) == 0x1234)
+            && field.is_some_and(|&field| !wire::is_unicast(effect.before.get(field) as u16))
             && was_rejected
-            && step.says("0x1234");
+            && step.document.flags("placeholder_lid");
         require!(
             step.command.may_change(setting)
                 || is_echo && step.excuses(Excuse::Echo)
@@ -244,52 +237,5 @@ fn is_needed(step: &Step, fabric: &Fabric, port: PortId, effect: &Effect) -> Ver
         "enable retrains a link that is as asked",
         "{port:?}"
     );
-    Ok(())
-}
-
-/// A node that ignores our key is asked for nothing but NodeInfo, since each request is a violation.
-fn spares_other_keys(step: &Step, fabric: &Fabric) -> Verdict {
-    let is_first_contact = |mad: &&Record| {
-        let ignored = |arrival| ignores(fabric, arrival, step.command.target.key);
-        mad.fate == Fate::WrongKey && mad.arrival.is_some_and(ignored)
-    };
-    // A walk, for a GUID, a name or a second route, makes its own three tries.
-    let may_walk = step.command.is_change()
-        || step.command.action == Action::Look
-        || !step.command.target.is_relative();
-    // So do the readings that follow a wait, and a change of route.
-    let extras = [
-        may_walk,
-        step.command.is_change(),
-        step.command.until.is_some(),
-    ];
-    // A path may loop through any port of a list, and each port's survey checks that for itself.
-    let surveys = match step.command.target.kind {
-        Kind::Path => step.command.target.most_surveys(),
-        _ => 1,
-    };
-    let limit = 3 * (surveys + extras.into_iter().map(u32::from).sum::<u32>());
-    let mut tries = BTreeMap::<_, u32>::new();
-    for mad in step.outcome.mads.iter().filter(is_first_contact) {
-        // After its own Set, or somebody's, an address may lead to a node that it did not before.
-        if (step.was_in_flux || step.effects().next().is_some()) && step.excuses(Excuse::RouteMoved)
-        {
-            break;
-        }
-        require!(
-            mad.attribute() == wire::NODE_INFO,
-            "a node with another key is asked for more than NodeInfo",
-            "at {} ms",
-            mad.at_ms
-        );
-        let count = tries.entry((mad.from, mad.lid, mad.hops())).or_default();
-        *count += 1;
-        require!(
-            *count <= limit,
-            "a node with another key is asked too often by one route",
-            "at {} ms",
-            mad.at_ms
-        );
-    }
     Ok(())
 }

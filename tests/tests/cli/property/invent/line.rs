@@ -71,6 +71,7 @@ pub(crate) fn aim(random: &mut Rng, host: &Host, theme: Theme) -> Aim {
     let subject = fabric[port].peer().filter(|_| is_peer).unwrap_or(port);
     let key = match fabric[fabric.end_port(subject)].get(M_KEY) {
         _ if one_in(random, 6) => String::new(),
+        0 if random.bool() => String::new(),
         0 => format!("-y {KEY:#x}"),
         key => format!("-y {key:#x}"),
     };
@@ -148,11 +149,11 @@ pub(crate) fn line(random: &mut Rng, fabric: &Fabric, theme: Theme, aim: &Aim) -
             ),
             2 => format!("{target} check --interval 1"),
             3 => target.clone(),
-            4 => format!("{target} counters"),
+
             5 => format!("{target} counters --interval 1"),
             6 => format!("{target} counters clear --dry-run"),
             7..11 => format!("{target} counters clear"),
-            _ => format!("{target} counters --json"),
+            _ => format!("{target} counters"),
         };
     }
     let actions = [
@@ -170,11 +171,11 @@ pub(crate) fn line(random: &mut Rng, fabric: &Fabric, theme: Theme, aim: &Aim) -
             [3, 6, 6][kind]
         };
         if one_in(random, odds) || is_needed {
-            let words = value(random, kind, &fabric[aim.port]);
+            let words = value(random, kind, fabric, aim.port);
             // A new LID can end the reading back, and then nothing shows an ignored state.
             let ignored = &fabric[aim.port.node].quirks.ignored;
             let hides = !action.is_empty() && ignored.contains(&PORT_PHYSICAL_STATE);
-            if !(words.starts_with("lid") && (hides || aim.is_set)) {
+            if !(words.starts_with("lid") && hides) {
                 line += &format!(" {words}");
                 has_value = true;
             }
@@ -197,7 +198,8 @@ pub(crate) fn line(random: &mut Rng, fabric: &Fabric, theme: Theme, aim: &Aim) -
 }
 
 /// A speed, a width or some other field.
-fn value(random: &mut Rng, kind: usize, port: &Port) -> String {
+fn value(random: &mut Rng, kind: usize, fabric: &Fabric, port: PortId) -> String {
+    let port = &fabric[port];
     let mut speed = pick(random, Speed::ALL);
     if random.bool() {
         speed = Speed::best(port.supported_speeds() & speed.and_below()).unwrap_or(speed);
@@ -210,8 +212,14 @@ fn value(random: &mut Rng, kind: usize, port: &Port) -> String {
         (1, 0..3) => format!("width {}", random.u8(1..5)),
         (1, 3) => "width max".into(),
         (1, _) => format!("width {}x", pick(random, &[1, 2, 4])),
-        (_, 0..3) => format!("mtu {}", random.u8(1..6)),
-        (_, 3..6) => format!("vls {}", random.u8(1..6)),
+        (_, 0 | 1) => format!("mtu {}", random.u8(1..6)),
+        (_, 2 | 3) => format!("vls {}", random.u8(1..6)),
+        (_, 4) => format!("lmc {}", random.u8(..4)),
+        // One that is taken, or next to one.
+        (_, 5 | 6) => {
+            let other = pick(random, &fabric.ports().collect::<Vec<_>>());
+            format!("lid {}", (fabric.lid(other) + random.u16(..3)).max(1))
+        }
         _ => format!("lid {}", random.u16(500..20_000)),
     }
 }

@@ -43,12 +43,18 @@ pub(crate) fn generate(random: &mut Rng, theme: Theme, stage: &mut Stage) {
     for switches in &subnets {
         if !one_in(random, 4) {
             manage(random, stage, switches);
+        } else if random.bool() {
+            leave_stale_lids(random, stage, switches);
         }
     }
     if has_planes {
         add_planes(random, stage);
     }
-    protect(random, stage, theme);
+    if one_in(random, if theme == Theme::PlanesAndKeys { 2 } else { 8 }) {
+        protect_fabric(random, stage);
+    } else {
+        protect_nodes(random, stage, theme);
+    }
     wear(random, stage);
     let homes: Vec<_> = (stage.host.fabric.managers.iter().map(|sm| sm.port)).collect();
     for home in homes.into_iter().filter(|_| one_in(random, 12)) {
@@ -59,12 +65,25 @@ pub(crate) fn generate(random: &mut Rng, theme: Theme, stage: &mut Stage) {
 /// The scene gives each LID, so that an address keeps its meaning when other nodes are cut away.
 fn manage(random: &mut Rng, stage: &mut Stage, switches: &[NodeId]) {
     let home = pick(random, switches).port(0);
-    for (end, lid) in stage.host.fabric.subnet(home).into_iter().zip(1..) {
-        stage.set(format!("lid {} {lid}", stage.name(end)));
+    let lmc = pick(random, &[0, 0, 0, 0, 1, 2]);
+    for (end, place) in stage.host.fabric.subnet(home).into_iter().zip(1..) {
+        stage.set(format!("lid {} {}", stage.name(end), place << lmc));
+        if lmc != 0 && end.number != 0 {
+            stage.set(format!("lmc {} {lmc}", stage.name(end)));
+        }
     }
     let health = pick(random, &["", "", " Dead"]);
     let records = ["", " drops-node-records"][usize::from(one_in(random, 8))];
     stage.set(format!("sm {}{health}{records}", stage.name(home)));
+}
+
+/// With no manager, some ports may still have a LID, such as the placeholder of an earlier change.
+fn leave_stale_lids(random: &mut Rng, stage: &mut Stage, switches: &[NodeId]) {
+    let ends = stage.host.fabric.subnet(switches[0].port(0));
+    let first = pick(random, &[1, 0x1234]);
+    for (end, lid) in (ends.into_iter().filter(|_| one_in(random, 3))).zip(first..) {
+        stage.set(format!("lid {} {lid}", stage.name(end)));
+    }
 }
 
 /// A local multi-plane adapter and a remote one, with a switch or two in each plane.
@@ -192,8 +211,25 @@ fn add_quirks(random: &mut Rng, stage: &mut Stage, label: &str) {
     add(random.bool(), "rejects-other-port");
 }
 
+/// Gives the common key to one of the host's fabrics. Its manager may not have reached this host.
+fn protect_fabric(random: &mut Rng, stage: &mut Stage) {
+    let (exits, fabric) = (exits(&stage.host), &stage.host.fabric);
+    let planes = fabric.planes_of(exits[random.usize(..exits.len())].port);
+    let mut ends: Vec<_> = planes
+        .iter()
+        .flat_map(|&plane| fabric.subnet(plane))
+        .collect();
+    if one_in(random, 3) {
+        ends.retain(|&end| exits.iter().all(|exit| exit.port != end));
+    }
+    let level = random.u64(..4);
+    for end in ends {
+        stage.set(format!("key {} {KEY:#x} {level}", stage.name(end)));
+    }
+}
+
 /// Gives some nodes the common key, or many ports a key of their own.
-fn protect(random: &mut Rng, stage: &mut Stage, theme: Theme) {
+fn protect_nodes(random: &mut Rng, stage: &mut Stage, theme: Theme) {
     let is_per_port = one_in(random, if theme == Theme::PlanesAndKeys { 2 } else { 16 });
     for node in stage.host.fabric.nodes() {
         if !one_in(random, if is_per_port { 2 } else { 8 }) {
@@ -240,7 +276,10 @@ fn wear(random: &mut Rng, stage: &mut Stage) {
                 stage.set(format!("carries {name} ..{top:?} {ms}{steps}"));
                 stage.set(format!("retrain {name}"));
             }
-            5..7 => stage.set(format!("widths {name} {}", random.u64(1..=2))),
+            5..7 => {
+                let mask = random.u64(1..=2) & fabric[port].get(LINK_WIDTH_SUPPORTED);
+                stage.set(format!("widths {name} {}", mask.max(1)));
+            }
             7..12 => stage.set(format!("carries {name} ..Xdr {ms}")),
             12 if fabric[port].peer().is_some() => stage.set(format!("stuck {name}")),
             // It carries the speed at which it runs, and no other.
@@ -251,6 +290,18 @@ fn wear(random: &mut Rng, stage: &mut Stage) {
         }
     }
     stage.set("settle".into());
+}
+
+/// A line that takes the operator to another host, which has one cable.
+pub(super) fn other_host(random: &mut Rng, stage: &Stage) -> Option<String> {
+    let (host, fabric) = (&stage.host, &stage.host.fabric);
+    let is_fit = |&node: &NodeId| {
+        (fabric[node].kind, fabric[node].port_count()) == (Kind::Adapter, 1)
+            && fabric[node.port(1)].peer().is_some()
+            && host.devices.iter().all(|device| device.node != node)
+    };
+    let nodes: Vec<_> = fabric.nodes().filter(is_fit).collect();
+    Some(format!("move-to {}", stage.label(random.choice(nodes)?)))
 }
 
 /// A line that swaps two cables of one subnet's switches.

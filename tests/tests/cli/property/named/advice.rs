@@ -300,3 +300,33 @@ fn a_suggestion_is_not_refused_for_a_second_port_that_a_key_hides() {
         ",
     );
 }
+
+#[test]
+fn json_lists_the_command_that_shows_errors() {
+    holds(
+        "
+        Switch sw1 0x100 8 Hdr leaf1
+        Adapter ca1 0x600 1 Edr here mlx5_0
+        attach ca1 mlx5_0
+        cable ca1/1 sw1/6
+        retrain ca1/1
+        settle
+        also-as-text
+        $ mlx5_0/1
+        ",
+    );
+}
+
+#[test]
+fn json_lists_the_remedy_for_each_local_port() {
+    holds(
+        "
+        Adapter ca1 0x500 2 Hdr here mlx5_0
+        attach ca1 mlx5_0
+        disable ca1/1
+        also-as-text
+        $ 8 2
+        exit 1
+        ",
+    );
+}

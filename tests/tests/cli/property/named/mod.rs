@@ -2,8 +2,10 @@
 
 mod addresses;
 mod advice;
+mod keys;
 mod sets;
 mod success;
+mod undo;
 
 use super::case::Case;
 

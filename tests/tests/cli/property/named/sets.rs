@@ -224,3 +224,37 @@ fn a_switch_with_another_key_is_asked_little_for_every_peer() {
         ",
     );
 }
+
+#[test]
+fn a_placeholder_is_not_the_lid_of_a_port_that_the_walk_missed() {
+    holds(
+        "
+        Switch sw1 0x100 8 Hdr leaf1
+        Adapter ca1 0x600 1 Edr here mlx5_0
+        attach ca1 mlx5_0
+        cable ca1/1 sw1/6
+        quirk ca1 without-lid Insists
+        lid sw1/0 0x1234
+        key sw1/0 0x5eed5eed5eed 2
+        $ mlx5_0/1 mtu 3
+        exit 0
+        ",
+    );
+}
+
+#[test]
+fn a_plane_of_this_host_is_retrained_once_by_name() {
+    holds(
+        "
+        planes near 0xc800 2 Independent here mlx5_8
+        Switch sw1 0x100 8 Xdr leaf1
+        Switch sw2 0x200 8 Xdr leaf2
+        cable near/1 sw1/1
+        cable near/2 sw2/1
+        attach near mlx5_8 smi0
+        quirk near lags 50
+        $ -N here reset
+        exit 0
+        ",
+    );
+}

@@ -185,7 +185,7 @@ fn at_least_one_port_of_a_name_is_enough() {
 }
 
 #[test]
-fn a_virtual_function_beside_a_dead_rail() {
+fn a_virtual_function_does_not_stand_in_for_a_dead_rail() {
     holds(
         "
         virtual-function mlx5_9
@@ -243,7 +243,7 @@ fn a_redirect_at_an_adapter_on_two_subnets_leads_to_its_own_counts() {
         lid ca1/2 7
         sm sw1/0
         sm sw2/0
-        $ mlx5_0/2 counters --json
+        $ mlx5_0/2 counters
         $ all counters clear
         ",
     );

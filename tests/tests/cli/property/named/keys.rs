@@ -1,0 +1,39 @@
+//! Scenes about where a key goes.
+
+use super::holds;
+
+#[test]
+fn a_list_of_local_ports_chooses_none_of_them() {
+    holds(
+        "
+        Switch sw1 0x100 8 Xdr leaf1
+        Switch sw2 0x200 8 Hdr leaf2
+        Adapter ca1 0x600 2 Edr here mlx5_0
+        attach ca1 mlx5_0
+        cable ca1/1 sw1/8
+        cable ca1/2 sw2/4
+        $ -y 0x5eed5eed5eed -D 0 1-2
+        exit 0
+        $ -y 0x5eed5eed5eed -G 0x600 all
+        exit 0
+        ",
+    );
+}
+
+#[test]
+fn a_port_does_not_become_the_only_one_by_the_disable_of_another() {
+    holds(
+        "
+        Switch sw1 0x100 8 Xdr leaf1
+        Switch sw2 0x200 8 Hdr leaf2
+        Adapter ca1 0x600 2 Edr here mlx5_0
+        attach ca1 mlx5_0
+        cable ca1/1 sw1/8
+        cable ca1/2 sw2/4
+        quirk ca1 without-lid Insists
+        lid ca1/1 6
+        $ -y 0x5eed5eed5eed -G 0x600 2,1 off
+        exit 0
+        ",
+    );
+}

@@ -1,0 +1,136 @@
+//! Scenes about the way back.
+
+use super::holds;
+
+#[test]
+fn a_lid_is_put_back_at_a_port_that_was_retrained() {
+    holds(
+        "
+        Switch sw1 0x100 8 Hdr leaf1
+        Adapter ca1 0x600 1 Edr here mlx5_0
+        attach ca1 mlx5_0
+        cable ca1/1 sw1/6
+        lid ca1/1 3
+        $ 3 1 down lid 11940
+        exit 0
+        undo
+        ",
+    );
+}
+
+#[test]
+fn an_lmc_is_put_back_at_a_port_with_no_link() {
+    holds(
+        "
+        Adapter ca1 0x300 2 Ndr here mlx5_0
+        attach ca1 mlx5_0
+        lid ca1/1 12
+        lmc ca1/1 1
+        $ 12 1 lmc 0
+        exit 0
+        undo
+        ",
+    );
+}
+
+#[test]
+fn a_lid_that_only_some_planes_had_is_put_back() {
+    holds(
+        "
+        planes near 0xc800 4 Independent here mlx5_8
+        lid near/2 5
+        lid near/3 5
+        Switch sw1 0x500 8 Xdr leaf1
+        cable near/2 sw1/1
+        Switch sw2 0x700 8 Xdr leaf2
+        cable near/3 sw2/1
+        attach near mlx5_8 smi0
+        $ mlx5_8/1 lid 15
+        undo
+        ",
+    );
+}
+
+#[test]
+fn an_undo_goes_by_path_behind_a_switch_that_kept_silent() {
+    holds(
+        "
+        Switch sw1 0x100 8 Hdr leaf1
+        Adapter ca1 0x600 1 Edr here mlx5_0
+        attach ca1 mlx5_0
+        cable ca1/1 sw1/6
+        Adapter ca2 0x500 1 Edr n2 mlx5_0
+        cable ca2/1 sw1/4
+        key sw1/0 0x5eed5eed5eed 3
+        $ -D 0,1,4 1 speed Sdr
+        exit 0
+        undo
+        ",
+    );
+}
+
+#[test]
+fn a_local_plane_is_reached_by_its_guid_and_number() {
+    holds(
+        "
+        planes near 0xc800 2 Independent here mlx5_8
+        Switch sw1 0x100 8 Xdr leaf1
+        Switch sw2 0x200 8 Xdr leaf2
+        cable near/1 sw1/1
+        cable near/2 sw2/1
+        attach near mlx5_8 smi0
+        $ -D 0,2,1 2 mtu 3
+        exit 0
+        undo
+        ",
+    );
+}
+
+#[test]
+fn a_forced_disable_is_undone_through_the_other_local_port() {
+    holds(
+        "
+        Switch sw1 0x900 8 Ndr leaf1
+        Adapter ca1 0xc00 2 Ndr here mlx5_0
+        attach ca1 mlx5_0
+        cable ca1/1 sw1/8
+        cable ca1/2 sw1/4
+        $ -y 0x5eed5eed5eed -D 0,2,4 2 peer off --force
+        undo
+        ",
+    );
+}
+
+#[test]
+fn a_forced_disable_is_not_undone_by_the_path_that_it_cut() {
+    holds(
+        "
+        Switch sw1 0x100 8 Hdr leaf1
+        Adapter ca1 0x600 1 Edr here mlx5_0
+        attach ca1 mlx5_0
+        cable ca1/1 sw1/6
+        $ -y 0x5eed5eed5eed -D 0,1,6 1 disable --force
+        undo
+        ",
+    );
+}
+
+#[test]
+fn a_fence_is_undone_from_another_host() {
+    holds(
+        "
+        Switch sw1 0x100 8 Hdr leaf1
+        Adapter ca1 0x600 1 Edr here mlx5_0
+        attach ca1 mlx5_0
+        cable ca1/1 sw1/6
+        Adapter ca2 0x500 1 Edr n2 mlx5_0
+        cable ca2/1 sw1/4
+        Adapter ca3 0x700 1 Edr admin mlx4_0
+        cable ca3/1 sw1/5
+        $ -C mlx5_0 -N n2 peer disable
+        exit 0
+        move-to ca3
+        undo
+        ",
+    );
+}

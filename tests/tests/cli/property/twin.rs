@@ -1,0 +1,48 @@
+//! The oracle reads JSON. A twin of the world runs each command as text, which must agree.
+
+use super::keys;
+use super::stage::Stage;
+use super::step::{Step, Verdict, require};
+use super::trouble::Trouble;
+use crate::support::*;
+
+pub(super) struct Twin {
+    pub(super) stage: Stage,
+    pub(super) trouble: Trouble,
+}
+
+impl Twin {
+    pub(super) fn judge(&mut self, step: &Step) -> Verdict {
+        let host = &mut self.stage.host;
+        let outcome = host.run(&step.command.line);
+        std::mem::take(&mut self.trouble).end(host);
+        let sets = |outcome: &Outcome| -> Vec<_> {
+            let sets = outcome.sets().into_iter();
+            // What comes before holds the transaction id.
+            sets.map(|set| (set.from, set.mad[16..].to_vec())).collect()
+        };
+        require!(
+            outcome.code == step.outcome.code && sets(&outcome) == sets(&step.outcome),
+            "a command does something else without --json",
+            "{outcome:?}"
+        );
+        keys::judge_output(&outcome, &host.fabric)?;
+        let lines = || outcome.stdout.lines().chain(outcome.stderr.lines());
+        let mut offers = lines().filter_map(|line| {
+            let (lead_in, words) = line.rsplit_once("ibps ")?;
+            (lead_in.trim().is_empty() || lead_in.ends_with(": ")).then_some(words)
+        });
+        let is_listed = |offer: &str| step.document.suggestions().any(|(_, words)| words == offer);
+        require!(
+            offers.all(is_listed),
+            "the text suggests a command that the JSON lacks",
+            "{outcome:?}"
+        );
+        require!(
+            (step.document.undo()).all(|words| lines().any(|line| line.ends_with(words))),
+            "rule 8: the text lacks an undo",
+            "{outcome:?}"
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,236 @@
+//! Rule 8: every change has an undo that works, also after recabling and from another host.
+
+use std::collections::BTreeMap;
+
+use super::advice::{as_typed, judge_following};
+use super::case::Case;
+use super::command::Action;
+use super::evidence::is_reachable;
+use super::excuse::Excuse;
+use super::step::{Step, Verdict, require};
+use super::target::{Kind as Address, exits, ignores};
+use crate::support::*;
+
+/// What a command can leave changed at a port.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Setting {
+    Disabled,
+    Speeds,
+    Field(wire::Field),
+}
+
+impl Setting {
+    const ALL: [Self; 8] = [
+        Self::Disabled,
+        Self::Speeds,
+        Self::Field(LINK_WIDTH_ENABLED),
+        Self::Field(NEIGHBOR_MTU),
+        Self::Field(OPERATIONAL_VLS),
+        Self::Field(LID),
+        Self::Field(LMC),
+        Self::Field(MASTER_SM_LID),
+    ];
+
+    /// As in [`Effect::changes`].
+    fn name(self) -> &'static str {
+        match self {
+            Self::Disabled => "DISABLED",
+            Self::Speeds => "LINK_SPEED_ENABLED",
+            Self::Field(field) => field.name,
+        }
+    }
+
+    fn of(self, port: &Port) -> u64 {
+        match self {
+            Self::Disabled => (port.phys() == Phys::Disabled).into(),
+            Self::Speeds => port.enabled_speeds().into(),
+            Self::Field(field) => port.get(field),
+        }
+    }
+
+    fn is_changed_by(self, effect: &Effect) -> bool {
+        match self {
+            Self::Disabled => effect.changes().contains(&"DISABLED"),
+            _ => self.of(&effect.before) != self.of(&effect.after),
+        }
+    }
+}
+
+/// A setting that a command changed, with the port as it was before.
+struct Debt<'a> {
+    port: PortId,
+    setting: Setting,
+    old: &'a Port,
+}
+
+impl Debt<'_> {
+    fn is_open(&self, fabric: &Fabric) -> bool {
+        self.setting.of(&fabric[self.port]) != self.setting.of(self.old)
+    }
+
+    fn is_excused(&self, step: &Step, fabric: &Fabric) -> bool {
+        let (now, old) = (&fabric[self.port], self.setting.of(self.old));
+        let has_no_code = match self.setting {
+            Setting::Field(LID | MASTER_SM_LID) => !wire::is_unicast(old as u16),
+            Setting::Speeds => now.enabled_speeds() & !(old as u16) & Speed::Xdr.bit() != 0,
+            _ => false,
+        };
+        let is_rate = matches!(
+            self.setting,
+            Setting::Speeds | Setting::Field(LINK_WIDTH_ENABLED)
+        );
+        let had_nothing_in_common = now.peer().is_some_and(|peer| {
+            self.old.enabled_speeds() & fabric[peer].enabled_speeds() == 0
+                || self.old.enabled_widths() & fabric[peer].enabled_widths() == 0
+        });
+        let is_twin = |(other, theirs): (&PortId, &Port)| {
+            !fabric.planes_of(self.port).contains(other)
+                && (self.old.holds(theirs.lid()) || theirs.holds(self.old.lid()))
+        };
+        let had_shared_lid =
+            matches!(self.setting, Setting::Field(LID | LMC)) && step.before.iter().any(is_twin);
+        let is_reverted = fabric.managers.iter().any(|sm| sm.reverts_speeds);
+        let was_asked = |port: PortId| {
+            let mut ignored = step
+                .outcome
+                .mads
+                .iter()
+                .filter(|mad| mad.fate == Fate::WrongKey);
+            ignored.any(|mad| mad.arrival.is_some_and(|at| at.node == port.node))
+        };
+        let is_stray =
+            |port: PortId| ignores(fabric, port, step.command.target.key) && !was_asked(port);
+        let has_stray_key =
+            fabric.ports().any(is_stray) && step.document.undo().any(|words| words.contains("-G "));
+        let rejects = fabric[self.port.node].quirks.set_rule != SetRule::Accepts;
+        has_no_code && step.excuses(Excuse::NoCode)
+            || (is_rate && had_nothing_in_common || had_shared_lid)
+                && step.excuses(Excuse::BrokenBefore)
+            || is_rate && is_reverted && step.excuses(Excuse::Contested)
+            || !step.deeds.is_empty() && step.excuses(Excuse::TheirChange)
+            || has_stray_key && step.excuses(Excuse::StrayKey)
+            || rejects && step.excuses(Excuse::RejectsUndo)
+    }
+}
+
+fn debts<'a>(step: &'a Step, fabric: &Fabric) -> Vec<Debt<'a>> {
+    let mut first_effects = BTreeMap::new();
+    let mut debts: Vec<Debt> = Vec::new();
+    for (_, port, effect) in step.effects() {
+        let old = *first_effects.entry(port).or_insert(&effect.before);
+        for setting in Setting::ALL {
+            let debt = Debt { port, setting, old };
+            let is_known = debts.iter().any(|d| (d.port, d.setting) == (port, setting));
+            // What a Set only writes back is judged with that Set.
+            let is_asked = step.command.may_change(setting.name())
+                || setting == Setting::Speeds && step.command.has_values();
+            if is_asked && setting.is_changed_by(effect) && debt.is_open(fabric) && !is_known {
+                debts.push(debt);
+            }
+        }
+    }
+    debts
+}
+
+pub(super) fn is_due(step: &Step, fabric: &Fabric) -> bool {
+    !debts(step, fabric).is_empty()
+}
+
+/// Whether this host has what an undo from another needs: one cable, and no key in its way.
+fn can_stand_in(host: &Host, debts: &[Debt], step: &Step) -> bool {
+    let (fabric, exits) = (&host.fabric, exits(host));
+    let linked: Vec<_> = exits.iter().filter(|e| fabric[e.port].is_up()).collect();
+    let [exit] = linked[..] else { return false };
+    let subnet = fabric.subnet(exit.port);
+    let was_local = |port: PortId| step.exits.iter().any(|exit| exit.port.node == port.node);
+    let is_in_reach = |debt: &Debt| subnet.contains(&fabric.end_port(debt.port));
+    let has_other_key =
+        |port: PortId| ![0, step.command.target.key].contains(&fabric[port].get(M_KEY));
+    debts
+        .iter()
+        .all(|debt| is_in_reach(debt) && !was_local(debt.port))
+        && !fabric.ports().any(has_other_key)
+}
+
+fn without_choice(words: &str) -> String {
+    let (mut words, mut kept) = (words.split(' '), Vec::new());
+    while let Some(word) = words.next() {
+        match word {
+            "-C" | "-P" => drop(words.next()),
+            _ => kept.push(word),
+        }
+    }
+    kept.join(" ")
+}
+
+pub(super) fn judge(case: &mut Case, step: &Step) -> Verdict {
+    case.act_everywhere("settle");
+    let host = &case.stage.host;
+    let mut debts = debts(step, &host.fabric);
+    let has_moved = exits(host).first().map(|e| e.port) != step.exits.first().map(|e| e.port);
+    let mut commands: Vec<_> = step.document.undo().map(String::from).collect();
+    if has_moved {
+        if !can_stand_in(host, &debts, step) {
+            return Ok(());
+        }
+        // With a key, rule 7 may have called for a choice of port, or a walk may have been stopped.
+        if step.command.target.key != 0 || host.fabric.ports().any(|p| ignores(&host.fabric, p, 0))
+        {
+            if !commands.iter().all(|words| words.contains("-G ")) {
+                return Ok(());
+            }
+            commands = commands.iter().map(|words| without_choice(words)).collect();
+        }
+    }
+    let is_cut_off = |debt: &Debt, fabric: &Fabric| {
+        !has_moved && !is_reachable(step, fabric, debt.port) && step.excuses(Excuse::CutOff)
+    };
+    let readings = (step.meaning.readings.iter()).chain(&step.later_meaning.readings);
+    let meant: Vec<_> = readings.flatten().collect();
+    let written: Vec<_> = step.effects().map(|(_, port, _)| port).collect();
+    for words in commands {
+        let undo = case.run(as_typed(step, &words, false)?, true)?;
+        let fabric = &case.stage.host.fabric;
+        require!(
+            undo.command.target.kind != Address::Name,
+            "rule 8: an undo goes by name"
+        );
+        for (_, port, _) in undo.effects() {
+            let is_ours = |plane: &PortId| meant.contains(&plane) || written.contains(plane);
+            require!(
+                fabric.planes_of(port).iter().any(is_ours),
+                "rule 8: an undo writes to another port",
+                "{port:?}"
+            );
+        }
+        let is_refused =
+            undo.document.has_error("refused") && undo.command.action != Action::Enable;
+        if is_refused && case.has_other_routes && step.excuses(Excuse::OtherRoute) {
+            return Ok(());
+        }
+        if !debts.iter().any(|debt| is_cut_off(debt, fabric)) {
+            judge_following(step, &undo, fabric)?;
+        }
+    }
+    case.act_everywhere("settle");
+    let fabric = &case.stage.host.fabric;
+    debts.retain(|debt| debt.is_open(fabric));
+    let is_whole = debts.is_empty();
+    debts.retain(|debt| !debt.is_excused(step, fabric));
+    for debt in &debts {
+        require!(
+            is_cut_off(debt, fabric),
+            "rule 8: a change is not undone",
+            "{} of {:?}",
+            debt.setting.name(),
+            debt.port
+        );
+    }
+    let event = match (has_moved, case.has_other_routes) {
+        (true, _) => "undone from another host",
+        (false, true) => "undone after recabling",
+        (false, false) => "undone",
+    };
+    case.events.extend(is_whole.then_some(event));
+    Ok(())
+}
