@@ -242,7 +242,7 @@ fn main() {
         let in_batch = u32::from(which == "switch");
         fabric.settle();
         let retrains =
-            |fabric: &Fabric| [target, bystander, second].map(|port| fabric[port].retrains);
+            |fabric: &Fabric| [target, bystander, switch.port(4)].map(|port| fabric[port].retrains);
         let (before, settings) = (retrains(&fabric), fabric[target].info);
 
         let (succeeded, stack) = run(qemu, image, &mut fabric, local);

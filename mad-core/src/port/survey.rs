@@ -200,7 +200,10 @@ impl Survey {
         let near = &self.near.end;
         // A path that comes back to a node may have left it by the same cable.
         let may_loop = match self.path().hops() {
-            [_, between @ .., _] if near.is_switch() => between.contains(&near.port),
+            // `contains` searches bytes with a subtraction, which is a panic where overflow is checked.
+            [_, between @ .., _] if near.is_switch() => {
+                between.iter().copied().any(|hop| hop == near.port)
+            }
             _ => self.may_return_home() && self.origin.is_none_or(|_| self.is_origin(near)),
         };
         self.need_of(far, Some(near), may_loop)
