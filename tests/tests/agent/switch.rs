@@ -163,6 +163,7 @@ impl Switch {
             | id::SL_TO_VL_MAPPING_TABLE
             | id::VL_ARBITRATION_TABLE
             | id::MULTICAST_FORWARDING_TABLE => {
+                has_block(id, modifier).filter(|&has| has).ok_or(INVALID)?;
                 let stored = self.tables.entry((id, modifier)).or_insert([0; 64]);
                 if is_set {
                     *stored = *data;
@@ -175,6 +176,31 @@ impl Switch {
     }
 }
 
+/// Whether the switch has that block of that table. `None` if the modifier has a stray bit.
+fn has_block(id: AttributeId, modifier: u32) -> Option<bool> {
+    Some(match id {
+        id::P_KEY_TABLE => {
+            let PKeyBlockModifier { block, port, .. } = Modifier::checked(modifier)?;
+            port <= PORTS && block.get() == 0
+        }
+        id::SL_TO_VL_MAPPING_TABLE => {
+            let ports = SlToVlModifier::checked(modifier)?;
+            let is_for_many = ports.all_input_ports || ports.all_output_ports;
+            ports.input_port.max(ports.output_port) <= PORTS && !is_for_many
+        }
+        id::VL_ARBITRATION_TABLE => {
+            let VlArbitrationModifier { block, port, .. } = Modifier::checked(modifier)?;
+            port <= PORTS && matches!(block.bits(), 1..=3)
+        }
+        _ => {
+            let MulticastBlockModifier {
+                block, position, ..
+            } = Modifier::checked(modifier)?;
+            position.get() == 0 && block.get() < 2
+        }
+    })
+}
+
 fn node_info(arrival: u8) -> NodeInfo {
     let mut node = NodeInfo::new();
     node.set_base_version(1);
@@ -184,7 +210,7 @@ fn node_info(arrival: u8) -> NodeInfo {
     node.set_system_image_guid(GUID);
     node.set_node_guid(GUID);
     node.set_port_guid(GUID);
-    node.set_partition_cap(8);
+    node.set_partition_cap(32);
     node.set_local_port_num(arrival);
     node
 }

@@ -94,3 +94,21 @@ fn a_set_changes_nothing_that_is_read_only() {
         assert_eq!((status, shown), (expected, (1024, Lid(1023))));
     }
 }
+
+#[test]
+fn a_set_of_a_block_that_the_switch_lacks_is_refused() {
+    for (id, good, bad) in [
+        (id::P_KEY_TABLE, 8 << 16, [9 << 16, 1]),
+        (id::SL_TO_VL_MAPPING_TABLE, 0x808, [0x809, 0x1_0101]),
+        (id::VL_ARBITRATION_TABLE, 0x3_0008, [0x3_0009, 0x4_0001]),
+        (id::MULTICAST_FORWARDING_TABLE, 1, [2, 1 << 28]),
+    ] {
+        for (modifier, expected) in [(good, Status::OK), (bad[0], INVALID), (bad[1], INVALID)] {
+            let mut set = SmpLidRouted::set(1, Default::default(), &PKeyTable::new());
+            set.set_attribute_id(id);
+            set.set_attribute_modifier(modifier);
+            let (status, _): (_, PKeyTable) = ask(&mut Switch::new(), set, KEY);
+            assert_eq!(status, expected, "{id:?} {modifier:#x}");
+        }
+    }
+}
