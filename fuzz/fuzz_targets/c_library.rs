@@ -318,6 +318,8 @@ impl Node {
             width: input.bit(5),
             force: input.below(2),
             dry_run: input.mostly(0),
+            lid_is_free: input.mostly(0),
+            by_plane: input.mostly(0),
             settings: settings.as_ptr(),
             setting_count: input.below(3).into(),
         };

@@ -372,6 +372,11 @@ typedef struct madc_change {
   uint8_t force;
   // Not 0 to plan and guard, and send no Set.
   uint8_t dry_run;
+  // Not 0 if you know that no other port has a LID that this one would get. Otherwise a guard
+  // refuses a new LID.
+  uint8_t lid_is_free;
+  // Not 0 if the route leaves by one plane of a multi-plane port, and so needs all of its planes.
+  uint8_t by_plane;
   // Fields to write. It may be null if there are none.
   const struct madc_setting *settings;
   // Their number.

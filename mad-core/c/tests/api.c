@@ -210,7 +210,12 @@ static void control(void) {
     EXPECT(madc_task_explain(&task, words, 4) == MADC_E_SHORT);
     EXPECT(madc_task_explain(&task, words, sizeof words) > 0 && strstr(words, "HDR"));
 #endif
-    change.speed = 0;
+    madc_setting lid = {MADC_SETTING_LID, 9};
+    change.speed = 0, change.settings = &lid, change.setting_count = 1, change.dry_run = 1;
+    EXPECT(change_port(&local, &change) == MADC_OUTCOME_REFUSED);
+    change.lid_is_free = 1;
+    EXPECT(change_port(&local, &change) == MADC_OUTCOME_PLANNED);
+    change.setting_count = 0, change.dry_run = 0;
     for (change.action = MADC_ACTION_ARM; change.action <= MADC_ACTION_ACTIVATE; change.action++)
         EXPECT(change_port(&local, &change) == MADC_OUTCOME_DONE);
 }

@@ -3,7 +3,7 @@
 use core::ffi::c_int;
 
 use mad_core::{
-    port::{Action, Ceiling, Change, Control, Options, Outcome, Setting, Target, Until},
+    port::{Action, Ceiling, Change, Control, Options, Outcome, Setting, Target, Until, Vacancy},
     types::{Key, Lid},
 };
 
@@ -144,6 +144,11 @@ pub struct madc_change {
     pub force: u8,
     /// Not 0 to plan and guard, and send no Set.
     pub dry_run: u8,
+    /// Not 0 if you know that no other port has a LID that this one would get. Otherwise a guard
+    /// refuses a new LID.
+    pub lid_is_free: u8,
+    /// Not 0 if the route leaves by one plane of a multi-plane port, and so needs all of its planes.
+    pub by_plane: u8,
     /// Fields to write. It may be null if there are none.
     pub settings: *const madc_setting,
     /// Their number.
@@ -167,6 +172,9 @@ fn ceiling<T: Copy>(table: &[(u16, T)], constant: u16) -> Coded<Option<Ceiling<T
 impl madc_change {
     fn change(&self, settings: &[madc_setting]) -> Coded<Change> {
         let mut change = Change::new(optional(ACTIONS, self.action)?);
+        if self.lid_is_free != 0 {
+            change.lid_vacancy = Vacancy::Free;
+        }
         if let Some(speed) = ceiling(SPEEDS, self.speed)? {
             change.limit_speed(speed);
         }
@@ -211,6 +219,7 @@ pub unsafe extern "C" fn madc_control_start(
         let mut target = Target::new(route.route()?, port);
         target.key = (route.m_key != 0).then_some(Key(route.m_key));
         target.source = Lid(route.source_lid);
+        target.by_plane = change.by_plane != 0;
         let control = Control::new(target, change.change(settings)?, change.options()?);
         // SAFETY: the header's contract.
         unsafe { madc_task::start(task, Running::new(Work::Control(control), timeout_ms)?) }
