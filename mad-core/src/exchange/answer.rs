@@ -25,14 +25,17 @@ pub enum Answer<'a> {
 impl<'a> Answer<'a> {
     pub(super) fn of(reply: Reply<'a>) -> Self {
         let header = MadHeader::of(reply.mad);
-        let carriage = Carriage::of(header.mgmt_class());
-        let data = reply.bytes.get(carriage.data_offset.into()..);
-        match (header.status(), data.and_then(<[u8]>::first_chunk)) {
-            (Status::OK, _) => Self::Reply(reply),
-            (Status::REDIRECT, Some(to)) if carriage.queue_pair != 0 => {
+        let status = header.status();
+        if status.is_ok() {
+            return Self::Reply(reply);
+        }
+        let class = header.mgmt_class();
+        let data = reply.bytes.get(Carriage::of(class).data_offset.into()..);
+        match data.and_then(<[u8]>::first_chunk) {
+            Some(to) if status == Status::REDIRECT && !class.is_smp() => {
                 Self::Redirected(ClassPortInfo::view(to))
             }
-            (status, _) => Self::Refused(status),
+            _ => Self::Refused(status),
         }
     }
 

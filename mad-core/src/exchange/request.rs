@@ -166,13 +166,12 @@ impl Request {
         let (request, reply) = (header(&self.mad), header(mad));
         // Bit 31 of PortInfo's modifier is a flag of the sender's, which need not come back.
         let same_part = (request.attribute_modifier() ^ reply.attribute_modifier()) << 1 == 0;
-        let response = request.method().response(self.class());
-        // libibmad's agents answer GetTraceTable with its own method.
+        // Most responses have their request's method, and from libibmad so has GetTraceTable's.
         let is_mirrored = reply.method() == request.method() && request.method() != Method::SET;
         let came_back = reply.d() && hops(mad) == hops(&self.mad);
         self.shares_transaction(mad)
             && reply.r()
-            && (Some(reply.method()) == response || is_mirrored)
+            && (is_mirrored || Some(reply.method()) == request.method().response(self.class()))
             && reply.base_version() == request.base_version()
             && reply.attribute_id() == request.attribute_id()
             && (same_part || !self.is_smp())

@@ -43,10 +43,16 @@ macro_rules! either_form {
                 self.set_smp_data(&attribute.to_data());
             }
 
+            /// As [`MadHeader::is_refusal`], with no need to ask the class where the status lies.
+            #[inline(always)]
+            fn is_refusal(&self) -> bool {
+                !self.status().is_ok() && self.r()
+            }
+
             /// The attribute that the header names. A refusal holds none, so its data is raw.
             #[inline]
             pub fn attribute(&self) -> Attribute<'_> {
-                if MadHeader::of(self.as_bytes()).is_refusal() {
+                if self.is_refusal() {
                     return Attribute::Raw(self.smp_data());
                 }
                 Attribute::decode(self.attribute_id(), self.attribute_modifier(), self.smp_data())
@@ -55,9 +61,8 @@ macro_rules! either_form {
             /// The attribute, if the header names an `A` and this is no refusal.
             #[inline]
             pub fn attribute_as<A: SmpAttribute>(&self) -> Option<&A> {
-                let header = MadHeader::of(self.as_bytes());
                 let is_named = A::FORM.is_named_by(self.attribute_id(), self.attribute_modifier());
-                (is_named && header.mgmt_class().is_smp() && !header.is_refusal()).then(|| A::of(self.smp_data()))
+                (is_named && self.mgmt_class().is_smp() && !self.is_refusal()).then(|| A::of(self.smp_data()))
             }
 
             /// The modifier, as the attribute `A` means it.
