@@ -2,7 +2,7 @@
 
 use super::{Arrival, Client, ClientError, Envelope, Transport};
 use crate::exchange::Request;
-use crate::mad::{MAD_SIZE, Method, MgmtClass};
+use crate::mad::{MAD_SIZE, Method, MgmtClass, RmppStatus};
 use crate::rmpp::{self, Progress, Receiver};
 use crate::route::Route;
 use crate::sa::{Query, SaAttribute, SaHeader, Table};
@@ -74,7 +74,11 @@ impl<T: Transport> Client<T> {
         let patience = self.timeout_ms.max(SEGMENT_PATIENCE_MS);
         let mut receiver = Receiver::new(SaHeader::of(&segment).transaction_id(), buffer);
         let mut deadline = self.transport.now().after(patience);
-        let mut progress = receiver.receive(&segment);
+        let mut progress = match receiver.receive(&segment) {
+            // Only the first segment may come unacknowledged. It is also what ties the rest to the request.
+            Ok(Progress::Ignored) => Err(rmpp::Error::Protocol(RmppStatus::BAD_SEGMENT_NUMBER)),
+            progress => progress,
+        };
         loop {
             if receiver.transmit(&mut segment) {
                 let sent = self.transport.send(to, &segment);

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use mad_core::client::{Arrival, Client, ClientError, Envelope, Transport};
 use mad_core::exchange::{Answer, Instant, Machine, NoReply, Reply, Request, Single, Slot};
 use mad_core::layout::{LAYOUTS, LayoutInfo};
-use mad_core::mad::{BuildError, MgmtClass};
+use mad_core::mad::{BuildError, MgmtClass, RmppStatus};
 use mad_core::perf::{PmHeader, PortCounters};
 use mad_core::route::Route;
 use mad_core::sa::{self, NodeRecord, Query, SaHeader, SaStatus};
@@ -270,6 +270,16 @@ fn a_transfer_that_stops_or_overflows_is_an_error_and_the_sender_is_told() {
         assert_eq!(count_nodes(&mut client, room), Err(error));
         assert_eq!(client.transport.sent.last().unwrap().1[25], told);
     }
+}
+
+#[test]
+fn a_transfer_that_starts_in_the_middle_does_not_let_another_mad_pass_for_the_table() {
+    let mut client = client(|_, mad| vec![segments(&table_for(mad, 5))[1].into(), mad.into()]);
+    let broken = rmpp::Error::Protocol(RmppStatus::BAD_SEGMENT_NUMBER);
+    assert_eq!(
+        count_nodes(&mut client, 4096),
+        Err(ClientError::Transfer(broken))
+    );
 }
 
 #[test]
