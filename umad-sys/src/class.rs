@@ -75,8 +75,8 @@ impl Class {
         !is_smp(self.number) as u8
     }
 
-    pub(crate) const fn key(&self) -> Key {
-        Key::new(self.number, self.oui)
+    pub(crate) const fn key(&self) -> AgentKey {
+        AgentKey::new(self.number, self.oui)
     }
 }
 
@@ -98,9 +98,9 @@ pub(crate) const fn is_smp(class: u8) -> bool {
 
 /// What a MAD and the agent that sends it have in common: the class, and a vendor's OUI.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Key(pub(crate) u32);
+pub(crate) struct AgentKey(pub(crate) u32);
 
-impl Key {
+impl AgentKey {
     pub(crate) const fn new(class: u8, oui: [u8; 3]) -> Self {
         Self(match class {
             0x30..=0x4f => u32::from_le_bytes([class, oui[0], oui[1], oui[2]]),

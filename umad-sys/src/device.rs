@@ -2,7 +2,7 @@
 
 use core::ffi::{CStr, c_int, c_void};
 
-use crate::class::{self, Key};
+use crate::class::{self, AgentKey};
 use crate::header::{self, OldRegistration, Registration};
 use crate::{Class, Errno, File, Queue, Watch};
 
@@ -73,7 +73,7 @@ pub struct Device {
     /// How many of `agents` are in use.
     registered: u8,
     /// Each class that may be sent, and the kernel's id for its agent.
-    agents: [(Key, u32); AGENTS],
+    agents: [(AgentKey, u32); AGENTS],
 }
 
 impl Device {
@@ -83,7 +83,7 @@ impl Device {
             file,
             header_size: 0,
             registered: 0,
-            agents: [(Key(0), 0); AGENTS],
+            agents: [(AgentKey(0), 0); AGENTS],
         })
     }
 
@@ -144,7 +144,7 @@ impl Device {
         Ok(())
     }
 
-    fn agent(&self, wanted: Key) -> Option<u32> {
+    fn agent(&self, wanted: AgentKey) -> Option<u32> {
         let agents = self.agents.get(..self.registered.into())?;
         Some(agents.iter().find(|(key, _)| *key == wanted)?.1)
     }
@@ -204,7 +204,7 @@ impl Device {
         let (room, message) =
             (frame.split_first_chunk_mut::<HEADER_ROOM>()).ok_or(Errno::EINVAL)?;
         let headers = message.first_chunk().ok_or(Errno::EINVAL)?;
-        let agent = self.agent(Key::of(headers)).ok_or(Errno::EINVAL)?;
+        let agent = self.agent(AgentKey::of(headers)).ok_or(Errno::EINVAL)?;
         if class::is_smp(headers[1]) != (to.queue == Queue::Smp)
             || (to.p_key_index != 0 && self.is_legacy())
         {

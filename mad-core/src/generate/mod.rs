@@ -39,7 +39,7 @@ use crate::{
     layout::{LAYOUTS, LayoutInfo, copy},
     mad::MAD_SIZE,
 };
-use place::Place;
+use place::Placement;
 
 /// A valid MAD, and where in it the layout lies that it was made for.
 #[derive(Clone, Copy)]
@@ -82,9 +82,9 @@ impl fmt::Debug for Generated {
 pub fn mad(input: &[u8]) -> Generated {
     let (&index, input) = input.split_first().unwrap_or((&0, &[]));
     let (choices, input) = Choices::take(input);
-    let placed = pick(LAYOUTS.iter(), index).and_then(|&layout| Place::of(layout, choices));
+    let placed = pick(LAYOUTS.iter(), index).and_then(|&layout| Placement::of(layout, choices));
     build(
-        placed.unwrap_or(Place::vendor_header(choices)),
+        placed.unwrap_or(Placement::vendor_header(choices)),
         choices,
         input,
     )
@@ -95,11 +95,11 @@ pub fn mad(input: &[u8]) -> Generated {
 /// `None` if no MAD is known to hold it: it is not in [`LAYOUTS`], and names no class.
 pub fn mad_of(layout: &'static LayoutInfo, input: &[u8]) -> Option<Generated> {
     let (choices, input) = Choices::take(input);
-    Some(build(Place::of(layout, choices)?, choices, input))
+    Some(build(Placement::of(layout, choices)?, choices, input))
 }
 
-fn build(place: Place, choices: Choices, input: &[u8]) -> Generated {
-    let Place { layout, offset, .. } = place;
+fn build(place: Placement, choices: Choices, input: &[u8]) -> Generated {
+    let Placement { layout, offset, .. } = place;
     let (own, rest) = input
         .split_at_checked(layout.size())
         .unwrap_or((input, &[]));

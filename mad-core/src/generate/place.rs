@@ -25,7 +25,7 @@ const HEADERS: [(&LayoutInfo, MgmtClass); 6] = [
 
 /// A layout's place in a MAD.
 #[derive(Clone, Copy)]
-pub(super) struct Place {
+pub(super) struct Placement {
     pub(super) layout: &'static LayoutInfo,
     /// In bytes, from the start of the MAD.
     pub(super) offset: usize,
@@ -38,7 +38,7 @@ pub(super) struct Place {
     pub(super) trap: Option<(u16, NoticeType)>,
 }
 
-impl Place {
+impl Placement {
     pub(super) fn of(layout: &'static LayoutInfo, choices: Choices) -> Option<Self> {
         let place = Self::attribute(layout, choices)
             .or_else(|| Self::header(layout, choices))

@@ -2,7 +2,7 @@
 
 use super::{
     Choices, pick,
-    place::{Place, is_same},
+    place::{Placement, is_same},
 };
 use crate::{
     exchange::Carriage,
@@ -15,26 +15,26 @@ use crate::{
     vendor::VendorHeader,
 };
 
-type Mad = [u8; MAD_SIZE];
+type MadBytes = [u8; MAD_SIZE];
 
 /// A method and the R bit.
-type Kind = (Method, bool);
+type Verb = (Method, bool);
 
-const EVERY_CLASS: &[Kind] = &[
+const EVERY_CLASS: &[Verb] = &[
     (Method::GET, false),
     (Method::SET, false),
     (Method::GET, true),
 ];
-const SMP_NOTICE: &[Kind] = &[(Method::TRAP, false), (Method::TRAP_REPRESS, false)];
-const SA_NOTICE: &[Kind] = &[(Method::REPORT, false), (Method::REPORT, true)];
-const SA_RECORD: &[Kind] = &[
+const SMP_NOTICE: &[Verb] = &[(Method::TRAP, false), (Method::TRAP_REPRESS, false)];
+const SA_NOTICE: &[Verb] = &[(Method::REPORT, false), (Method::REPORT, true)];
+const SA_RECORD: &[Verb] = &[
     (Method::GET_TABLE, false),
     (Method::GET_TABLE, true),
     (Method::DELETE, false),
     (Method::DELETE, true),
 ];
 
-pub(super) fn make_valid(mad: &mut Mad, place: &Place, choices: Choices) {
+pub(super) fn make_valid(mad: &mut MadBytes, place: &Placement, choices: Choices) {
     common_header(MadHeader::of_mut(mad), place, choices);
     match (place.class, place.attribute) {
         (MgmtClass::SUBN_ADM, Some(record)) => return sa_message(mad, record, choices),
@@ -56,8 +56,8 @@ pub(super) fn make_valid(mad: &mut Mad, place: &Place, choices: Choices) {
     }
 }
 
-fn common_header(header: &mut MadHeader, place: &Place, choices: Choices) {
-    let Place { class, heading, .. } = *place;
+fn common_header(header: &mut MadHeader, place: &Placement, choices: Choices) {
+    let Placement { class, heading, .. } = *place;
     let more = match (class, heading.form.id()) {
         (MgmtClass::SUBN_LID_ROUTED, smp::id::NOTICE) => SMP_NOTICE,
         (MgmtClass::SUBN_ADM, sa::id::NOTICE) => SA_NOTICE,
@@ -93,7 +93,7 @@ fn directed_route(smp: &mut SmpDirectedRoute) {
 }
 
 /// Between the common header and the data, only an OUI is not zero.
-fn general_headers(mad: &mut Mad, place: &Place) {
+fn general_headers(mad: &mut MadBytes, place: &Placement) {
     let oui = place.heading.oui.unwrap_or(VendorHeader::of(mad).oui());
     let end = Carriage::of(place.class).data_offset.into();
     mad.get_mut(MadHeader::SIZE..end).unwrap_or(&mut []).fill(0);
@@ -102,7 +102,7 @@ fn general_headers(mad: &mut Mad, place: &Place) {
     }
 }
 
-fn sa_message(mad: &mut Mad, record: &LayoutInfo, choices: Choices) {
+fn sa_message(mad: &mut MadBytes, record: &LayoutInfo, choices: Choices) {
     mad[MadHeader::SIZE..RmppHeader::SIZE].fill(0);
     clear_reserved(SaHeader::INFO, mad);
     let header = SaHeader::of_mut(mad);
@@ -135,7 +135,7 @@ fn sa_message(mad: &mut Mad, record: &LayoutInfo, choices: Choices) {
 }
 
 /// This record is sent only in a GetMulti, followed by the GIDs that it counts.
-fn multi_path_request(mad: &mut Mad) {
+fn multi_path_request(mad: &mut MadBytes) {
     const MOST_GIDS: u8 = ((sa::DATA_SIZE - MultiPathRecord::SIZE) / sa::GID_SIZE) as u8;
     let data = sa::data_mut(mad);
     clear_reserved(MultiPathRecord::INFO, data);
