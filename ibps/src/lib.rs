@@ -10,10 +10,10 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `walk` | `discover`, `sm`, `-N`, `peer`, second routes, and GUIDs that no subnet manager knows |
+//! | `walk` | `discover`, `sm`, `-N`, `peer`, baselines, second routes, and GUIDs that no subnet manager knows |
 //! | `counters` | `counters`, `check --interval`, and the error counts in a query |
 //! | `hints` | The command that may mend a link, the dead hop of a silent path, and a line of progress |
-//! | `lists` | Lists of a node's ports, such as `1-8,12` |
+//! | `lists` | Lists of ports and hosts, such as `1-8,12` and `mlx5_[0-7]` |
 //! | `json` | `--json` |
 //! | `trace` | `-d` and `-e` |
 //! | `drop-ins` | `ibportstate`, `ibstat`, `ibstatus` and, with `walk`, `ibnetdiscover` |

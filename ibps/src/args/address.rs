@@ -3,6 +3,7 @@
 use mad_core::route::Path;
 use mad_core::types::{Guid, Lid};
 
+use super::lists::{self, Names};
 use super::operands::Operands;
 use super::operations::operation;
 use super::scan::Opt;
@@ -18,11 +19,13 @@ pub(crate) enum Node {
     All,
     /// A local device or, if no ports are given, an IPoIB interface.
     Local(Text),
+    /// Several of those, each with its own ports.
+    Locals(Vec<(Text, Ports)>),
     Lid(Lid),
     Path(Path),
     Guid(Guid),
-    /// Every node with this description, or first word of it.
-    Name(Vec<u8>),
+    /// Every node that has one of the names.
+    Name(Names),
 }
 
 #[derive(Clone)]
@@ -58,7 +61,7 @@ impl Address {
 
     /// Whether it names local ports by the host's own names for them.
     pub(crate) fn is_local(&self) -> bool {
-        matches!(self.node, Node::All | Node::Local(_)) && !self.peer
+        matches!(self.node, Node::All | Node::Local(_) | Node::Locals(_)) && !self.peer
     }
 }
 
@@ -79,7 +82,7 @@ pub(super) fn parse(
                 true => ports(&operands.take().unwrap_or_default())?,
                 false => Ports::Unsaid,
             };
-            (Node::Name(name), ports)
+            (Node::Name(lists::names(&name)?), ports)
         }
         None => {
             let first = operands.take().unwrap_or_default();
@@ -109,6 +112,12 @@ fn is_verb(word: &[u8]) -> bool {
 fn local(word: &[u8], operands: &Operands) -> Outcome<Option<(Node, Ports)>> {
     let word = word.trim_ascii();
     let is_name = words::guid(word).is_none() && word.first().is_some_and(u8::is_ascii_alphabetic);
+    if is_name && lists::is_local_list(word) && !secrets::holds_key(word) {
+        return Ok(Some((
+            Node::Locals(lists::local_list(word)?),
+            Ports::Unsaid,
+        )));
+    }
     let separator = word
         .iter()
         .rposition(|&byte| byte == b'/' || (is_name && byte == b':'));
@@ -178,7 +187,7 @@ pub(super) fn node(kind: Option<Opt>, word: &[u8]) -> Outcome<Node> {
     }
 }
 
-fn ports(word: &[u8]) -> Outcome<Ports> {
+pub(super) fn ports(word: &[u8]) -> Outcome<Ports> {
     let is_all = is(word, "all");
     if !is_all && !word.iter().any(|byte| matches!(byte, b',' | b'-')) {
         return words::port(word).map(Ports::One);

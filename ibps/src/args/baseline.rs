@@ -1,5 +1,7 @@
 //! Reading the baseline: a saved topology that says what should be there.
 
+use mad_core::cabling::Socket;
+use mad_core::types::Guid;
 use umad_sys::Errno;
 
 use super::topology;
@@ -7,8 +9,10 @@ use super::words::is;
 use crate::base::built;
 use crate::base::failure::{Outcome, fail};
 use crate::base::inventory::Inventory;
+use crate::base::name_map::NameMap;
+use crate::base::node_name;
 use crate::base::system::System;
-use crate::base::text::{Escaped, Text, c_string};
+use crate::base::text::{Escaped, Text, c_string, text};
 
 const DEFAULT_PATH: &[u8] = b"/etc/ibps/baseline";
 
@@ -16,6 +20,30 @@ pub(crate) struct Baseline {
     /// The file, as it can be shown.
     pub(crate) path: Text,
     pub(crate) inventory: Inventory,
+}
+
+impl Baseline {
+    /// A saved node's name: the name map's, or else the file's.
+    pub(crate) fn name<'a>(&'a self, guid: Guid, names: &'a NameMap) -> Option<&'a [u8]> {
+        let saved = self.inventory.name(guid)?;
+        Some(names.get(guid).unwrap_or(saved))
+    }
+
+    pub(crate) fn named_nodes<'a>(
+        &'a self,
+        names: &'a NameMap,
+    ) -> impl Iterator<Item = (Guid, &'a [u8])> {
+        let guids = self.inventory.cabling().nodes().map(|row| row.at.node);
+        guids.filter_map(|guid| Some((guid, self.name(guid, names)?)))
+    }
+
+    /// Such as "leaf3 port 12".
+    pub(crate) fn title(&self, port: Socket, names: &NameMap) -> Text {
+        match node_name::short(self.name(port.node, names).unwrap_or_default()) {
+            [] => text!("{} port {}", port.node, port.port),
+            name => text!("{} port {}", Escaped(name), port.port),
+        }
+    }
 }
 
 /// Whether `--baseline` was given a file, and not the word that turns the default one off.

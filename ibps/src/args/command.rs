@@ -301,8 +301,11 @@ fn task(
         }
         Verb::Check
     } else if operands.take_if("add-smi") {
-        if !address.is_local() {
-            fail!(Usage, "add-smi is for a local device, as in mlx5_0 add-smi");
+        if !address.is_local() || matches!(address.node, Node::Locals(_)) {
+            fail!(
+                Usage,
+                "add-smi is for a local device, as in mlx5_0 add-smi, or for all"
+            );
         }
         Verb::AddSmi
     } else if operands.take_if("counters") {
@@ -363,7 +366,7 @@ fn reconcile(line: &Line<'_>, address: &Address, via: &mut Via) -> Outcome {
     let number = match (&address.node, &address.ports) {
         (Node::Path(path), _) if !path.hops().is_empty() => path.hops().first(),
         (Node::Local(_), super::Ports::One(number)) => Some(number),
-        (Node::Local(_) | Node::All, _) => None,
+        (Node::Local(_) | Node::Locals(_) | Node::All, _) => None,
         _ => return Ok(()),
     };
     via.port = via.port.filter(|_| line.has(Opt::Port));
@@ -372,6 +375,7 @@ fn reconcile(line: &Line<'_>, address: &Address, via: &mut Via) -> Outcome {
     }
     let other_device = match (&address.node, &via.device) {
         (Node::Local(named), Some(device)) => named != device,
+        (Node::Locals(named), Some(device)) => named.iter().any(|(name, _)| name != device),
         _ => false,
     };
     if other_device

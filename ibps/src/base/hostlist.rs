@@ -24,15 +24,19 @@ pub(crate) fn is_list(word: &[u8]) -> bool {
     word.iter().any(|byte| matches!(byte, b',' | b'[' | b']'))
 }
 
-/// Every name that a word means, in the order written. Space around a name or a number is dropped.
-pub(crate) fn expand(word: &[u8]) -> Result<Vec<Vec<u8>>, ListFault<'_>> {
+/// The parts between the commas that are not in brackets.
+pub(crate) fn patterns(word: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut is_in_brackets = false;
-    let patterns = word.split(|&byte| {
+    word.split(move |&byte| {
         is_in_brackets = byte == b'[' || (is_in_brackets && byte != b']');
         byte == b',' && !is_in_brackets
-    });
+    })
+}
+
+/// Every name that a word means, in the order written. Space around a name or a number is dropped.
+pub(crate) fn expand(word: &[u8]) -> Result<Vec<Vec<u8>>, ListFault<'_>> {
     let mut names = Vec::new();
-    for pattern in patterns {
+    for pattern in patterns(word) {
         names.extend(expand_one(pattern.trim_ascii(), MOST_NAMES - names.len())?);
     }
     Ok(names)

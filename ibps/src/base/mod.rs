@@ -2,9 +2,9 @@
 
 pub(crate) mod console;
 pub(crate) mod coverage;
+pub(crate) mod digest;
 pub(crate) mod facts;
 pub(crate) mod failure;
-#[allow(dead_code, reason = "the targets are yet to use it")]
 pub(crate) mod hostlist;
 pub(crate) mod inventory;
 pub(crate) mod json;

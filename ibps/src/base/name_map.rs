@@ -7,7 +7,8 @@ use mad_core::types::{Guid, NodeType};
 use super::built;
 use super::inventory::Inventory;
 use super::names::node_kind;
-use super::text::{Escaped, Text, put};
+use super::node_name;
+use super::text::{Escaped, Text, put, text};
 
 #[derive(Default)]
 pub(crate) struct NameMap {
@@ -35,9 +36,24 @@ impl NameMap {
         self.get(node.node_guid()).unwrap_or(description.text())
     }
 
+    /// The name of a port's node, as a table shows it.
+    pub(crate) fn short(&self, end: &End) -> Text {
+        Text::of(Escaped(node_name::short(
+            self.name(&end.node, &end.description),
+        )))
+    }
+
+    /// Such as "leaf-3[12]".
+    pub(crate) fn brief(&self, end: &End) -> Text {
+        match self.short(end) {
+            name if name.is_empty() => text!("{}[{}]", end.node.node_guid(), end.port),
+            name => text!("{}[{}]", name, end.port),
+        }
+    }
+
     /// Such as "leaf-3 port 12 (switch)".
     pub(crate) fn title(&self, end: &End) -> Text {
-        let mut title = Text::of(Escaped(self.name(&end.node, &end.description)));
+        let mut title = self.short(end);
         let space = if title.is_empty() { "" } else { " " };
         put!(title, "{}port {}", space, end.port);
         if end.node.node_type() != NodeType::CA {

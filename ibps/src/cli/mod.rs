@@ -9,10 +9,10 @@ mod native;
 use crate::args::{Settings, Style};
 use crate::base::built;
 use crate::base::console::Console;
+use crate::base::digest::Digest;
 use crate::base::failure::{Outcome, failure};
 use crate::base::name_map::NameMap;
 use crate::base::system::System;
-use crate::base::text::Text;
 use crate::fabric::Fabric;
 use crate::render::{Live, Page};
 use drop_in::Tool;
@@ -39,7 +39,7 @@ fn operate(
     settings: &Settings,
     style: Style,
     operation: &mut dyn FnMut(&mut Fabric<'_>) -> Outcome,
-) -> (Outcome, Text) {
+) -> (Outcome, Digest) {
     let mut live = Live::new(style);
     let mut fabric = Fabric::new(system, settings, &mut live);
     let result = operation(&mut fabric);

@@ -7,7 +7,7 @@ use crate::base::console::Console;
 use crate::base::failure::{Outcome, fail};
 use crate::base::name_map::NameMap;
 use crate::base::system::System;
-use crate::base::text::{Text, split_once, text, utf8};
+use crate::base::text::{Text, text};
 use crate::fabric::Fabric;
 use crate::render::{Page, say};
 use crate::{ops, render};
@@ -45,10 +45,8 @@ pub(super) fn run(system: &mut dyn System, words: &[&[u8]]) -> u8 {
     if let Some(fault) = &settings.baseline_fault {
         page.warn(text!("ibps: {}\n", fault));
     }
-    let mut remarks = remarks.as_bytes();
-    while let Some((remark, rest)) = split_once(remarks, b'\n') {
-        page.note(Text::of(utf8(remark).unwrap_or_default()));
-        remarks = rest;
+    for remark in remarks.sentences() {
+        page.note(remark);
     }
     let result = renderer.map_or(result, |render| render(page));
     page.finish(result)

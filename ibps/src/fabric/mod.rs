@@ -15,8 +15,9 @@ pub(crate) use observer::{Observer, Progress, Step};
 use mad_core::exchange::Instant;
 
 use crate::args::Settings;
+use crate::base::digest::Digest;
 use crate::base::system::System;
-use crate::base::text::{Text, put};
+use crate::base::text::Text;
 use crate::host::Host;
 use channel::Channel;
 use key::KeyHomes;
@@ -26,7 +27,7 @@ pub(crate) struct Fabric<'a> {
     pub(crate) settings: &'a Settings,
     /// What is worth saying about the way that things were found, a line each. It goes with the
     /// report or the failure.
-    pub(crate) remarks: Text,
+    pub(crate) remarks: Digest,
     pub(crate) mads_sent: u32,
     channels: Vec<Channel>,
     key_homes: KeyHomes,
@@ -42,7 +43,7 @@ impl<'a> Fabric<'a> {
         Self {
             host: Host::new(system),
             settings,
-            remarks: Text::new(),
+            remarks: Digest::default(),
             mads_sent: 0,
             channels: Vec::new(),
             key_homes: KeyHomes::default(),
@@ -51,7 +52,7 @@ impl<'a> Fabric<'a> {
     }
 
     pub(crate) fn remark(&mut self, sentence: Text) {
-        put!(self.remarks, "{}\n", sentence);
+        self.remarks.add_general(&sentence);
     }
 
     /// Forgets the local ports, so that new ones are seen. Open devices stay open.

@@ -1,5 +1,6 @@
 //! A port at the end of a route: what became of asking for it, and the words that address it.
 
+use mad_core::cabling::Socket;
 use mad_core::port::{End, Survey};
 use mad_core::route::Route;
 use mad_core::types::Guid;
@@ -85,6 +86,8 @@ pub(crate) struct Lane {
     pub(super) lasting: Lasting,
     /// The node or port GUID that must answer.
     pub(super) expected: Option<Guid>,
+    /// If the port has no link and is meant on the baseline's word: the far end in the file.
+    pub(crate) saved_peer: Option<Socket>,
     pub(super) trial: Trial,
 }
 

@@ -10,9 +10,12 @@ mod guid;
 mod lane;
 mod lasting;
 mod lids;
+mod missed;
 mod name;
 mod peer;
 mod purpose;
+mod saved;
+mod saved_host;
 mod sets;
 mod silence;
 
@@ -27,6 +30,7 @@ use purpose::Stage;
 
 use crate::args::Via;
 use crate::base::coverage::Coverage;
+use crate::base::node_name::NameSet;
 use crate::fabric::{Chart, Fabric};
 use crate::host::Carrier;
 
@@ -37,6 +41,8 @@ pub(crate) struct Locator<'f, 'a> {
     pub(crate) coverage: Coverage,
     /// The ports that should be there, and are not.
     pub(crate) absent: Vec<Absent>,
+    /// What `-N` has turned out to mean.
+    names: NameSet,
     via: &'f Via,
     purpose: Purpose<'f>,
     stage: Stage,
@@ -50,6 +56,7 @@ impl<'f, 'a> Locator<'f, 'a> {
             fabric,
             coverage: Coverage::default(),
             absent: Vec::new(),
+            names: NameSet::default(),
             via,
             purpose,
             stage: Stage::Target,
@@ -81,6 +88,7 @@ impl<'f, 'a> Locator<'f, 'a> {
                 || host.device_count() > 1,
             lasting: Lasting::Undecided,
             expected: None,
+            saved_peer: None,
             trial: Trial::Unasked,
         }
     }

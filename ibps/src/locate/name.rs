@@ -1,104 +1,103 @@
 //! Finding nodes by name. A name comes from the node itself, so every fabric is walked to its end.
 
+use mad_core::cabling::Socket;
 use mad_core::route::Route;
-use mad_core::types::PhysicalState;
+use mad_core::types::Guid;
 use mad_core::walk::{Detail, Found, Map, Node, Options};
 
-use super::{Absent, Lane, Locator};
-use crate::args::Ports;
+use super::saved::Lapse;
+use super::{Lane, Locator};
+use crate::args::{Address, Names, Ports};
 use crate::base::failure::{Failure, Kind, Outcome, fail, failure};
+use crate::base::names::fold_texts;
+use crate::base::node_name::{self, NameSet};
 use crate::base::text::{Escaped, Text, put, text};
 use crate::host::Carrier;
 
-/// Whether `name` is the description or its first word, in any letter case.
-fn is_named(description: &[u8], name: &[u8]) -> bool {
-    is_same_text(description, name) || is_same_text(first_word(description), name)
-}
-
-/// The one way in which descriptions are compared, with a name or with each other.
-fn is_same_text(a: &[u8], b: &[u8]) -> bool {
-    a.trim_ascii().eq_ignore_ascii_case(b.trim_ascii())
-}
-
-fn first_word(description: &[u8]) -> &[u8] {
-    let mut words = description.trim_ascii().split(u8::is_ascii_whitespace);
-    words.next().unwrap_or_default()
-}
-
-/// Whether it is what any host says that has not been given a name.
-fn is_localhost(description: &[u8]) -> bool {
-    let mut labels = first_word(description).split(|&byte| byte == b'.');
-    labels
-        .next()
-        .is_some_and(|host| is_same_text(host, b"localhost"))
-}
-
-/// A node with the name, in the chart of this index, which was walked from this carrier.
-struct Match {
-    carrier: Carrier,
-    chart: usize,
+/// A node of the chart of this index, which was walked from this carrier.
+#[derive(Clone, Copy)]
+pub(super) struct Charted {
+    pub(super) carrier: Carrier,
+    pub(super) chart: usize,
     node: usize,
 }
 
+/// The nodes of one name.
+pub(super) struct Namesakes {
+    pub(super) name: Text,
+    pub(super) nodes: Vec<Charted>,
+}
+
 impl Locator<'_, '_> {
-    pub(super) fn find_name(&mut self, name: &[u8], ports: &Ports) -> Outcome<Vec<Lane>> {
-        let matches = self.matches(name)?;
-        self.check_matches(name, &matches, ports)?;
-        let mut lanes = Vec::new();
-        // A port is best reached by its own cable, which may be on any of the fabrics.
-        self.add_ports(&mut lanes, &matches, ports, true)?;
-        if matches!(ports, Ports::Unsaid) && self.purpose.needs_all() {
-            self.note_own_training_ports(&matches);
+    /// The named nodes' ports. For `peer`, also the switch ports of their saved cables that are down.
+    pub(super) fn find_names(
+        &mut self,
+        names: &Names,
+        address: &Address,
+    ) -> Outcome<(Vec<Lane>, Vec<Lane>)> {
+        let (all, is_complete) = self.walk_for_names(names)?;
+        self.names = match &names.listed {
+            Some(listed) if !self.is_known(&names.whole, &all) => listed.clone(),
+            _ => names.whole.clone(),
+        };
+        let mut groups = self.namesakes(&all);
+        for group in &groups {
+            self.check_namesakes(group, &address.ports, is_complete)?;
         }
-        match ports {
-            Ports::Unsaid if self.purpose.needs_all() && self.has_other_link(&matches, &lanes) => {
-                let why = "the walk did not reach all the host's links: it may have more";
-                self.coverage
-                    .miss(text!("'{}'", Escaped(name)), Text::of(why));
-            }
-            Ports::Unsaid => {}
-            _ => self.add_ports(&mut lanes, &matches, ports, false)?,
-        }
-        if lanes.is_empty() {
-            fail!(NoLink, "'{}' has no cabled port", Escaped(name));
-        }
-        Ok(lanes)
-    }
-
-    /// Whether a node has a link at a port that is not among `lanes`.
-    fn has_other_link(&self, matches: &[Match], lanes: &[Lane]) -> bool {
-        matches.iter().any(|found| {
-            let (map, node) = self.node_of(found);
-            let guid = Some(node.info().node_guid());
-            let is_among = |number: u8| {
-                lanes.iter().any(|lane| {
-                    lane.expected == guid && (lane.is_plane_of_target() || lane.number() == number)
-                })
+        let mut lapses = self.consult_baseline(&mut groups, &all, &address.ports)?;
+        let mut unknown = Vec::new();
+        for (place, group) in groups.iter().enumerate() {
+            let is_saved = |needs_port: bool| {
+                let mut own = lapses.iter().filter(|lapse| lapse.name == place);
+                own.any(|lapse| lapse.idle_port.is_some() || !needs_port)
             };
-            map.ports(node)
-                .iter()
-                .any(|port| port.is_up() && !is_among(port.number()))
-        })
+            let is_accounted_for = match self.purpose.judges() {
+                true => is_saved(false),
+                false => address.peer && is_saved(true),
+            };
+            if group.nodes.is_empty() && !is_accounted_for {
+                unknown.push(place);
+            }
+        }
+        self.report_unknown(&groups, &unknown, &lapses, is_complete)?;
+
+        let mut lanes = self.lanes_of_groups(&groups, &address.ports, is_complete)?;
+        let idle_ports = self.settle_lapses(&mut lapses, &mut lanes, address.peer)?;
+        if lanes.is_empty() && idle_ports.is_empty() && self.absent.is_empty() {
+            fail!(
+                NoLink,
+                "'{}' has no cabled port",
+                Escaped(&names.whole.names()[0])
+            );
+        }
+        Ok((lanes, idle_ports))
     }
 
-    fn node_of(&self, found: &Match) -> (Map<'_>, &Node) {
+    pub(super) fn node_of(&self, found: Charted) -> (Map<'_>, &Node) {
         let map = self.charts[found.chart].map();
         (map, &map.nodes()[found.node])
     }
 
-    /// Walks each fabric once. Fails if no node has the name.
-    fn matches(&mut self, name: &[u8]) -> Outcome<Vec<Match>> {
-        let mut matches = Vec::new();
+    pub(super) fn guid_of(&self, found: Charted) -> Guid {
+        self.node_of(found).1.info().node_guid()
+    }
+
+    pub(super) fn name_of(&self, found: Charted) -> &[u8] {
+        let node = self.node_of(found).1;
+        (self.fabric.settings.names).name(node.info(), node.description())
+    }
+
+    /// Walks each fabric once. Gives every node, and whether nothing was left unseen.
+    fn walk_for_names(&mut self, names: &Names) -> Outcome<(Vec<Charted>, bool)> {
         let mut options = Options::new();
         if self.purpose.needs_all() {
             // This shows a port whose link is to a fabric that no local port reaches.
             options.detail = Detail::AllPorts;
         }
-        let mut is_complete = true;
+        let (mut all, mut is_complete, mut may_want_key) = (Vec::new(), true, false);
         let mut first_failure: Option<Failure> = None;
-        let mut may_want_key = false;
-        let (carriers, mut unwalked) = (self.rail_carriers(name)?, Vec::new());
-        for carrier in carriers {
+        let (word, mut unwalked) = (&names.whole.names()[0], Vec::new());
+        for carrier in self.rail_carriers(word)? {
             if self.charted(carrier.via).is_some() {
                 continue;
             }
@@ -107,18 +106,14 @@ impl Locator<'_, '_> {
                 .and_then(|()| self.chart(carrier.via, options));
             match walked {
                 Ok(chart) => {
-                    let (map, names) = (self.charts[chart].map(), &self.fabric.settings.names);
-                    is_complete &= map.is_complete();
+                    let map = self.charts[chart].map();
                     let has_gap = !map.is_complete();
-                    for (node, found) in map.nodes().iter().enumerate() {
-                        if is_named(names.name(found.info(), found.description()), name) {
-                            matches.push(Match {
-                                carrier,
-                                chart,
-                                node,
-                            });
-                        }
-                    }
+                    all.extend((0..map.nodes().len()).map(|node| Charted {
+                        carrier,
+                        chart,
+                        node,
+                    }));
+                    is_complete &= !has_gap;
                     may_want_key |= has_gap && self.fabric.withholds_key(carrier.via);
                 }
                 Err(failure) if failure.kind == Kind::Interrupted => return Err(failure),
@@ -134,59 +129,17 @@ impl Locator<'_, '_> {
             // A later walk may have found the port, and so its fabric.
             if self.charted(port).is_none() {
                 is_complete = false;
-                self.coverage
-                    .miss(text!("the fabric on {}", self.fabric.host.name(port)), why);
+                let fabric = text!("the fabric on {}", self.fabric.host.name(port));
+                self.coverage.miss(fabric, why);
             }
         }
         if may_want_key && self.purpose.writes() {
-            return Err(self.behind_a_key(name)?);
+            return Err(self.behind_a_key(word)?);
         }
-        // A host can have more adapters, where a switch is all that its name means.
-        let switch = matches
-            .iter()
-            .map(|found| self.node_of(found).1)
-            .find(|node| node.is_switch())
-            .map(|node| node.info().node_guid());
-        if switch.is_none() && self.purpose.needs_all() {
-            self.note_training_ports(name);
-        }
-        if !is_complete && switch.is_none() {
-            let why = "the walk was incomplete: the host may have more links";
-            self.coverage
-                .miss(text!("'{}'", Escaped(name)), Text::of(why));
-        }
-        if let Some(guid) = switch.filter(|_| !is_complete && self.purpose.writes()) {
-            fail!(
-                Ambiguous,
-                "the walk was incomplete, so another switch may be named '{}'. Give its GUID to -G. The one that was found is {}",
-                Escaped(name),
-                guid
-            );
-        }
-        let name = Escaped(name);
         match first_failure {
-            Some(failure) if self.charts.is_empty() => return Err(failure),
-            _ if matches.is_empty() && is_complete => {
-                fail!(
-                    NotFound,
-                    "no node is named '{}'. One that has no link cannot be seen",
-                    name
-                )
-            }
-            _ if matches.is_empty() => {
-                fail!(
-                    Incomplete,
-                    "no node named '{}' was found, by an incomplete walk",
-                    name
-                )
-            }
-            _ if !is_complete => self.fabric.remark(text!(
-                "The walk was incomplete, so another node named '{}' could have been missed.",
-                name
-            )),
-            _ => {}
+            Some(failure) if self.charts.is_empty() => Err(failure),
+            _ => Ok((all, is_complete)),
         }
-        Ok(matches)
     }
 
     /// The ways onto the fabrics that rails lead to. A card with no device may lead to one more.
@@ -208,35 +161,95 @@ impl Locator<'_, '_> {
         Ok(carriers)
     }
 
-    /// A port in Training hears a node that cannot be asked its name, and so may be the host's.
-    fn note_training_ports(&mut self, name: &[u8]) {
-        for chart in &self.charts {
-            let map = chart.map();
-            for node in map.nodes().iter().filter(|node| node.is_switch()) {
-                for port in ports_in_training(&map, node) {
-                    let why = text!(
-                        "in Training, on a cable that may lead to '{}'",
-                        Escaped(name)
-                    );
-                    self.coverage.miss(port, why);
-                }
-            }
-        }
+    /// Whether any node has one of the names, now or in the baseline.
+    fn is_known(&self, names: &NameSet, all: &[Charted]) -> bool {
+        let settings = self.fabric.settings;
+        let mut saved = (settings.baseline.iter()).flat_map(|it| it.named_nodes(&settings.names));
+        all.iter().any(|&node| names.has(self.name_of(node)))
+            || saved.any(|(_, name)| names.has(name))
     }
 
-    /// A host's own port in Training has a cable, and so is meant, though no walk crosses it.
-    fn note_own_training_ports(&mut self, matches: &[Match]) {
-        for found in matches {
-            let (map, node) = self.node_of(found);
-            for label in ports_in_training(&map, node) {
-                let why = text!("it is in Training");
-                if self.purpose.writes() {
-                    self.coverage.miss(label, why);
-                } else if self.absent.iter().all(|known| known.label != label) {
-                    self.absent.push(Absent { label, why });
-                }
+    /// A group for each name, in the order of the set.
+    fn namesakes(&self, all: &[Charted]) -> Vec<Namesakes> {
+        let group = |name: &Vec<u8>| Namesakes {
+            name: Text::of(Escaped(name)),
+            nodes: Vec::new(),
+        };
+        let mut groups: Vec<_> = self.names.names().iter().map(group).collect();
+        for &node in all {
+            for place in self.names.places(self.name_of(node)) {
+                groups[place].nodes.push(node);
             }
         }
+        for group in &mut groups {
+            // By name, and not by who answered first.
+            group.nodes.sort_unstable_by(|&one, &other| {
+                let by_name = node_name::compare(self.name_of(one), self.name_of(other));
+                by_name.then((one.chart, one.node).cmp(&(other.chart, other.node)))
+            });
+        }
+        groups
+    }
+
+    /// Names that are not there stop every command but a check, which fails them.
+    fn report_unknown(
+        &mut self,
+        groups: &[Namesakes],
+        unknown: &[usize],
+        lapses: &[Lapse],
+        is_complete: bool,
+    ) -> Outcome {
+        let names: Vec<_> = unknown
+            .iter()
+            .map(|&place| groups[place].name.clone())
+            .collect();
+        if names.is_empty() {
+            return Ok(());
+        }
+        if self.purpose.judges() && groups.len() > 1 {
+            self.note_absent_names(&names, "no node of that name was found");
+            return Ok(());
+        }
+        let names = fold_texts(&names);
+        let mut failure = match is_complete {
+            true => failure!(
+                NotFound,
+                "no node is named '{}'. One that has no link cannot be seen",
+                names
+            ),
+            false => failure!(
+                Incomplete,
+                "no node named '{}' was found, by an incomplete walk",
+                names
+            ),
+        };
+        if let Some(lapse) = lapses.iter().find(|lapse| unknown.contains(&lapse.name)) {
+            put!(failure.message, "\n{}: {}", &lapse.label, &lapse.why);
+        }
+        Err(failure)
+    }
+
+    fn lanes_of_groups(
+        &mut self,
+        groups: &[Namesakes],
+        ports: &Ports,
+        is_complete: bool,
+    ) -> Outcome<Vec<Lane>> {
+        // A node may have two of the names.
+        let mut nodes: Vec<Charted> = Vec::new();
+        for &found in groups.iter().flat_map(|group| &group.nodes) {
+            if !(nodes.iter()).any(|other| (other.chart, other.node) == (found.chart, found.node)) {
+                nodes.push(found);
+            }
+        }
+        let mut lanes = Vec::new();
+        // A port is best reached by its own cable, which may be on any of the fabrics.
+        self.add_ports(&mut lanes, &nodes, ports, true)?;
+        if !matches!(ports, Ports::Unsaid) {
+            self.add_ports(&mut lanes, &nodes, ports, false)?;
+        }
+        self.note_missed(groups, &lanes, ports, is_complete);
+        Ok(lanes)
     }
 
     /// The failure of a change by a name that may be behind a switch which was not sent the key.
@@ -261,50 +274,62 @@ impl Locator<'_, '_> {
     }
 
     /// Several adapters of one name are one host's. A switch must be the only node of its name.
-    fn check_matches(&self, name: &[u8], matches: &[Match], ports: &Ports) -> Outcome {
-        let (mut has_switch, mut has_twin, mut guids) = (false, false, Text::new());
-        let (names, mut is_shared, mut is_unnamed) = (&self.fabric.settings.names, false, false);
-        for found in matches {
-            let (map, node) = self.node_of(found);
-            let info = node.info();
-            if ports.highest() > info.num_ports() {
+    fn check_namesakes(&self, group: &Namesakes, ports: &Ports, is_complete: bool) -> Outcome {
+        let (name, writes) = (&group.name, self.purpose.writes());
+        let (mut switch, mut has_twin) = (None, false);
+        // An adapter is found on each fabric that it has a cable to.
+        let (mut guids, mut descriptions) = (Vec::new(), Vec::new());
+        for &found in &group.nodes {
+            let ((map, node), guid) = (self.node_of(found), self.guid_of(found));
+            let last = node.info().num_ports();
+            if ports.highest() > last {
                 fail!(
                     NotFound,
                     "'{}' has no port {}: its last is {}",
-                    Escaped(name),
+                    name,
                     ports.highest(),
-                    info.num_ports()
+                    last
                 );
             }
-            has_switch |= node.is_switch();
-            has_twin |= matches!(map.find(info.node_guid()), Found::Duplicated(_));
-            // Adapters that were never named share their firmware's description, across hosts.
-            let description = node.description().text();
-            if names.name(info, node.description()) == description {
-                let nodes = matches.iter().map(|other| self.node_of(other).1);
-                let mut others = nodes.filter(|other| other.info().node_guid() != info.node_guid());
-                is_unnamed |= is_localhost(description) && others.clone().next().is_some();
-                is_shared |=
-                    others.any(|other| is_same_text(other.description().text(), description));
+            switch = switch.or(node.is_switch().then_some(guid));
+            has_twin |= matches!(map.find(guid), Found::Duplicated(_));
+            if !guids.contains(&guid) {
+                guids.push(guid);
+                // A name map may give all of a host's adapters one name.
+                let description = node.description().text();
+                descriptions.extend((self.name_of(found) == description).then_some(description));
             }
-            put!(guids, " {}", info.node_guid());
         }
-        if has_twin && self.purpose.writes() {
-            return Err(twins());
-        }
-        if (has_switch && matches.len() > 1) || is_unnamed || (is_shared && self.purpose.writes()) {
+        if let Some(guid) = switch.filter(|_| !is_complete && writes) {
             fail!(
                 Ambiguous,
-                "several nodes are named '{}'. Give one to -G:{}",
-                Escaped(name),
-                guids
+                "the walk was incomplete, so another switch may be named '{}'. Give its GUID to -G. The one that was found is {}",
+                name,
+                guid
             );
         }
-        if has_switch && matches!(ports, Ports::Unsaid) {
+        if has_twin && writes {
+            return Err(twins());
+        }
+        if (switch.is_some() && group.nodes.len() > 1)
+            || (guids.len() > 1 && descriptions.iter().any(|it| node_name::is_localhost(it)))
+            || (writes && node_name::has_repeats(descriptions))
+        {
+            let mut failure = failure!(
+                Ambiguous,
+                "several nodes are named '{}'. Give one to -G:",
+                name
+            );
+            guids
+                .iter()
+                .for_each(|&guid| put!(failure.message, " {}", guid));
+            return Err(failure);
+        }
+        if switch.is_some() && matches!(ports, Ports::Unsaid) {
             fail!(
                 Refused,
                 "'{}' is a switch: add its ports, as in 12, 1-8 or all",
-                Escaped(name)
+                name
             );
         }
         Ok(())
@@ -314,16 +339,21 @@ impl Locator<'_, '_> {
     fn add_ports(
         &mut self,
         lanes: &mut Vec<Lane>,
-        matches: &[Match],
+        nodes: &[Charted],
         ports: &Ports,
         direct: bool,
     ) -> Outcome {
-        for found in matches {
+        for &found in nodes {
             let (map, node) = self.node_of(found);
             let guid = node.info().node_guid();
             let mut wanted = Vec::new();
             for port in map.ports(node) {
+                let is_spare = matches!(ports, Ports::All)
+                    && self.purpose.judges()
+                    && !port.is_up()
+                    && self.has_saved_cable(Socket::new(guid, port.number())) == Some(false);
                 if ports.contains(port.number())
+                    && !is_spare
                     && (node.is_switch() || map.peer(port).is_some()) == direct
                 {
                     wanted.extend(
@@ -356,17 +386,7 @@ impl Locator<'_, '_> {
     }
 }
 
-fn ports_in_training(map: &Map<'_>, node: &Node) -> Vec<Text> {
-    let ports = map
-        .ports(node)
-        .iter()
-        .filter(|port| port.physical_state() == PhysicalState::TRAINING);
-    ports
-        .map(|port| text!("{} port {}", node.info().node_guid(), port.number()))
-        .collect()
-}
-
-fn twins() -> Failure {
+pub(super) fn twins() -> Failure {
     failure!(
         Ambiguous,
         "a node of that name has a duplicate GUID. Address it with -D"

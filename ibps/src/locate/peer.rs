@@ -67,9 +67,6 @@ impl Locator<'_, '_> {
                 }
             }
         }
-        if peers.is_empty() {
-            fail!(NoLink, "none of those ports has a link, so none has a peer");
-        }
         let alone = |lane: Lane| Located { lanes: vec![lane] };
         let mut peers: Vec<Located> = peers.into_iter().map(alone).collect();
         self.ask_each(&mut lanes_of(&mut peers))?;

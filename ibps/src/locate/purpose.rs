@@ -34,7 +34,12 @@ impl Purpose<'_> {
 
     /// Whether a port that is missed would make the exit code untrue.
     pub(super) fn needs_all(self) -> bool {
-        self.writes() || matches!(self, Self::Judge)
+        self.writes() || self.judges()
+    }
+
+    /// Whether a name in a list that is not there is a port that fails, and does not end the search.
+    pub(super) fn judges(self) -> bool {
+        matches!(self, Self::Judge)
     }
 
     /// What to read of a port at the end of `route`.

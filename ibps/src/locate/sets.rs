@@ -6,7 +6,10 @@ use mad_core::route::Route;
 use super::{Absent, Lane, Located, Locator, Stage, lanes_of};
 use crate::args::{Address, Node, Ports, Via};
 use crate::base::built;
-use crate::base::failure::{Outcome, fail};
+use crate::base::failure::{Kind, Outcome, fail};
+use crate::base::names::fold_texts;
+use crate::base::port_address::fold_numbers;
+use crate::base::text::{Text, text};
 use crate::host::{DeadCard, Port};
 
 impl Ports {
@@ -42,7 +45,7 @@ fn drop_repeated_planes(ports: &mut Vec<Located>) {
 
 impl Locator<'_, '_> {
     /// Surveys the ports. Those that could not be read are among them, with their reasons. It is
-    /// never empty.
+    /// empty only if something is [absent](Self::absent).
     pub(crate) fn find(&mut self, address: &Address) -> Outcome<Vec<Located>> {
         self.fabric.host.find_devices()?;
         let has_peer = built::WALK && address.peer;
@@ -51,15 +54,23 @@ impl Locator<'_, '_> {
         } else {
             Stage::Target
         };
+        let mut idle_ports = Vec::new();
         let lanes = match (&address.node, self.local_ports(address)?) {
-            (_, Some(ports)) => {
+            (_, Some(mut ports)) => {
+                if built::WALK {
+                    self.apply_baseline(address, &mut ports);
+                }
                 let mut lanes = Vec::new();
                 for &port in &ports {
                     lanes.push(self.local_lane(port, port.number));
                 }
                 lanes
             }
-            (Node::Name(name), _) if built::WALK => self.find_name(name, &address.ports)?,
+            (Node::Name(names), _) if built::WALK => {
+                let lanes;
+                (lanes, idle_ports) = self.find_names(names, address)?;
+                lanes
+            }
             (node, _) => self.ports_of_node(node, &address.ports)?,
         };
         self.mean_only_port(&lanes);
@@ -72,6 +83,10 @@ impl Locator<'_, '_> {
         self.stage = Stage::Target;
         if has_peer {
             ports = self.find_peers(ports, &address.ports)?;
+            ports.extend(self.read_idle_ports(idle_ports)?);
+            if ports.is_empty() && self.absent.is_empty() {
+                fail!(NoLink, "none of those ports has a link, so none has a peer");
+            }
         }
         if matches!(address.node, Node::Lid(_) | Node::Guid(_)) && !has_peer {
             self.enter_by_own_cables(&mut lanes_of(&mut ports))?;
@@ -82,6 +97,53 @@ impl Locator<'_, '_> {
 
     /// The ports that the address names, if sysfs alone can say.
     pub(crate) fn local_ports(&mut self, address: &Address) -> Outcome<Option<Vec<Port>>> {
+        match &address.node {
+            Node::Locals(members) if built::LISTS => self.listed_ports(members).map(Some),
+            _ => self.ports_in_sysfs(address),
+        }
+    }
+
+    /// The ports of a list, each once.
+    fn listed_ports(&mut self, members: &[(Text, Ports)]) -> Outcome<Vec<Port>> {
+        let (mut ports, mut unknown) = (Vec::new(), Vec::new());
+        for (name, numbers) in members {
+            let address = Address {
+                node: Node::Local(name.clone()),
+                ports: numbers.clone(),
+                peer: false,
+            };
+            match self.ports_in_sysfs(&address) {
+                Ok(Some(own)) => ports.extend(own),
+                Err(failure) if failure.kind != Kind::NotFound => return Err(failure),
+                Ok(None) | Err(_) => unknown.push(match numbers {
+                    Ports::One(number) => text!("{}/{}", name, *number),
+                    Ports::List(numbers) => text!("{}/{}", name, fold_numbers(numbers)),
+                    Ports::All | Ports::Unsaid => name.clone(),
+                }),
+            }
+        }
+        let why = "this host has no such InfiniBand port; see ibps list";
+        if !unknown.is_empty() && !self.purpose.judges() {
+            fail!(NotFound, "{}: {}", fold_texts(&unknown), why);
+        }
+        self.note_absent_names(&unknown, why);
+        ports.sort_unstable_by_key(|port| (port.device, port.number));
+        ports.dedup();
+        // A plane beside its whole port would be written to twice.
+        let (host, all) = (&mut self.fabric.host, ports.clone());
+        ports.retain(|&port| host.parent(port).is_none_or(|whole| !all.contains(&whole)));
+        Ok(ports)
+    }
+
+    /// Each name counts as a port that has failed.
+    pub(super) fn note_absent_names(&mut self, names: &[Text], why: &str) {
+        self.absent.extend(names.iter().map(|name| Absent {
+            label: name.clone(),
+            why: Text::of(why),
+        }));
+    }
+
+    fn ports_in_sysfs(&mut self, address: &Address) -> Outcome<Option<Vec<Port>>> {
         let host = &mut self.fabric.host;
         let all = match (&address.node, &address.ports) {
             (Node::All, _) => {

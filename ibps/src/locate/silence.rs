@@ -5,6 +5,7 @@ use mad_core::route::{Path, Route};
 use mad_core::types::PhysicalState;
 
 use super::{Lane, Locator, Trial};
+use crate::base::built;
 use crate::base::failure::{Failure, Kind, Outcome, fail, failure};
 use crate::base::names::{physical_name, status_words};
 use crate::base::port_address::Access;
@@ -50,6 +51,12 @@ impl Lane {
             ),
             _ => match &self.withheld_key {
                 Some(advice) => failure!(NoAnswer, "no answer from {}: {}", node, advice),
+                // A build with hints goes on to find the hop that is dead.
+                None if !built::HINTS && !self.is_local() => failure!(
+                    NoAnswer,
+                    "no answer from {}: a link on the way is down, or a node is hung or wants an M_Key (-y)",
+                    node
+                ),
                 None => failure!(
                     NoAnswer,
                     "no answer from {} (if it has an M_Key, give that with -y)",

@@ -142,10 +142,11 @@ impl Inspection {
 
     pub(super) fn fall_back_on_sysfs(&mut self, fabric: &mut Fabric<'_>, task: &Task) {
         if let Some(facts) = stand_in(fabric, task, &self.lane) {
-            fabric.remark(text!(
+            let remark = text!(
                 "Read from sysfs, which shows neither the peer nor what is enabled: {}",
                 &self.lane.read_failure().message
-            ));
+            );
+            fabric.remarks.add(&self.lane.via_name(), &remark);
             (self.sysfs, self.verdict) = (Some(facts), Verdict::Good);
         }
     }

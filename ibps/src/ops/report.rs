@@ -16,7 +16,9 @@ fn is_always_one(task: &Task, seen: &Sighting) -> bool {
     match (&address.node, &address.ports) {
         _ if address.peer => false,
         (Node::Local(name), _) => seen.address.node != NodeBy::Device(name.clone()),
-        (Node::Name(_), Ports::One(_)) => seen.near.as_ref().is_some_and(End::is_switch),
+        (Node::Name(names), Ports::One(_)) => {
+            names.listed.is_none() && seen.near.as_ref().is_some_and(End::is_switch)
+        }
         _ => false,
     }
 }
@@ -31,7 +33,7 @@ fn absence(task: &Task, shortfall: Kind) -> Option<Kind> {
 }
 
 pub(crate) struct PortsReport<T> {
-    /// Never empty.
+    /// Empty only if something is absent.
     pub(crate) ports: Vec<PortResult<T>>,
     /// The ports that should be there and are not. Each has failed.
     pub(crate) absent: Vec<Absent>,

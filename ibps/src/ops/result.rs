@@ -16,7 +16,7 @@ pub(crate) enum Verdict {
     Unread(Failure),
     /// The change or the wait ended, and not in success.
     Ended(Ending),
-    /// A signal or a failed adapter stopped the change or the wait.
+    /// A signal or a failed adapter stopped the change or the wait, or a stranger came up on the port.
     CutShort(Failure),
     /// It does not pass a check.
     Unhealthy(Fault),

@@ -1,12 +1,13 @@
 //! What a change did, or would do.
 
-use mad_core::port::{Action, End, Outcome as Ending, Setting};
+use mad_core::port::{Action, Diagnosis, End, Outcome as Ending, Setting};
 
 use super::page::{Page, note, say};
 use super::ports::{print_all, whole_rate, write_all};
 use super::suggestion::value_text;
-use super::{advice, ending, link, port, undo};
+use super::{advice, change_table, ending, link, port, undo};
 use crate::args::operations::{action_word, field_name, setting_word};
+use crate::base::digest::Digest;
 use crate::base::facts::Facts;
 use crate::base::failure::Outcome;
 use crate::base::names::{speed_list, states, width_list};
@@ -16,24 +17,44 @@ use crate::ops::result::Verdict;
 use crate::ops::suggestion::{Aim, Suggestion};
 
 pub(crate) fn print(page: &mut Page<'_>, report: &ChangeReport) -> Outcome {
-    let is_single = report.ports.is_single;
+    let is_table = report.ports.ports.len() > 1 && !page.style.is_verbose;
+    let (mut unchanged, mut remarks) = (Digest::default(), Digest::default());
     let result = print_all(page, &report.ports, &mut |page, port| {
-        if let Some(changed) = &port.particulars {
-            note_course(page, report, port, changed);
-            if changed.has_written || port.is_good() {
-                print_rows(page, port, changed);
+        match &port.particulars {
+            Some(changed) if is_table => add_remarks(page, &mut remarks, port, changed),
+            Some(changed) => {
+                note_course(page, report, port, changed);
+                if is_shown(port, changed) {
+                    print_rows(page, port, changed);
+                }
             }
-        } else if let Some(facts) = port.latest.filter(|_| port.is_good()) {
-            say!(
-                page,
-                "Nothing to change at {}: {}\n",
-                &port.seen.label,
-                states(&facts)
-            );
+            None => {
+                if let Some(facts) = port.latest.filter(|_| port.is_good()) {
+                    let line = text!(
+                        "Nothing to change at {}: {}",
+                        &port.seen.label,
+                        states(&facts)
+                    );
+                    unchanged.add(&port.seen.label, &line);
+                }
+            }
         }
         ending::failure(page, port)
     });
-    undo::note(page, &report.way_back, is_single);
+    if is_table {
+        let ports = report.ports.ports.iter();
+        let rows = ports.filter_map(|port| Some((port, port.particulars.as_ref()?)));
+        let rows: Vec<_> = rows
+            .filter(|(port, changed)| is_shown(port, changed))
+            .collect();
+        change_table::print(page, &rows);
+        remarks.sentences().for_each(|remark| page.note(remark));
+        page.is_tight = true;
+    }
+    unchanged
+        .sentences()
+        .for_each(|line| say!(page, "{}\n", line));
+    note_ending(page, report);
     result
 }
 
@@ -54,8 +75,71 @@ pub(crate) fn write(page: &mut Page<'_>, report: &ChangeReport) -> Outcome {
         }
         ending::failure(page, port)
     });
-    undo::note(page, &report.way_back, is_single);
+    note_ending(page, report);
     result
+}
+
+fn is_shown(port: &ChangedPort, changed: &Changed) -> bool {
+    changed.has_written || port.is_good()
+}
+
+/// How many cables a fence cut, what rests on the baseline, and the way back.
+fn note_ending(page: &mut Page<'_>, report: &ChangeReport) {
+    let is_cut = |port: &&ChangedPort| {
+        port.is_good() && port.particulars.as_ref().is_some_and(|it| it.has_written)
+    };
+    let plural = |count| if count == 1 { "" } else { "s" };
+    let cut = report.ports.ports.iter().filter(is_cut).count();
+    let is_fence = report.is_fence && cut > 0 && !report.ports.is_single;
+    let summary = match &report.on_trust {
+        Some((count, path)) if is_fence => {
+            text!(
+                "Cut {} cable{}, {} on the word of {}.",
+                cut,
+                plural(cut),
+                *count,
+                path
+            )
+        }
+        Some((count, path)) => text!(
+            "Took {} port{} on the word of {}.",
+            *count,
+            plural(*count),
+            path
+        ),
+        None if is_fence => text!("Cut {} cable{}.", cut, plural(cut)),
+        None => Text::new(),
+    };
+    page.note(summary);
+    undo::note(page, &report.way_back, report.ports.is_single);
+}
+
+/// What there is to say of a port beyond its row in the table.
+fn add_remarks(page: &mut Page<'_>, remarks: &mut Digest, port: &ChangedPort, changed: &Changed) {
+    note_gaps(page, port, changed, false);
+    let label = change_table::label(page, port);
+    if (port.seen.far.as_ref()).is_ok_and(|far| is_managers(&changed.before, far))
+        && is_shown(port, changed)
+    {
+        remarks.add_labelled(&label, "Its peer is the subnet manager's port.");
+    }
+    let diagnosis = port.advice.as_ref().map(|advice| advice.diagnosis);
+    // The row shows that the link is down, and no one command waits for ports of several nodes.
+    let is_plain_wait = port.advice.is_none() && !port.seen.is_local && changed.after().is_some();
+    match course(page, port, changed) {
+        _ if changed.ending == Some(Ending::Planned) => note!(page, "Dry run: no Set was sent."),
+        remark if remark.is_empty() || is_plain_wait => {}
+        _ if diagnosis == Some(Diagnosis::Healthy) => {}
+        // Without its rate, which the row has, every port can share it.
+        _ if diagnosis == Some(Diagnosis::NotActive) => {
+            let mut remark = text!("No subnet manager has made it Active yet.");
+            port.advice
+                .iter()
+                .for_each(|it| advice::add_remedy(page, &mut remark, it));
+            remarks.add_labelled(&label, &remark);
+        }
+        remark => remarks.add_labelled(&label, &remark),
+    }
 }
 
 /// The link's diagnosis after the change, with the command that may mend it.
@@ -70,25 +154,40 @@ pub(super) fn sentence(page: &mut Page<'_>, port: &ChangedPort, changed: &Change
     }
 }
 
-fn note_course(page: &mut Page<'_>, report: &ChangeReport, port: &ChangedPort, changed: &Changed) {
-    let is_single = report.ports.is_single;
+fn note_gaps(page: &mut Page<'_>, port: &ChangedPort, changed: &Changed, is_single: bool) {
     note_placeholder(page, port, changed, is_single);
     if changed.needs_peer {
         link::note_missing_peer(page, &port.seen.far);
     }
     link::note_missing_vendor_info(page, &changed.before);
+}
+
+fn note_course(page: &mut Page<'_>, report: &ChangeReport, port: &ChangedPort, changed: &Changed) {
+    let is_single = report.ports.is_single;
+    note_gaps(page, port, changed, is_single);
     // What to do next is the last thing to be said.
     if is_single {
         undo::note(page, &report.way_back, true);
     }
+    match changed.ending {
+        Some(Ending::Planned) if is_single => {
+            note!(page, "Dry run of {}: no Set was sent.", &port.seen.address)
+        }
+        Some(Ending::Planned) => note!(page, "Dry run: no Set was sent."),
+        _ => {
+            let note = course(page, port, changed);
+            note_about(page, port, &note, report.ports.ports.len() == 1);
+        }
+    }
+}
+
+/// Where a change that succeeded has left the link, and what to do next.
+fn course(page: &mut Page<'_>, port: &ChangedPort, changed: &Changed) -> Text {
     let mut note = Text::new();
     let is_down = port.latest.is_some_and(|facts| !facts.is_up());
     match (changed.ending, changed.plan.action()) {
         _ if !port.is_good() => {}
-        (Some(Ending::Planned), _) if is_single => {
-            put!(note, "Dry run of {}: no Set was sent.", &port.seen.address)
-        }
-        (Some(Ending::Planned), _) => return note!(page, "Dry run: no Set was sent."),
+        (Some(Ending::Planned), _) => {}
         (Some(Ending::Accepted), _) => note
             .add("The port accepted the Set. That took the route away, so it was not read back."),
         _ if port.advice.is_some() => note.add(sentence(page, port, changed)),
@@ -99,7 +198,7 @@ fn note_course(page: &mut Page<'_>, report: &ChangeReport, port: &ChangedPort, c
         }
         _ => {}
     }
-    note_about(page, port, &note, is_single);
+    note
 }
 
 fn note_placeholder(page: &mut Page<'_>, port: &ChangedPort, changed: &Changed, is_single: bool) {
@@ -142,16 +241,55 @@ fn is_managers(near: &End, far: &End) -> bool {
     !far.is_switch() && (far.info.capability_mask().is_sm() || has_its_lid)
 }
 
+/// Whether the change was made, whatever became of the wait.
+pub(super) fn is_done(port: &ChangedPort) -> bool {
+    let only_wait_failed = matches!(
+        port.verdict,
+        Verdict::Ended(Ending::NotAwaited | Ending::WaitExpired)
+    );
+    port.is_good() || (only_wait_failed && port.latest.is_some())
+}
+
+/// Each value that changes, with its old and new. A raw field needs `-v` if words say the same.
+pub(super) fn value_changes(page: &Page<'_>, changed: &Changed) -> Vec<(&'static str, Text, Text)> {
+    let (plan, before, mut changes) = (&changed.plan, &changed.before, Vec::new());
+    let (old, new) = (before.rates(), plan.preview(before).rates());
+    let has_widths = old.widths_enabled != new.widths_enabled;
+    let has_speeds = old.speeds_enabled != new.speeds_enabled;
+    if has_widths {
+        changes.push((
+            "Widths enabled",
+            width_list(old.widths_enabled),
+            width_list(new.widths_enabled),
+        ));
+    }
+    if has_speeds {
+        let list = |speeds| speed_list(speeds, old.speeds_supported);
+        changes.push((
+            "Speeds enabled",
+            list(old.speeds_enabled),
+            list(new.speeds_enabled),
+        ));
+    }
+    for (setting, value) in plan.values().iter() {
+        let is_in_words = match setting {
+            Setting::Width => has_widths,
+            _ => setting.is_rate() && has_speeds,
+        };
+        if page.style.is_verbose || !is_in_words {
+            let old = value_text(page, setting, setting.read(before));
+            changes.push((field_name(setting), old, value_text(page, setting, value)));
+        }
+    }
+    changes
+}
+
 fn print_rows(page: &mut Page<'_>, port: &ChangedPort, changed: &Changed) {
     let (plan, before) = (&changed.plan, &changed.before);
-    let is_done = matches!(
-        port.verdict,
-        Verdict::Good | Verdict::Ended(Ending::NotAwaited | Ending::WaitExpired)
-    );
     let verb = match changed.ending {
         _ if plan.is_empty() => "Nothing to change at",
         Some(Ending::Planned) => "Would change",
-        _ if is_done && (port.is_good() || port.latest.is_some()) => "Changed",
+        _ if is_done(port) => "Changed",
         _ => "Tried to change",
     };
     let guid = before.port_guid().unwrap_or(before.node.node_guid());
@@ -177,30 +315,8 @@ fn print_rows(page: &mut Page<'_>, port: &ChangedPort, changed: &Changed) {
         .or(plan.action().map(|action| Text::of(action_word(action))));
     let new_state = new_state.filter(|new| *new != old_state);
     print_row(page, "State", old_state, new_state);
-    let (old, new) = (before.rates(), plan.preview(before).rates());
-    if old.widths_enabled != new.widths_enabled {
-        print_row(
-            page,
-            "Widths enabled",
-            width_list(old.widths_enabled),
-            Some(width_list(new.widths_enabled)),
-        );
-    }
-    if old.speeds_enabled != new.speeds_enabled {
-        let list = |speeds| speed_list(speeds, old.speeds_supported);
-        print_row(
-            page,
-            "Speeds enabled",
-            list(old.speeds_enabled),
-            Some(list(new.speeds_enabled)),
-        );
-    }
-    for (setting, value) in plan.values().iter() {
-        let (old, new) = (
-            value_text(page, setting, setting.read(before)),
-            value_text(page, setting, value),
-        );
-        print_row(page, field_name(setting), old, Some(new));
+    for (field, old, new) in value_changes(page, changed) {
+        print_row(page, field, old, Some(new));
     }
     if let Some(mut rate) = whole_rate(port).filter(|_| after.is_some() && plan.action().is_some())
     {

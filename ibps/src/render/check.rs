@@ -6,28 +6,48 @@ use super::page::{Page, say};
 use super::ports::{print_all, whole_rate, write_all};
 use super::{advice, counters, ending, query};
 use crate::base::built;
+use crate::base::digest::Digest;
 use crate::base::failure::{Cause, Failure, Outcome};
+use crate::base::system::Stream;
 use crate::base::text::{Gigabits, Text, text};
 use crate::host::PcieRate;
-use crate::ops::check::{Doubt, Fault};
+use crate::ops::check::{Departure, Doubt, Fault};
 use crate::ops::counters::LinkCounts;
 use crate::ops::inspect::Inspected;
 use crate::ops::report::PortsReport;
 use crate::ops::result::Verdict;
 use crate::ops::suggestion::{Aim, Suggestion};
 
+/// So many ports fit a screen with a reason each.
+const FEW: usize = 6;
+
 pub(crate) fn print(page: &mut Page<'_>, report: &PortsReport<Option<LinkCounts>>) -> Outcome {
-    print_all(page, report, &mut |page, port| {
+    // A script gets a line for each port, and a screen each reason once.
+    let (is_terminal, mut reasons) = (page.console.is_terminal(Stream::Out), Digest::default());
+    let is_crowded = is_terminal && report.ports.len() - report.good > FEW;
+    let result = print_all(page, report, &mut |page, port| {
         let failure = failure(page, port)?;
-        if matches!(port.verdict, Verdict::Unhealthy(_)) {
-            let name = match &port.seen.near {
-                Some(end) if !port.seen.is_local => page.names.title(end),
-                _ => port.seen.label.clone(),
-            };
-            say!(page, "{}: {}\n", name, one_line(&failure.message));
+        let name = match &port.seen.near {
+            Some(end) if !port.seen.is_local => page.names.title(end),
+            _ => port.seen.label.clone(),
+        };
+        match &port.verdict {
+            // Each has its own far end in the file, which would keep them from sharing a line.
+            Verdict::Unhealthy(Fault::Baseline(Departure::Down(_))) if is_crowded => {
+                reasons.add_labelled(&name, &one_line(&advice::sentence(page, port)));
+            }
+            Verdict::Unhealthy(_) if is_terminal => {
+                reasons.add_labelled(&name, &one_line(&failure.message))
+            }
+            Verdict::Unhealthy(_) => say!(page, "{}: {}\n", name, one_line(&failure.message)),
+            _ => {}
         }
         Some(failure)
-    })?;
+    });
+    reasons
+        .sentences()
+        .for_each(|line| say!(page, "{}\n", line));
+    result?;
     if report.good == report.ports.len() + report.absent.len() {
         say!(page, "{} of {} ports pass.\n", report.good, report.good);
     }
@@ -71,6 +91,7 @@ fn reason(page: &mut Page<'_>, port: &Inspected, fault: &Fault) -> Text {
             Gigabits(*megabits),
             advice::sentence(page, port)
         ),
+        Fault::Baseline(departure) => departed(page, port, departure),
         Fault::Pcie(slow) => text!(
             "Its PCIe link runs at {}, but the card and its slot both support {}. Reseat the card.",
             pcie(slow.current),
@@ -88,6 +109,32 @@ fn reason(page: &mut Page<'_>, port: &Inspected, fault: &Fault) -> Text {
             "{} is less than it supports, and its peer is unknown. If that is right, give --rate.",
             whole_rate(port).unwrap_or_default()
         ),
+    }
+}
+
+fn departed(page: &mut Page<'_>, port: &Inspected, departure: &Departure) -> Text {
+    match (departure, &port.seen.far) {
+        (Departure::Elsewhere(saved), Ok(far)) => {
+            text!(
+                "It leads to {}, but the baseline has it on {}.",
+                page.names.title(far),
+                saved
+            )
+        }
+        (Departure::Down(saved) | Departure::Elsewhere(saved), _) => {
+            text!(
+                "The baseline has it on {}. {}",
+                saved,
+                advice::sentence(page, port)
+            )
+        }
+        (Departure::Slower(megabits), _) => {
+            text!(
+                "The baseline has {}. {}",
+                Gigabits(*megabits),
+                advice::sentence(page, port)
+            )
+        }
     }
 }
 

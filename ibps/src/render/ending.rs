@@ -1,11 +1,11 @@
 //! How a port's change or wait ended, as a message that names the cause and the next step.
 
-use mad_core::port::Outcome as Ending;
+use mad_core::port::{Diagnosis, Outcome as Ending};
 
-use super::change;
 use super::page::Page;
 use super::refusal::refused;
 use super::suggestion::value_text;
+use super::{advice, change};
 use crate::args::operations::field_name;
 use crate::base::failure::{Cause, Failure};
 use crate::base::names::{rate_name, states, status_words};
@@ -20,6 +20,15 @@ pub(super) fn failure(page: &mut Page<'_>, port: &ChangedPort) -> Option<Failure
         return of_reading(port);
     };
     let kind = port.verdict.kind()?;
+    // Without its rate, many ports can share it.
+    if let Some(advice) = (port.advice.as_ref()).filter(|it| it.diagnosis == Diagnosis::NotActive)
+        && page.has_many_ports
+        && *ending == Ending::WaitExpired
+    {
+        let mut message = text!("the wait ran out: no subnet manager has made it Active.");
+        advice::add_remedy(page, &mut message, advice);
+        return Some(Cause::new(kind, message));
+    }
     let mut message = describe(page, port, changed, *ending);
     if port.advice.is_some() && *ending != Ending::NotAwaited {
         put!(message, "\n{}", change::sentence(page, port, changed));

@@ -3,6 +3,7 @@
 pub(crate) mod add_smi;
 mod advice;
 pub(crate) mod change;
+mod change_table;
 pub(crate) mod check;
 pub(crate) mod counters;
 pub(crate) mod discover;

@@ -18,6 +18,10 @@ pub(crate) struct Page<'a> {
     pub(super) names: &'a NameMap,
     /// Remarks, a line each, that go with the result or the error.
     notes: Text,
+    /// Whether the remarks follow the result with no blank line, since rows are short.
+    pub(super) is_tight: bool,
+    /// Whether many ports are told of, so that a command should be one that they can share.
+    pub(super) has_many_ports: bool,
     /// Each command that has been suggested, with its purpose.
     commands: Vec<(&'static str, Text)>,
     /// Holds plain text as well.
@@ -53,6 +57,8 @@ impl<'a> Page<'a> {
             style,
             names,
             notes: Text::new(),
+            is_tight: false,
+            has_many_ports: false,
             commands: Vec::new(),
             output,
             write_error: None,
@@ -122,7 +128,12 @@ impl<'a> Page<'a> {
         if self.style.is_json() {
             self.close_json(failure, exit_code);
         } else if failure.is_none() && !self.notes.is_empty() {
-            say!(self, "\n{}", &self.notes);
+            say!(
+                self,
+                "{}{}",
+                if self.is_tight { "" } else { "\n" },
+                &self.notes
+            );
         }
         let flushed = self.flush();
         if let Some(failure) = failure {

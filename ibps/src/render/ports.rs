@@ -3,6 +3,7 @@
 use mad_core::port::Refusal;
 
 use super::page::{Page, write_error};
+use crate::base::digest::Digest;
 use crate::base::facts::Facts;
 use crate::base::failure::{Cause, Failure, Kind, Outcome};
 use crate::base::names::{rate_name, states};
@@ -20,6 +21,7 @@ pub(super) fn print_all<T>(
     tell: Tell<'_, T>,
 ) -> Outcome {
     let mut failures = Failures::default();
+    page.has_many_ports = report.ports.len() > 1;
     for port in &report.ports {
         note_planes(page, port);
         match tell(page, port) {
@@ -45,6 +47,7 @@ pub(super) fn write_all<T>(
     tell: Tell<'_, T>,
 ) -> Outcome {
     let (mut failures, is_array) = (Failures::default(), !report.is_single);
+    page.has_many_ports = report.ports.len() > 1;
     if is_array {
         page.json().open("ports", '[');
     }
@@ -82,8 +85,8 @@ pub(super) fn write_all<T>(
 #[derive(Default)]
 struct Failures {
     count: usize,
-    /// Each on a line of its own, with its port's label.
-    lines: Text,
+    /// Each with its ports' labels.
+    lines: Digest,
     last: Option<Failure>,
 }
 
@@ -98,7 +101,7 @@ impl Failures {
         if port.verdict.refusal() != Some(Refusal::BehindOtherPort)
             || !report.ports.iter().any(is_in_the_way)
         {
-            put!(self.lines, "\n{}: {}", &port.seen.label, &failure.message);
+            self.lines.add_labelled(&port.seen.label, &failure.message);
         }
         self.last = Some(failure);
     }
@@ -106,17 +109,17 @@ impl Failures {
     fn add_absent<T>(&mut self, report: &PortsReport<T>) {
         self.count += report.absent.len();
         for absent in &report.absent {
-            put!(self.lines, "\n{}: {}", &absent.label, &absent.why);
+            self.lines.add_labelled(&absent.label, &absent.why);
         }
     }
 
     /// With `is_alone`, the failure of the one port is that of the command.
     fn judge<T>(self, page: &mut Page<'_>, report: &PortsReport<T>, is_alone: bool) -> Outcome {
-        let (good, total, lines) = (
-            report.good,
-            report.ports.len() + report.absent.len(),
-            self.lines,
-        );
+        let (good, total) = (report.good, report.ports.len() + report.absent.len());
+        let mut lines = Text::new();
+        for line in self.lines.sentences() {
+            put!(lines, "\n{}", line);
+        }
         let summary = match report.unmet {
             _ if report.is_refused => text!("none of the {} ports was changed{}", total, lines),
             Some(wanted) => text!(

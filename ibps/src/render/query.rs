@@ -11,7 +11,7 @@ use crate::base::built;
 use crate::base::facts::Facts;
 use crate::base::failure::Outcome;
 use crate::base::names::{rate_name, states};
-use crate::base::text::{Escaped, Text, text};
+use crate::base::text::{Text, text};
 use crate::ops::counters::LinkCounts;
 use crate::ops::inspect::Inspected;
 use crate::ops::report::PortsReport;
@@ -141,17 +141,16 @@ impl Table {
         if let Some(end) = port.seen.near.as_ref().filter(|_| !port.seen.is_local)
             && self.node.replace(end.node.node_guid()) != self.node
         {
-            let name = Text::of(Escaped(names.name(&end.node, &end.description)));
+            let name = names.short(end);
             say!(page, "{}, {}\n", fit(name, 60), end.node.node_guid());
         }
         let facts = port.latest;
-        let peer = port.seen.far.as_ref().ok().map(|far| {
-            text!(
-                "{} [{}]",
-                Escaped(names.name(&far.node, &far.description)),
-                far.port
-            )
-        });
+        let peer = port
+            .seen
+            .far
+            .as_ref()
+            .ok()
+            .map(|far| text!("{} [{}]", names.short(far), far.port));
         let problem = match port.advice.as_ref().map(|advice| advice.diagnosis) {
             Some(Diagnosis::Healthy) => "",
             // A switch has many ports with no cable, but a host's own are there to be used.

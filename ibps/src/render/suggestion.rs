@@ -58,6 +58,10 @@ impl Page<'_> {
             }
             Aim::ClearCounts => ("remedy", text!("{} counters clear", target)),
             Aim::Query | Aim::Wait => ("look", Text::of(target)),
+            // With no `-C`, it asks on every fabric.
+            Aim::FindManager if self.has_many_ports && !target.access.asks_key => {
+                ("look", text!("sm"))
+            }
             Aim::FindManager => ("look", text!("{}sm", &target.access)),
             Aim::ReadCounts => ("look", text!("{} counters", target)),
             Aim::WatchCounts => ("look", text!("{} counters --interval 10", target)),

@@ -3,7 +3,7 @@
 use mad_core::types::PhysicalState;
 
 use crate::base::facts::Facts;
-use crate::base::names::{state_name, states};
+use crate::base::names::{physical_name, state_name, states};
 use crate::base::text::{Text, text};
 
 pub(super) const SCREEN: usize = 80;
@@ -42,5 +42,15 @@ pub(super) fn short_states(facts: &Facts) -> Text {
         Some(PhysicalState::TRAINING) => text!("{}, Training", state_name(facts.state)),
         Some(PhysicalState::ERROR_RECOVERY) => text!("{}, Recovery", state_name(facts.state)),
         _ => states(facts),
+    }
+}
+
+/// The logical state of a link that is up, and otherwise the physical one.
+pub(super) fn one_word_state(facts: &Facts) -> &'static str {
+    match facts.physical {
+        Some(PhysicalState::LINK_UP) => state_name(facts.state),
+        Some(PhysicalState::TRAINING) => "Training",
+        Some(PhysicalState::ERROR_RECOVERY) => "Recovery",
+        state => physical_name(state),
     }
 }

@@ -5,6 +5,7 @@ use mad_core::port::{Action, Change};
 use super::page::{Page, note};
 use super::suggestion::value_text;
 use crate::args::operations::field_name;
+use crate::base::digest::Digest;
 use crate::base::text::{Text, put, text};
 use crate::ops::change::WayBack;
 use crate::ops::suggestion::{Aim, Suggestion};
@@ -49,13 +50,27 @@ pub(super) fn note(page: &mut Page<'_>, way_back: &WayBack, is_single: bool) {
             [only] if is_one_port => page.suggest(&mut remark, verb, only),
             _ => {
                 put!(remark, "{} with:", verb);
-                for command in commands {
-                    put!(remark, "\n  ibps {}", page.words_of(command));
+                for words in fold(page, &commands) {
+                    put!(remark, "\n  {}", words);
                 }
             }
         }
         page.note(remark);
     }
+}
+
+/// The commands in their order, with one for each run of local ports that need the same.
+fn fold(page: &mut Page<'_>, commands: &[&Suggestion]) -> Vec<Text> {
+    let mut lines = Vec::new();
+    for run in commands.chunk_by(|one, next| one.target.is_local() && next.target.is_local()) {
+        let mut digest = Digest::default();
+        for command in run {
+            let line = text!("ibps {}", page.words_of(command));
+            digest.add(&Text::of(&command.target), &line);
+        }
+        lines.extend(digest.sentences());
+    }
+    lines
 }
 
 fn only_enables(change: &Change) -> bool {

@@ -57,6 +57,6 @@ __attribute__((destructor)) static void report(void)
 		sscanf(line, "VmHWM: %ld", &peak_kib);
 	fclose(status);
 	FILE *out = fopen(getenv("METER_FILE"), "w");
-	fprintf(out, "%lu %ld\n", sent, peak_kib);
+	fprintf(out, "%lu %ld %f\n", sent, peak_kib, (double)clock() / CLOCKS_PER_SEC);
 	fclose(out);
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::os::unix::ffi::OsStringExt;
 use std::process::ExitCode;
 
-use ibps_tests::model::scenes::{connectx8, demo, eight_rails, recorded};
+use ibps_tests::model::scenes::{connectx8, demo, eight_rails, pod, recorded};
 use ibps_tests::model::{Host, Planes};
 
 /// The scene that a first argument such as `@rails` chooses.
@@ -12,6 +12,7 @@ fn scene(name: &[u8]) -> Option<Host> {
     Some(match name {
         b"@node01" => node01(),
         b"@rails" => rails(),
+        b"@pod" => pod::with_baseline(),
         b"@bad-cable" => demo::with_bad_cable(),
         b"@connectx8" => connectx8::stranded(Planes::Independent),
         _ => recorded_scenes()
@@ -27,7 +28,7 @@ fn recorded_scenes() -> impl Iterator<Item = &'static recorded::Scene> {
 fn choices() -> String {
     let names: Vec<_> = recorded_scenes().map(|scene| scene.0).collect();
     format!(
-        "@node01 (the default), @rails, @bad-cable or @connectx8, or one with recorded values: @{}",
+        "@node01 (the default), @rails, @pod, @bad-cable or @connectx8, or one with recorded values: @{}",
         names.join(", @")
     )
 }
@@ -104,7 +105,33 @@ const TOUR: &[(&str, &[Step])] = &[
             ),
         ],
     ),
+    (
+        "@pod",
+        &[
+            (
+                "A server has eight rails, two storage adapters and a spare port. Save what is right.",
+                "discover > /etc/ibps/baseline",
+                0,
+            ),
+            ("Has this host every rail that it had?", "check", 0),
+            ("Has every fabric every cable?", "discover check", 0),
+            (RAIL_FALLS, "-N gpu[02-03] peer disable", 0),
+            (
+                "A week later, with no notes kept. The rail has been mended.",
+                "-N gpu[02-03] peer enable --wait",
+                0,
+            ),
+            (
+                "With no file at all, a list says which ports count.",
+                "mlx5_[0-7] check --rate 400 --baseline none",
+                0,
+            ),
+        ],
+    ),
 ];
+
+/// The caption of the step during which one of gpu03's rails is down.
+const RAIL_FALLS: &str = "Fence two hosts. One of their rails is down just now, and is cut too.";
 
 fn tour(out: &mut impl Write) -> io::Result<ExitCode> {
     writeln!(
@@ -115,7 +142,10 @@ fn tour(out: &mut impl Write) -> io::Result<ExitCode> {
         let mut host = scene(name.as_bytes()).expect("a scene");
         host.terminal = true;
         for &(caption, command, code) in steps {
+            let fallen = (caption == RAIL_FALLS).then(|| pod::adapter(3, 5));
+            fallen.inspect(|&rail| host.fabric.disable(rail));
             let outcome = host.run(command);
+            fallen.inspect(|&rail| host.fabric.enable(rail));
             // The line of progress is erased before anything else is written.
             let errors = outcome.stderr.rsplit("\x1b[K").next().unwrap_or_default();
             write!(

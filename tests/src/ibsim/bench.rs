@@ -15,6 +15,8 @@ const RUNS: usize = 5;
 pub struct Cost {
     /// From its start to its end.
     pub seconds: f64,
+    /// Its own time on a processor, which other work on the machine changes less.
+    pub cpu_seconds: f64,
     /// The MADs that it sent.
     pub mads: f64,
     /// Its peak resident memory.
@@ -58,12 +60,16 @@ impl Bench {
                 let figures = runs.iter().map(|run| figure(run[index]));
                 figures.fold(f64::INFINITY, f64::min)
             };
-            let seconds = least(|cost| cost.seconds);
+            let (seconds, cpu_seconds) =
+                (least(|cost| cost.seconds), least(|cost| cost.cpu_seconds));
             let (mads, peak_kib) = (least(|cost| cost.mads), least(|cost| cost.peak_kib));
             let command = commands[index].join(" ").replace(&self.ibps, "ibps");
-            println!("  {command:30} {seconds:7.3} s {mads:7} MADs {peak_kib:6} KiB");
+            println!(
+                "  {command:36} {seconds:7.3} s {cpu_seconds:7.3} s CPU {mads:7} MADs {peak_kib:6} KiB"
+            );
             Cost {
                 seconds,
+                cpu_seconds,
                 mads,
                 peak_kib,
             }
@@ -90,11 +96,15 @@ impl Bench {
         check(words, &output);
         let figures = fs::read_to_string(&report).expect("the meter reports");
         fs::remove_file(report).expect("remove the report");
-        let (mads, peak_kib) = figures.trim().split_once(' ').expect("two figures");
+        let figures = figures
+            .split_whitespace()
+            .map(|word| word.parse().expect("a number"));
+        let [mads, peak_kib, cpu_seconds] = Vec::from_iter(figures).try_into().expect("three");
         Cost {
             seconds,
-            mads: mads.parse().expect("a count"),
-            peak_kib: peak_kib.parse().expect("a size"),
+            cpu_seconds,
+            mads,
+            peak_kib,
         }
     }
 

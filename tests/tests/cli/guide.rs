@@ -1,8 +1,10 @@
 //! The rescue guide's examples, and the demo.
+//!
+//! With `IBPS_REWRITE_GUIDE` set, the test of the transcripts writes them into the guide.
 
 use std::process::Command;
 
-use ibps_tests::model::scenes::{connectx8, eight_rails};
+use ibps_tests::model::scenes::{connectx8, eight_rails, pod};
 
 use crate::support::*;
 
@@ -21,9 +23,19 @@ fn host_of(section: &str) -> Host {
             host.fabric.retrain(demo::LOCAL.port(1));
         }
         "A health check for a job prolog" => {
-            host = eight_rails::healthy();
-            host.fabric.cap(eight_rails::leaf(3).port(1), Speed::Edr);
+            host = pod::with_baseline();
+            host.fabric.cap(pod::switch_port(1, 3), Speed::Hdr);
         }
+        "A job is slow" => {
+            host = pod::with_baseline();
+            host.fabric.spoil_cable(pod::adapter(2, 6), Speed::Hdr);
+            host.fabric.pull(pod::leaf(3).port(12));
+        }
+        "Letting a host back in" => {
+            host.run(&format!("discover > {}", pod::BASELINE));
+            host.fabric.disable(demo::LEAF.port(12));
+        }
+        "Maintenance" => host = pod::with_baseline(),
         _ => {}
     }
     host.fabric.settle();
@@ -33,19 +45,33 @@ fn host_of(section: &str) -> Host {
 #[test]
 fn each_transcript_is_what_ibps_prints() {
     assert!(GUIDE.contains("```"));
+    let rewrites = std::env::var_os("IBPS_REWRITE_GUIDE").is_some();
+    let mut guide = String::from(GUIDE);
     for section in GUIDE.split("\n## ") {
         for block in section.split("```").skip(1).step_by(2) {
             let steps = block
                 .strip_prefix("console\n$ ibps")
                 .expect("a block is a transcript");
             let mut host = host_of(section);
+            let mut printed = String::from("console\n");
             for step in steps.split("$ ibps") {
-                let (command, shown) = step.split_once('\n').unwrap();
+                let (command, _) = step.split_once('\n').unwrap();
                 let outcome = host.run(command);
-                let printed = outcome.stdout + &outcome.stderr;
-                assert_eq!(printed, shown, "ibps{command} now prints:\n{printed}");
+                printed += &format!("$ ibps{command}\n{}{}", outcome.stdout, outcome.stderr);
             }
+            assert!(
+                printed == block || rewrites,
+                "the transcript is now:\n{printed}"
+            );
+            guide = guide.replace(&format!("```{block}```"), &format!("```{printed}```"));
         }
+    }
+    if rewrites {
+        std::fs::write(
+            concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/rescue.md"),
+            guide,
+        )
+        .unwrap();
     }
 }
 
@@ -101,6 +127,19 @@ fn the_demo_shows_a_whole_host_a_fence_a_table_a_difference_and_a_bad_cable() {
         "The cable damages",
         "1 of 1 ports pass",
     ]);
+}
+
+#[test]
+fn the_demo_saves_a_baseline_checks_by_it_and_lets_hosts_back_in() {
+    run_demo(&[]).prints(&[
+        "$ ibps discover > /etc/ibps/baseline",
+        "10 of 10 ports pass. By the baseline /etc/ibps/baseline, mlx5_10/1 is spare",
+        "$ ibps discover check No problems",
+        "Cut 20 cables, 1 on the word of /etc/ibps/baseline",
+        "Took 20 ports on the word of",
+        "$ ibps mlx5_[0-7] check --rate 400 --baseline none 8 of 8 ports pass",
+    ]);
+    run_demo(&["@pod", "check"]).exits(0);
 }
 
 #[test]

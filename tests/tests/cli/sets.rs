@@ -239,10 +239,10 @@ fn one_failure_neither_hides_nor_stops_the_others() {
     host.fabric.fail(usize::MAX, Fault::Refuse(0x1c), |mad| {
         mad.is_set() && mad.subject == Some(S2.port(3))
     });
-    let outcome = host
-        .run("3 2-4 disable")
-        .exits(1)
-        .prints(&["Changed s2 port 2", "Changed s2 port 4"]);
+    let outcome = host.run("3 2-4 disable").exits(1).prints(&[
+        "s2[2] h2[1] Active -> Disabled",
+        "s2[4] h3[2] Active -> Disabled",
+    ]);
     let outcome = outcome.complains(&["1 of 3", "port 3", "rejected"]);
     assert_eq!(disabled(&host), [S2.port(2), S2.port(4)]);
     undo(&mut host, &outcome);

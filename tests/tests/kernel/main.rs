@@ -1,5 +1,6 @@
 //! The static binary on Debian's kernels under QEMU, judged by the model fabric's state.
 
+mod baseline;
 mod boot_script;
 mod drop_in;
 mod evidence;

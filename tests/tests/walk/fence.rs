@@ -8,7 +8,7 @@ use ibps_tests::topology::{IBSIM_LIMITS, cable_ends};
 use crate::simulated::saved_topologies;
 
 /// The adapters of each host that has named them as rdma-ndd does, such as `node07 mlx5_0`.
-fn hosts(saved: &str) -> BTreeMap<&str, BTreeSet<&str>> {
+pub(crate) fn hosts(saved: &str) -> BTreeMap<&str, BTreeSet<&str>> {
     let mut hosts = BTreeMap::<_, BTreeSet<_>>::new();
     for line in saved.lines().filter(|line| line.starts_with("Ca")) {
         if let [_, node, _, description, ..] = line.split('"').collect::<Vec<_>>()[..]

@@ -1,6 +1,8 @@
 //! Discovery: the walk on the model fabric, the command on the model host, and both under ibsim.
 
 #[cfg(feature = "tools")]
+mod baseline;
+#[cfg(feature = "tools")]
 mod beside_debian;
 mod by_guid;
 mod command;

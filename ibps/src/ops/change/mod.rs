@@ -1,11 +1,14 @@
 //! Changing ports: they are found, mad-core guards and changes them as a batch, and each gets a
 //! result.
 
+mod admission;
 mod holding;
 mod outcome;
 mod undo;
 
-use mad_core::port::{Change, End, Options, Outcome as Ending, Refusal, Setting, Vacancy};
+use mad_core::port::{
+    Action, Change, End, Options, Outcome as Ending, Refusal, Setting, Until, Vacancy,
+};
 use mad_core::types::Lid;
 
 pub(super) use outcome::result_of;
@@ -22,7 +25,7 @@ use crate::args::Task;
 use crate::base::built;
 use crate::base::facts::is_plane;
 use crate::base::failure::{Kind, Outcome, fail};
-use crate::base::text::{Escaped, text};
+use crate::base::text::{Escaped, Text, text};
 use crate::fabric::Fabric;
 use crate::locate::{Lane, Located, Locator, Purpose, lanes_of};
 
@@ -33,6 +36,10 @@ pub(crate) struct ChangeReport {
     pub(crate) ports: PortsReport<Option<Changed>>,
     pub(crate) way_back: WayBack,
     pub(crate) is_dry_run: bool,
+    /// Whether the far ends of cables were to be disabled.
+    pub(crate) is_fence: bool,
+    /// If any ports were taken on a baseline's word: how many, and the file.
+    pub(crate) on_trust: Option<(usize, Text)>,
 }
 
 pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<ChangeReport> {
@@ -63,13 +70,29 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<ChangeReport>
     }
     write(locator, &ports, &mut run)?;
 
-    let way_back = undo::way_back(locator, &ports, &run, task);
+    let lanes: Vec<&Lane> = ports.iter().flat_map(|port| &port.lanes).collect();
+    let evictions = match built::WALK {
+        true => admission::review(locator, &lanes, &run, &task.change),
+        false => Vec::new(),
+    };
+
+    let closed = evictions.iter().filter(|it| it.closed.is_some());
+    let closed: Vec<usize> = closed.map(|it| it.place).collect();
+    let way_back = undo::way_back(locator, &ports, &run, task, &closed);
+    let result_of_lane = |(lane, index): (&Lane, usize)| {
+        let mut result = result_of(&run, index, lane, own_options(lane, task, options));
+        for eviction in evictions.iter().filter(|it| it.place == index) {
+            eviction.amend(&mut result);
+        }
+        result
+    };
     let mut indices = 0..;
     let mut result_of_port = |port: &Located| {
-        let lanes = port.lanes.iter().zip(&mut indices);
         PortResult::of_lanes(
-            lanes
-                .map(|(lane, index)| result_of(&run, index, lane, options))
+            port.lanes
+                .iter()
+                .zip(&mut indices)
+                .map(result_of_lane)
                 .collect(),
         )
     };
@@ -77,10 +100,17 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<ChangeReport>
     holding.finish(locator.fabric, task, deadline, &mut results)?;
     note_other_planes(locator.fabric, task, &ports);
     let (absent, coverage) = (locator.absent.clone(), locator.coverage.clone());
+    let on_trust = lanes
+        .iter()
+        .filter(|lane| lane.saved_peer.is_some())
+        .count();
+    let baseline = (locator.fabric.settings.baseline.as_ref()).filter(|_| on_trust > 0);
     Ok(ChangeReport {
         ports: PortsReport::new(results, absent, coverage, task, Kind::WaitExpired),
         way_back,
         is_dry_run: task.dry_run,
+        is_fence: task.address.peer && task.change.action == Some(Action::Disable),
+        on_trust: baseline.map(|baseline| (on_trust, baseline.path.clone())),
     })
 }
 
@@ -101,6 +131,14 @@ fn note_other_planes(fabric: &mut Fabric<'_>, task: &Task, ports: &[Located]) {
             ));
         }
     }
+}
+
+/// A port that is enabled on the baseline's word is waited for, also with no `--wait`.
+fn own_options(lane: &Lane, task: &Task, mut options: Options) -> Options {
+    if admission::is_on_trust(lane, &task.change) {
+        options.until.get_or_insert(Until::LinkUp);
+    }
+    options
 }
 
 /// A port that wants the key is not said to have another, if it was only not sent it.
@@ -142,7 +180,14 @@ fn guarded(
         }
         members.extend(members_of(&port.lanes, &change));
     }
-    Ok(Run::new(members, options, at_least))
+    let lanes = || ports.iter().flat_map(|port| &port.lanes);
+    // No number of good links is a reason not to see who comes up on such a port.
+    let is_on_trust = lanes().any(|lane| admission::is_on_trust(lane, &task.change));
+    let mut run = Run::new(members, options, at_least.filter(|_| !is_on_trust));
+    for (member, lane) in run.batch.members_mut().iter_mut().zip(lanes()) {
+        member.set_wait(own_options(lane, task, options).until, options.wait_ms);
+    }
+    Ok(run)
 }
 
 fn wants_other_routes(run: &Run) -> bool {

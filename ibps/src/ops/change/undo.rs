@@ -25,18 +25,22 @@ pub(crate) struct WayBack {
     pub(crate) lost: Vec<Lost>,
 }
 
+/// The members at the places `closed` have been disabled again.
 pub(super) fn way_back(
     locator: &mut Locator<'_, '_>,
     ports: &[Located],
     run: &Run,
     task: &Task,
+    closed: &[usize],
 ) -> WayBack {
     let (mut way_back, mut steps) = (WayBack::default(), Vec::new());
-    let mut members = run.batch.members().iter();
+    let mut members = run.batch.members().iter().enumerate();
     for port in ports {
         let mut planes = Vec::new();
-        for (lane, member) in port.lanes.iter().zip(&mut members) {
-            planes.push(undo(locator, lane, member, task, &mut way_back.lost));
+        for (lane, (place, member)) in port.lanes.iter().zip(&mut members) {
+            let step = undo(locator, lane, member, task, &mut way_back.lost);
+            let has_values = !member.control().plan().values().is_empty();
+            planes.push(step.filter(|_| has_values || !closed.contains(&place)));
         }
         steps.extend(for_whole_port(port, planes));
     }

@@ -1,9 +1,13 @@
 //! One verdict on the health of ports. It sends only Gets.
 
+mod baseline;
 mod interval;
 
 use mad_core::perf::Counter;
 use mad_core::port::{Diagnosis, End};
+
+pub(crate) use baseline::Departure;
+use baseline::Expected;
 
 use super::counters::LinkCounts;
 use super::hardware;
@@ -30,6 +34,7 @@ pub(crate) enum Fault {
     Link,
     /// It runs at this many Mb/s, which is less than `--rate`.
     BelowRate(u32),
+    Baseline(Departure),
     Pcie(SlowPcie),
     /// It is no longer Active at the end of the interval.
     Fell,
@@ -119,7 +124,14 @@ fn examine(fabric: &mut Fabric<'_>, task: &Task, interval_ms: Option<u32>) -> Ou
     let read = Inspections::read(fabric, task, Purpose::Judge);
     let mut all = read.map_err(|failure| blame_dead_cards(fabric, task, failure))?;
     for port in &mut all.ports {
-        judge(&mut fabric.host, port, task.least_megabits);
+        let expected = match &fabric.settings.baseline {
+            Some(baseline) if built::WALK => baseline::expect(fabric, baseline, port),
+            _ => Expected::default(),
+        };
+        judge(&mut fabric.host, port, task.least_megabits, expected);
+    }
+    if built::WALK {
+        note_spare_ports(fabric, task, &all);
     }
     if built::COUNTERS
         && let Some(millis) = interval_ms
@@ -127,6 +139,21 @@ fn examine(fabric: &mut Fabric<'_>, task: &Task, interval_ms: Option<u32>) -> Ou
         interval::watch(fabric, &mut all, millis)?;
     }
     Ok(all.report(task, Kind::Unhealthy))
+}
+
+/// With no baseline, nothing tells a spare port from a dead rail.
+fn note_spare_ports(fabric: &mut Fabric<'_>, task: &Task, all: &Inspections) {
+    let is_down = |one: &Inspection| one.facts().is_some_and(|facts| !facts.is_up());
+    if matches!(task.address.node, Node::All)
+        && task.address.is_local()
+        && task.at_least.is_none()
+        && fabric.settings.baseline.is_none()
+        && all.ports.iter().any(|lanes| lanes.iter().all(is_down))
+    {
+        fabric.remark(text!(
+            "If a port is spare, check only the others. Or, while all is well, save the\noutput of discover as /etc/ibps/baseline."
+        ));
+    }
 }
 
 /// A host whose every rail has failed is unhealthy, where one that has none is not found.
@@ -147,10 +174,23 @@ fn blame_dead_cards(fabric: &mut Fabric<'_>, task: &Task, mut failure: Failure) 
 }
 
 /// Judges a port: each of its lanes, and then what they have in common.
-fn judge(host: &mut Host<'_>, lanes: &mut [Inspection], least_megabits: Option<u32>) {
+fn judge(
+    host: &mut Host<'_>,
+    lanes: &mut [Inspection],
+    least_megabits: Option<u32>,
+    expected: Expected,
+) {
+    let wants_best = least_megabits.is_none() && !expected.has_rate;
     for one in lanes.iter_mut() {
-        let fault = link_fault(one, least_megabits.is_none());
+        let fault = link_fault(one, wants_best);
         one.verdict = fault.map_or(Verdict::Good, Verdict::Unhealthy);
+    }
+    // It goes to the lane that will be told of, and says more than that lane's own fault.
+    let worst = lanes
+        .iter()
+        .position(|one| one.facts().is_some_and(|facts| !facts.is_active()));
+    if let Some((fault, one)) = expected.fault.zip(lanes.get_mut(worst.unwrap_or(0))) {
+        one.verdict = Verdict::Unhealthy(fault);
     }
     let are_active = lanes
         .iter()
@@ -162,7 +202,7 @@ fn judge(host: &mut Host<'_>, lanes: &mut [Inspection], least_megabits: Option<u
     let port = first.lane.carrier.port;
     first.verdict.fail(match least_megabits {
         Some(least) => (megabits < least).then_some(Fault::BelowRate(megabits)),
-        None if first.sysfs.is_none() || port.number == 0 => None,
+        None if !wants_best || first.sysfs.is_none() || port.number == 0 => None,
         // sysfs does not say what a port or its peer supports, but none is faster than its chip.
         None => {
             let top = top_megabits(host, port);

@@ -125,8 +125,14 @@ impl Host {
         self.interrupts.make_contiguous().sort_unstable();
     }
 
-    /// Runs `ibps` with these space-separated arguments.
+    /// Runs `ibps` with these space-separated arguments. A final `> FILE` is as in a shell.
     pub fn run(&mut self, command: &str) -> Outcome {
+        if let Some((command, path)) = command.split_once(" > ") {
+            self.write_file(path, "");
+            let mut outcome = self.run(command);
+            self.write_file(path, std::mem::take(&mut outcome.stdout));
+            return outcome;
+        }
         self.run_words(&command.split_whitespace().collect::<Vec<_>>())
     }
 

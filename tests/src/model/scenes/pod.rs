@@ -60,9 +60,8 @@ pub fn healthy() -> Host {
 /// The same, with its topology saved as the baseline.
 pub fn with_baseline() -> Host {
     let mut host = healthy();
-    let saved = host.run("discover");
+    let saved = host.run(&format!("discover > {BASELINE}"));
     assert_eq!(saved.code, 0, "{saved:?}");
-    host.write_file(BASELINE, saved.stdout);
     host
 }
 

@@ -8,6 +8,7 @@
 //! `IBPS_DENY` names an [`Excuse`] not to accept, and so shows what it is for.
 
 mod advice;
+mod baseline;
 mod case;
 mod command;
 mod counts;

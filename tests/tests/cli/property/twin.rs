@@ -11,6 +11,29 @@ pub(super) struct Twin {
     pub(super) trouble: Trouble,
 }
 
+/// The command for each member of a list of local ports, which text has where JSON has them all.
+fn unfold(command: &str) -> Vec<String> {
+    let (target, rest) = command.split_once(' ').unwrap_or((command, ""));
+    if !target.contains('/') {
+        return vec![command.into()];
+    }
+    let separated = target.replace(",mlx", " mlx").replace(",smi", " smi");
+    let mut members = Vec::new();
+    for pattern in separated.split(' ') {
+        let [before, ranges, after] = pattern.split(['[', ']']).collect::<Vec<_>>()[..] else {
+            members.push(pattern.into());
+            continue;
+        };
+        for range in ranges.split(',') {
+            let (first, last) = range.split_once('-').unwrap_or((range, range));
+            let numbers = first.parse::<u32>().unwrap()..=last.parse().unwrap();
+            members.extend(numbers.map(|number| format!("{before}{number}{after}")));
+        }
+    }
+    let whole = |member: String| format!("{member} {rest}").trim_end().into();
+    members.into_iter().map(whole).collect()
+}
+
 impl Twin {
     pub(super) fn judge(&mut self, step: &Step) -> Verdict {
         let host = &mut self.stage.host;
@@ -28,18 +51,20 @@ impl Twin {
         );
         keys::judge_output(&outcome, &host.fabric)?;
         let lines = || outcome.stdout.lines().chain(outcome.stderr.lines());
-        let mut offers = lines().filter_map(|line| {
+        let offers = lines().filter_map(|line| {
             let (lead_in, words) = line.rsplit_once("ibps ")?;
             (lead_in.trim().is_empty() || lead_in.ends_with(": ")).then_some(words)
         });
-        let is_listed = |offer: &str| step.document.suggestions().any(|(_, words)| words == offer);
+        let offers = Vec::from_iter(offers.flat_map(unfold));
+        let is_listed =
+            |offer: &String| step.document.suggestions().any(|(_, words)| words == offer);
         require!(
-            offers.all(is_listed),
+            offers.iter().all(is_listed),
             "the text suggests a command that the JSON lacks",
             "{outcome:?}"
         );
         require!(
-            (step.document.undo()).all(|words| lines().any(|line| line.ends_with(words))),
+            (step.document.undo()).all(|words| offers.iter().any(|offer| offer == words)),
             "rule 8: the text lacks an undo",
             "{outcome:?}"
         );
