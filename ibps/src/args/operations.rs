@@ -7,7 +7,7 @@ use super::words::{self, bad, is};
 use crate::base::failure::{Outcome, fail};
 use crate::base::names::UNKNOWN;
 use crate::base::system::System;
-use crate::base::text::{Escaped, nth_word};
+use crate::base::text::Escaped;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Operation {
@@ -20,8 +20,8 @@ pub(crate) enum Operation {
 macro_rules! operations {
     ($($word:literal $kind:ident $(($what:path))? $($field:literal)?,)*) => {
         const OPERATIONS: &[Operation] = &[$(Operation::$kind $(($what))?),*];
-        const WORDS: &str = concat!($($word, " "),*);
-        const FIELDS: &str = concat!($($($field,)? " "),*);
+        const WORDS: &[&str] = &[$($word),*];
+        const FIELDS: &[&str] = &[$(concat!($($field)?)),*];
     };
 }
 
@@ -50,9 +50,9 @@ operations! {
     "mkeyprot" Value(Setting::MKeyProtect) "M_KeyProtectBits",
 }
 
-fn look_up(list: &'static str, operation: Operation) -> &'static str {
+fn look_up(list: &[&'static str], operation: Operation) -> &'static str {
     let row = OPERATIONS.iter().position(|&known| known == operation);
-    row.map_or(UNKNOWN, |row| nth_word(list, row))
+    row.map_or(UNKNOWN, |row| list[row])
 }
 
 pub(crate) fn action_word(action: Action) -> &'static str {
@@ -68,7 +68,7 @@ pub(crate) fn field_name(setting: Setting) -> &'static str {
 }
 
 pub(super) fn operation(word: &[u8]) -> Option<Operation> {
-    let row = (0..OPERATIONS.len()).find(|&row| is(word, nth_word(WORDS, row)))?;
+    let row = WORDS.iter().position(|known| is(word, known))?;
     OPERATIONS.get(row).copied()
 }
 

@@ -12,7 +12,9 @@ macro_rules! kinds {
 
         impl Kind {
             pub(crate) fn name(self) -> &'static str {
-                crate::base::text::nth_word(concat!($($name, " "),*), self as usize)
+                match self {
+                    $(Self::$kind => $name,)*
+                }
             }
 
             pub(crate) fn exit_code(self) -> u8 {

@@ -13,7 +13,6 @@ pub(crate) mod name_map;
 pub(crate) mod names;
 pub(crate) mod node_name;
 pub(crate) mod port_address;
-pub(crate) mod sort;
 pub(crate) mod system;
 pub(crate) mod text;
 

@@ -264,29 +264,9 @@ pub(crate) fn escape(text: &mut Text, bytes: &[u8], spell: fn(&mut Text, &[u8], 
     }
 }
 
-/// As `str::from_utf8`, by code that the binary has anyway.
-#[inline(never)]
-pub(crate) fn utf8(bytes: &[u8]) -> Option<&str> {
-    Some(bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid()))
-        .filter(|text| text.len() == bytes.len())
-}
-
 /// The bytes up to the first NUL, or an empty string if there is none.
 pub(crate) fn c_string(bytes: &[u8]) -> &CStr {
     CStr::from_bytes_until_nul(bytes).unwrap_or_default()
-}
-
-/// A word of a list with one space after each. Such a list is far smaller than an array of slices.
-///
-/// It is for macros that make the list and its enum from the same rows.
-#[inline(never)]
-pub(crate) fn nth_word(words: &'static str, index: usize) -> &'static str {
-    words
-        .as_bytes()
-        .split(|&byte| byte == b' ')
-        .nth(index)
-        .and_then(utf8)
-        .unwrap_or_default()
 }
 
 /// The parts before and after the first `separator`.

@@ -6,7 +6,7 @@ use crate::base::console::Console;
 use crate::base::failure::{Outcome, fail};
 use crate::base::name_map::NameMap;
 use crate::base::system::System;
-use crate::base::text::{Escaped, Text, text, utf8};
+use crate::base::text::{Escaped, Text, text};
 use crate::host::Host;
 use crate::ops::sheets;
 use crate::render::drop_in::{complaint, ibstat, ibstatus, log, warn_of};
@@ -33,7 +33,7 @@ pub(super) struct Call<'a> {
 
 impl Tool {
     pub(super) fn named(name: &[u8]) -> Option<Self> {
-        match utf8(name)? {
+        match str::from_utf8(name).ok()? {
             "ibportstate" => Some(Self::PortState),
             "ibstat" => Some(Self::Stat),
             "ibstatus" => Some(Self::Status),

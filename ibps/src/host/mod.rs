@@ -24,7 +24,7 @@ pub(crate) use rails::Role;
 use crate::args::Via;
 use crate::base::failure::{Outcome, fail};
 use crate::base::system::System;
-use crate::base::text::{Escaped, Text, c_string, put, text, utf8};
+use crate::base::text::{Escaped, Text, c_string, put, text};
 
 const DEVICES: &str = "/sys/class/infiniband";
 
@@ -181,7 +181,7 @@ impl<'a> Host<'a> {
         }
         let mut devices = Vec::new();
         let listed = self.list_directory(Text::of(DEVICES), &mut |name| {
-            if let Some(name) = utf8(name)
+            if let Ok(name) = str::from_utf8(name)
                 && let Err(place) = position(&devices, name)
             {
                 let (name, umads, ports) = (Text::of(name), Vec::new(), None);

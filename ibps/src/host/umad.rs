@@ -3,7 +3,7 @@
 use umad_sys::sysfs;
 
 use super::{Host, Port, position};
-use crate::base::text::{Text, text, utf8};
+use crate::base::text::{Text, text};
 
 const UMADS: &str = "/sys/class/infiniband_mad";
 
@@ -48,7 +48,7 @@ impl Host<'_> {
     }
 
     fn place_umad(&mut self, umad: u32) -> Option<()> {
-        let name = Text::of(utf8(self.umad_file(umad, "ibdev")?)?);
+        let name = Text::of(str::from_utf8(self.umad_file(umad, "ibdev")?).ok()?);
         let place = position(&self.devices, &name).ok()?;
         let number = u8::try_from(sysfs::number(self.umad_file(umad, "port")?)?).ok()?;
         self.devices.get_mut(place)?.umads.push((umad, number));

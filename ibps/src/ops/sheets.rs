@@ -1,6 +1,5 @@
 //! The sysfs files that `ibstat` and `ibstatus` print, as they are.
 
-use crate::base::sort::sort;
 use crate::base::text::{Text, text};
 use crate::host::Host;
 
@@ -69,7 +68,7 @@ pub(crate) fn read(host: &mut Host<'_>, is_wanted: &dyn Fn(&[u8]) -> bool) -> Ve
         let files = Files::read(host, device, "", &DEVICE_FILES);
         sheets.push(Sheet { name, files, ports });
     }
-    sort(&mut sheets, |a, b| *a.name < *b.name);
+    sheets.sort_unstable_by(|a, b| str::cmp(&a.name, &b.name));
     sheets
 }
 
