@@ -22,8 +22,15 @@ impl File {
             return Ok(file);
         }
         // A standard stream was closed. In its place, a device would be sent our output as MADs.
-        // SAFETY: duplicating a descriptor touches no memory.
-        let moved = unsafe { libc::fcntl(file.0, libc::F_DUPFD_CLOEXEC, libc::STDERR_FILENO + 1) };
+        // SAFETY: duplicating a descriptor touches no memory. musl's wrapper would add 400 bytes.
+        let moved = unsafe {
+            libc::syscall(
+                libc::SYS_fcntl,
+                file.0,
+                libc::F_DUPFD_CLOEXEC,
+                libc::STDERR_FILENO + 1,
+            )
+        };
         Ok(Self(Errno::check(moved as isize)? as c_int))
     }
 

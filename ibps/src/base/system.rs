@@ -10,7 +10,6 @@ pub struct Handle(pub usize);
 
 /// Where a MAD goes, and how long the kernel waits for its reply. It is never resent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Destination {
     /// The agent that sends it.
     pub queue: Queue,

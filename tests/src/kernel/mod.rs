@@ -16,7 +16,7 @@
 //!
 //! | In the guest | Is |
 //! |---|---|
-//! | `ibps`, `ibps-core` | The two static builds |
+//! | `ibps`, `ibps-core`, `ibps-mini` | The static builds |
 //! | `/opt/ibps/ibportstate`, `/opt/ibps/ibstat` | Links to the first |
 //! | `/usr/bin/ibps` | What dpkg installed from our package |
 //! | `ibps-wait`, `hardware-check` | Our scripts |
@@ -109,7 +109,8 @@ impl Guest {
         })
     }
 
-    /// Boots Debian's arm64 kernel, with busybox, the aarch64 `ibps` and `ibps-armv7`.
+    /// Boots Debian's arm64 kernel, with busybox, the aarch64 `ibps` and `ibps-mini`, and each
+    /// of those with `-armv7`.
     pub fn on_arm(host: Host) -> Self {
         Self::with_machine(host, None, |_| {
             Machine::boot(&Image::build("build", "arm64"), "console=ttyAMA0 panic=-1")

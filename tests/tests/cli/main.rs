@@ -20,6 +20,7 @@ mod keys;
 mod layers;
 mod lids;
 mod list;
+mod mini;
 mod operations;
 mod output;
 mod planes;

@@ -94,6 +94,33 @@ fn five_operations_everywhere(guest: &mut Guest, program: &str) {
     }
 }
 
+/// Both local ports have a link, and it will not choose between them.
+fn five_operations_everywhere_with_mini(guest: &mut Guest, program: &str) {
+    for (address, port) in [
+        ("-P 1 3 2", S2.port(2)),
+        ("-D 0,1,3 2", S2.port(2)),
+        ("-P 1 -G 0x0002c9030000b000 2", S2.port(2)),
+        ("mlx5_0/2", H1.port(2)),
+    ] {
+        five_operations_in(guest, &format!("{program} {address}"), port);
+        change(guest, port, &format!("{program} {address} speed max reset"));
+    }
+}
+
+#[test]
+fn ibps_mini() {
+    five_operations_everywhere_with_mini(&mut Guest::new(incumbent::managed()), "ibps-mini");
+}
+
+#[test]
+fn ibps_mini_asks_the_kernel_for_no_memory() {
+    let mut guest = Guest::new(incumbent::managed());
+    let traced = guest.run("strace -qq ibps-mini -P 1 -G 0x0002c9030000b000 2 reset --wait");
+    let has_called = |name: &str| traced.stderr.lines().any(|call| call.starts_with(name));
+    assert!(traced.code == 0 && has_called("ioctl("), "{traced:?}");
+    assert!(!has_called("brk(") && !has_called("mmap("), "{traced:?}");
+}
+
 #[test]
 fn the_core_build() {
     let mut guest = Guest::new(incumbent::managed());
@@ -130,6 +157,9 @@ fn both_arm_builds_on_an_arm_kernel() {
     let mut guest = Guest::on_arm(incumbent::managed());
     for program in ["ibps", "ibps-armv7"] {
         five_operations_everywhere(&mut guest, program);
+    }
+    for program in ["ibps-mini", "ibps-mini-armv7"] {
+        five_operations_everywhere_with_mini(&mut guest, program);
     }
 }
 

@@ -3,6 +3,7 @@
 mod device;
 mod extras;
 mod kinds;
+mod mini;
 mod outcome;
 mod pause;
 mod pci;

@@ -18,6 +18,7 @@ mod excuse;
 mod guards;
 mod invent;
 mod keys;
+mod mini;
 mod named;
 mod shrink;
 mod stage;

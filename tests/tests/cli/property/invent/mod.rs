@@ -2,7 +2,7 @@
 
 pub(super) mod line;
 mod recorded;
-mod trouble;
+pub(super) mod trouble;
 pub(super) mod world;
 
 use fastrand::Rng;

@@ -7,7 +7,7 @@ use crate::property::stage::Stage;
 use crate::support::*;
 
 /// Up to three kinds of trouble, mostly for `port`.
-pub(super) fn lines(random: &mut Rng, stage: &Stage, port: PortId) -> Vec<String> {
+pub(crate) fn lines(random: &mut Rng, stage: &Stage, port: PortId) -> Vec<String> {
     let (mut lines, mut is_slow) = (Vec::new(), false);
     for _ in 0..pick(random, &[0, 0, 1, 1, 1, 2, 2, 3]) {
         let words = match random.u8(..16) {
