@@ -23,6 +23,14 @@ fn has(words: &[&[u8]], names: &str) -> bool {
     names.split(' ').any(is_among)
 }
 
+/// Whether a word may be a list of hosts or devices, such as `h2,h3` or `h[2-3]`.
+fn has_hostlist(words: &[&[u8]]) -> bool {
+    let is_list = |word: &[u8]| {
+        word.iter().any(|byte| b",[".contains(byte)) && word.iter().any(u8::is_ascii_alphabetic)
+    };
+    words.iter().any(|word| is_list(word))
+}
+
 /// Whether a word could make the target more than one port: a list, or the name of something with
 /// two ports. A path passes for a list.
 fn names_several(words: &[&[u8]]) -> bool {
@@ -89,11 +97,14 @@ fuzz_target!(|input: &[u8]| {
     let cleared = host.fabric.cleared.iter().map(|&(port, _)| port);
     let touched: Vec<_> = changed.chain(cleared).collect();
     let is_alone = touched.iter().all(|&port| port == touched[0]);
-    assert!(is_alone || names_several(&words), "{touched:?} {outcome:?}");
-    // Only the far ends of cables can be on several nodes, since no two nodes share a name.
+    assert!(
+        is_alone || names_several(&words) || has_hostlist(&words),
+        "{touched:?} {outcome:?}"
+    );
+    // Only a list, or the far ends of cables, can be on several nodes, since no two nodes share a name.
     let is_one_node = touched.iter().all(|port| port.node == touched[0].node);
     assert!(
-        is_one_node || has(&words, "peer"),
+        is_one_node || has(&words, "peer") || has_hostlist(&words),
         "{touched:?} {outcome:?}"
     );
 

@@ -13,6 +13,7 @@ fuzz_target!(|input: &[u8]| {
     host.write_file("/file", input);
     for (command, codes, fields) in [
         ("discover --diff /file", &[0, 2, 6][..], 7),
+        ("discover check --baseline /file", &[2, 6], 6),
         ("discover --links --node-name-map /file", &[0, 2], 6),
     ] {
         host.terminal = false;

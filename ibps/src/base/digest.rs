@@ -7,6 +7,9 @@ use super::text::{Text, text};
 /// Stands for the port's name in a sentence. No text that is shown has it unescaped.
 const NAME: &str = "\0";
 
+/// So many names of remote ports fit a line.
+const MOST_NAMED: usize = 4;
+
 /// Sentences about ports. Those that differ only in the port's name become one, with all the names.
 #[derive(Clone, Default)]
 pub(crate) struct Digest {
@@ -44,6 +47,19 @@ impl Digest {
     /// In the order in which each was first added.
     pub(crate) fn sentences(&self) -> impl Iterator<Item = Text> {
         (self.rows.iter()).map(|(pattern, names)| Text::of(&*pattern.replace(NAME, &join(names))))
+    }
+
+    /// The same with a number in place of many remote ports, for below a table that names them.
+    pub(crate) fn counted_sentences(&self) -> impl Iterator<Item = Text> {
+        self.rows.iter().map(|(pattern, names)| {
+            let subject = match &names[..] {
+                [first, ..] if names.len() > MOST_NAMED && !is_local(first) => {
+                    text!("{} ports", names.len())
+                }
+                _ => join(names),
+            };
+            Text::of(&*pattern.replace(NAME, &subject))
+        })
     }
 }
 

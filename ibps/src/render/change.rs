@@ -48,7 +48,9 @@ pub(crate) fn print(page: &mut Page<'_>, report: &ChangeReport) -> Outcome {
             .filter(|(port, changed)| is_shown(port, changed))
             .collect();
         change_table::print(page, &rows);
-        remarks.sentences().for_each(|remark| page.note(remark));
+        remarks
+            .counted_sentences()
+            .for_each(|remark| page.note(remark));
         page.is_tight = true;
     }
     unchanged
@@ -241,6 +243,11 @@ fn is_managers(near: &End, far: &End) -> bool {
     !far.is_switch() && (far.info.capability_mask().is_sm() || has_its_lid)
 }
 
+/// The far end before the change, or else the one that was seen to come up.
+pub(super) fn peer<'p>(port: &'p ChangedPort, changed: &'p Changed) -> Option<&'p End> {
+    port.seen.far.as_ref().ok().or(changed.newcomer.as_ref())
+}
+
 /// Whether the change was made, whatever became of the wait.
 pub(super) fn is_done(port: &ChangedPort) -> bool {
     let only_wait_failed = matches!(
@@ -294,7 +301,7 @@ fn print_rows(page: &mut Page<'_>, port: &ChangedPort, changed: &Changed) {
     };
     let guid = before.port_guid().unwrap_or(before.node.node_guid());
     say!(page, "{} {}, {}\n", verb, page.names.title(before), guid);
-    if let Ok(far) = &port.seen.far {
+    if let Some(far) = peer(port, changed) {
         let remark = if is_managers(before, far) {
             ", the subnet manager's port"
         } else {

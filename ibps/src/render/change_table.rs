@@ -2,7 +2,7 @@
 
 use mad_core::port::{End, Outcome as Ending};
 
-use super::change::{is_done, value_changes};
+use super::change::{is_done, peer, value_changes};
 use super::page::{Page, say};
 use super::ports::whole_rate;
 use super::table::{SCREEN, add_cell, fit, one_word_state};
@@ -40,7 +40,7 @@ fn cells(page: &Page<'_>, port: &ChangedPort, changed: &Changed) -> [Text; 5] {
     let dash = || text!("-");
     [
         label(page, port),
-        (port.seen.far.as_ref()).map_or_else(|_| dash(), |far| page.names.brief(far)),
+        peer(port, changed).map_or_else(dash, |far| page.names.brief(far)),
         match new.filter(|&new| new != old) {
             Some(new) => text!("{} -> {}", old, new),
             None => Text::of(old),

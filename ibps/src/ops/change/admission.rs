@@ -13,20 +13,38 @@ use crate::locate::{Lane, Locator};
 use crate::ops::result::Verdict;
 use crate::ops::run::Run;
 
-/// A port that was to be disabled again.
-pub(super) struct Eviction {
-    /// Its member's place in the run.
-    pub(super) place: usize,
-    failure: Failure,
-    /// The port as it was read afterwards, if it is disabled.
-    pub(super) closed: Option<End>,
+/// What was found at the ports that were enabled on trust, each by its member's place in the run.
+#[derive(Default)]
+pub(super) struct Review {
+    newcomers: Vec<(usize, End)>,
+    evictions: Vec<Eviction>,
 }
 
-impl Eviction {
-    pub(super) fn amend(&self, result: &mut ChangedPort) {
-        (result.verdict, result.advice) = (Verdict::CutShort(self.failure.clone()), None);
-        if let (Some(end), Some(changed)) = (&self.closed, &mut result.particulars) {
-            (changed.latest, result.latest) = (Some(*end), Some(Facts::of(end)));
+/// A port that was to be disabled again.
+struct Eviction {
+    place: usize,
+    failure: Failure,
+    /// The port as it was read afterwards, if it is disabled.
+    closed: Option<End>,
+}
+
+impl Review {
+    /// The places of the ports that are disabled again.
+    pub(super) fn closed(&self) -> Vec<usize> {
+        let closed = self.evictions.iter().filter(|it| it.closed.is_some());
+        closed.map(|it| it.place).collect()
+    }
+
+    pub(super) fn amend(&self, place: usize, result: &mut ChangedPort) {
+        let Some(changed) = &mut result.particulars else {
+            return;
+        };
+        changed.newcomer = (self.newcomers.iter().find(|it| it.0 == place)).map(|it| it.1);
+        if let Some(eviction) = self.evictions.iter().find(|it| it.place == place) {
+            (result.verdict, result.advice) = (Verdict::CutShort(eviction.failure.clone()), None);
+            if let Some(end) = &eviction.closed {
+                (changed.latest, result.latest) = (Some(*end), Some(Facts::of(end)));
+            }
         }
     }
 }
@@ -77,7 +95,7 @@ pub(super) fn review(
     lanes: &[&Lane],
     run: &Run,
     change: &Change,
-) -> Vec<Eviction> {
+) -> Review {
     let disable = Change::new(Some(Action::Disable));
     let mut scope = Member::scope(&disable);
     scope.glance = false;
@@ -93,8 +111,9 @@ pub(super) fn review(
     // After a signal, whatever was not read is disabled again.
     let _ = locator.fabric.drive_all(&mut jobs.collect::<Vec<_>>());
 
-    let (mut members, mut objections) = (Vec::new(), Vec::new());
+    let (mut newcomers, mut members, mut objections) = (Vec::new(), Vec::new(), Vec::new());
     for (place, survey) in surveys {
+        newcomers.extend(survey.far().map(|far| (place, *far)));
         let was_awaited = run.batch.members()[place].control().outcome().is_some();
         if let Some(objection) = objection(locator, &survey, was_awaited) {
             // Only a reading that says who the switch is can be written back.
@@ -147,9 +166,9 @@ pub(super) fn review(
             closed,
         }
     };
-    objections
-        .into_iter()
-        .zip(closing.batch.members())
-        .map(evict)
-        .collect()
+    let evictions = objections.into_iter().zip(closing.batch.members());
+    Review {
+        newcomers,
+        evictions: evictions.map(evict).collect(),
+    }
 }

@@ -71,19 +71,15 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<ChangeReport>
     write(locator, &ports, &mut run)?;
 
     let lanes: Vec<&Lane> = ports.iter().flat_map(|port| &port.lanes).collect();
-    let evictions = match built::WALK {
+    let review = match built::WALK {
         true => admission::review(locator, &lanes, &run, &task.change),
-        false => Vec::new(),
+        false => admission::Review::default(),
     };
 
-    let closed = evictions.iter().filter(|it| it.closed.is_some());
-    let closed: Vec<usize> = closed.map(|it| it.place).collect();
-    let way_back = undo::way_back(locator, &ports, &run, task, &closed);
+    let way_back = undo::way_back(locator, &ports, &run, task, &review.closed());
     let result_of_lane = |(lane, index): (&Lane, usize)| {
         let mut result = result_of(&run, index, lane, own_options(lane, task, options));
-        for eviction in evictions.iter().filter(|it| it.place == index) {
-            eviction.amend(&mut result);
-        }
+        review.amend(index, &mut result);
         result
     };
     let mut indices = 0..;

@@ -35,6 +35,8 @@ pub(crate) struct Changed {
     pub(crate) latest: Option<End>,
     /// The node that answered in its place.
     pub(crate) stranger: Option<Guid>,
+    /// Who came up on a port that was enabled on the baseline's word.
+    pub(crate) newcomer: Option<End>,
     pub(crate) placeholder: Option<Placeholder>,
     /// Whether speeds or widths were written that only a later training will use.
     pub(crate) awaits_training: bool,
@@ -135,6 +137,7 @@ fn changed(control: &Control, lane: &Lane, first: &End) -> Changed {
             latest => latest.copied(),
         },
         stranger: (control.latest().filter(|_| is_other_node)).map(|end| end.node.node_guid()),
+        newcomer: None,
         placeholder: (as_lid || as_sm_lid).then(|| Placeholder {
             lid: control.placeholder().unwrap_or(PLACEHOLDER_LID),
             as_lid,

@@ -48,7 +48,8 @@ fn a_fence_takes_the_rail_that_is_down_and_the_hosts_come_back_by_name() {
         .sends_sets(0);
     host.run("-N gpu[02-03] peer enable --wait")
         .exits(0)
-        .sends_sets(20);
+        .sends_sets(20)
+        .prints(&["leaf5[3] gpu03 mlx5_5[1]", "20 ports: No subnet manager"]);
     assert_eq!(
         [2, 3].map(|server| count(&host, server, Phys::LinkUp)),
         [10, 10]
