@@ -136,10 +136,10 @@ fn no_rollback_is_given_up_for_a_quorum() {
 fn silence_is_no_evidence_where_another_port_may_have_caused_it() {
     let outcome = |others: &[Change]| {
         // From the first Set on, all is lost for a while.
-        let mut is_cut = false;
+        let mut cut_at = None;
         let mut rig = forced().script(move |_, sent| {
-            is_cut |= sent.set.is_some();
-            match is_cut && sent.at < 1500 {
+            cut_at = cut_at.or(sent.set.map(|_| sent.at));
+            match cut_at.is_some_and(|at| sent.at < at + 1500) {
                 true => Fate::Lost,
                 false => Fate::Served,
             }
