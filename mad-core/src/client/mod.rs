@@ -217,7 +217,8 @@ impl<T: Transport> Client<T> {
 
     /// Runs several machines side by side, until all have ended.
     ///
-    /// They know nothing of each other, so one that changes a port can cut another's route.
+    /// They know nothing of each other, so one that changes a port can cut another's route. To change
+    /// several ports, run one [`Batch`](crate::port::Batch).
     ///
     /// # Errors
     /// As for [`run`](Self::run).
