@@ -310,7 +310,6 @@ fn machines_that_run_together_get_their_own_answers_whatever_their_tags() {
 }
 
 /// Sends a Get to one LID `left` times, and never ends.
-
 struct Endless {
     lid: u16,
     left: u32,
