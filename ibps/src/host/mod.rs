@@ -59,6 +59,8 @@ pub(crate) struct Host<'a> {
     memberships: Vec<(Port, partition::Membership)>,
     census: Option<rails::Census>,
     dead_cards: Option<Vec<DeadCard>>,
+    /// Kept, since musl would otherwise map and unmap a page for the path of each file.
+    last_path: Text,
     last_read: [u8; 256],
 }
 
@@ -95,6 +97,7 @@ impl<'a> Host<'a> {
             memberships: Vec::new(),
             census: None,
             dead_cards: None,
+            last_path: Text::new(),
             last_read: [0; 256],
         }
     }
@@ -131,10 +134,11 @@ impl<'a> Host<'a> {
     /// A file's text, without the space around it.
     fn read(&mut self, mut path: Text) -> Option<&[u8]> {
         path.push('\0');
+        self.last_path = path;
         let buffer = &mut self.last_read;
         let length = self
             .system
-            .read_attribute(c_string(path.as_bytes()), buffer)
+            .read_attribute(c_string(self.last_path.as_bytes()), buffer)
             .ok()?;
         // A value that fills the buffer may have been cut short.
         Some(sysfs::text(

@@ -27,6 +27,14 @@ impl Host<'_> {
     /// The N of the port's umadN.
     pub(crate) fn umad_number(&mut self, port: Port) -> Option<u32> {
         self.has_umad_module();
+        // Both are numbered as they come, so mlx5_11 most likely has umad11.
+        let name = &self.devices.get(port.device as usize)?.name;
+        let suffix = name.as_bytes().rsplit(|&byte| byte == b'_').next();
+        let (likely, unread) = (suffix.and_then(sysfs::number), self.unread_umads.as_mut()?);
+        if let Some(place) = unread.iter().position(|&umad| Some(umad) == likely) {
+            let umad = unread.remove(place);
+            unread.push(umad);
+        }
         loop {
             let known = &self.devices.get(port.device as usize)?.umads;
             if let Some(&(umad, _)) = known.iter().find(|&&(_, number)| number == port.number) {
