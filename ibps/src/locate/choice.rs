@@ -1,11 +1,16 @@
 //! Choosing among the answers, or refusing to.
 
+use std::mem::replace;
+
 use mad_core::port::{End, RouteNeed};
 
 use super::{Lane, Locator, Trial};
 use crate::base::built;
 use crate::base::failure::{Cause, Failure, Kind, Outcome, failure};
 use crate::base::text::{Text, put, text};
+
+/// The most ports that cannot send SMPs for a message to name each.
+const MOST_UNUSABLE: usize = 3;
 
 /// Whether two readings are of one port. Nodes that share a GUID differ in description or LID.
 pub(super) fn is_same_port(a: &End, b: &End) -> bool {
@@ -145,13 +150,30 @@ impl Locator<'_, '_> {
         let mut reasons = text!("no local port reaches the target:");
         let mut nearest: Option<&Failure> = None;
         let (mut all_alike, mut remedies) = (true, Vec::new());
-        for failure in lanes.iter().filter_map(|lane| lane.trial.failure()) {
+        let failures = || lanes.iter().filter_map(|lane| lane.trial.failure());
+        // A hypervisor has dozens of ports that can never send SMPs, and the first stands for all.
+        let unusable = failures().filter(|why| why.kind == Kind::Unusable).count();
+        let mut has_told_unusable = false;
+        for failure in failures() {
+            if failure.kind == Kind::Unusable
+                && unusable > MOST_UNUSABLE
+                && replace(&mut has_told_unusable, true)
+            {
+                continue;
+            }
             put!(reasons, "\n  {}", &failure.message);
             remedies.extend_from_slice(&failure.remedies);
             all_alike &= nearest.is_none_or(|other| other.message == failure.message);
             if nearest.is_none_or(|other| distance(failure.kind) < distance(other.kind)) {
                 nearest = Some(failure);
             }
+        }
+        if unusable > MOST_UNUSABLE {
+            put!(
+                reasons,
+                "\n  {} more ports cannot send SMPs; see ibps list",
+                unusable as u32 - 1
+            );
         }
         match nearest {
             Some(failure) if all_alike => failure.clone(),

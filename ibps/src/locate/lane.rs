@@ -13,7 +13,7 @@ use crate::host::{Carrier, Port};
 
 /// A port as its user means it.
 pub(crate) struct Located {
-    /// One, or one for each plane of a local multi-plane port.
+    /// One, or one for each plane of a multi-plane port.
     pub(crate) lanes: Vec<Lane>,
 }
 
@@ -110,6 +110,11 @@ impl Lane {
     /// Whether it is one plane of a local port that was named as a whole.
     pub(crate) fn is_plane_of_target(&self) -> bool {
         self.is_local() && self.carrier.port != self.carrier.via
+    }
+
+    /// Whether it is that port of a named node, or the whole which that is a plane of.
+    pub(super) fn covers(&self, node: Guid, number: u8) -> bool {
+        self.expected == Some(node) && (self.is_plane_of_target() || self.number() == number)
     }
 
     pub(super) fn has_answer(&self) -> bool {

@@ -31,7 +31,7 @@ impl Locator<'_, '_> {
             }
             hosts.push(group.name.clone());
             if wants_all {
-                self.note_own_training_ports(&group.nodes);
+                self.note_own_training_ports(&group.nodes, lanes);
             }
             let why = if !is_complete {
                 "the walk was incomplete: the host may have more links"
@@ -59,12 +59,8 @@ impl Locator<'_, '_> {
     fn has_other_link(&self, nodes: &[Charted], lanes: &[Lane]) -> bool {
         nodes.iter().any(|&found| {
             let (map, node) = self.node_of(found);
-            let guid = Some(node.info().node_guid());
-            let is_among = |number: u8| {
-                lanes.iter().any(|lane| {
-                    lane.expected == guid && (lane.is_plane_of_target() || lane.number() == number)
-                })
-            };
+            let guid = node.info().node_guid();
+            let is_among = |number: u8| lanes.iter().any(|lane| lane.covers(guid, number));
             map.ports(node)
                 .iter()
                 .any(|port| port.is_up() && !is_among(port.number()))
@@ -76,7 +72,7 @@ impl Locator<'_, '_> {
         let mut ports = Vec::new();
         for map in self.charts.iter().map(|chart| chart.map()) {
             for node in map.nodes().iter().filter(|node| node.is_switch()) {
-                ports.extend(self.ports_in_training(&map, node));
+                ports.extend(self.ports_in_training(&map, node, &[]));
             }
         }
         for port in ports {
@@ -86,10 +82,10 @@ impl Locator<'_, '_> {
     }
 
     /// A host's own port in Training has a cable, and so is meant, though no walk crosses it.
-    fn note_own_training_ports(&mut self, nodes: &[Charted]) {
+    fn note_own_training_ports(&mut self, nodes: &[Charted], lanes: &[Lane]) {
         for &found in nodes {
             let (map, node) = self.node_of(found);
-            for label in self.ports_in_training(&map, node) {
+            for label in self.ports_in_training(&map, node, lanes) {
                 let why = text!("it is in Training");
                 if self.purpose.writes() {
                     self.coverage.miss(label, why);
@@ -100,14 +96,15 @@ impl Locator<'_, '_> {
         }
     }
 
-    /// But for those of which the baseline says whose cable they have.
-    fn ports_in_training(&self, map: &Map<'_>, node: &Node) -> Vec<Text> {
+    /// But for those among `lanes`, and those of which the baseline says whose cable they have.
+    fn ports_in_training(&self, map: &Map<'_>, node: &Node, lanes: &[Lane]) -> Vec<Text> {
         let guid = node.info().node_guid();
         let is_saved = |number| self.has_saved_cable(Socket::new(guid, number)) == Some(true);
         (map.ports(node).iter())
             .filter(|port| {
                 port.physical_state() == PhysicalState::TRAINING && !is_saved(port.number())
             })
+            .filter(|port| !lanes.iter().any(|lane| lane.covers(guid, port.number())))
             .map(|port| text!("{} port {}", guid, port.number()))
             .collect()
     }

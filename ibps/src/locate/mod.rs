@@ -13,6 +13,7 @@ mod lids;
 mod missed;
 mod name;
 mod peer;
+mod planes;
 mod purpose;
 mod saved;
 mod saved_host;

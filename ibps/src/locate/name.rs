@@ -6,7 +6,7 @@ use mad_core::types::Guid;
 use mad_core::walk::{Detail, Found, Map, Node, Options};
 
 use super::saved::Lapse;
-use super::{Lane, Locator};
+use super::{Lane, Locator, Stage};
 use crate::args::{Address, Names, Ports};
 use crate::base::failure::{Failure, Kind, Outcome, fail, failure};
 use crate::base::names::fold_texts;
@@ -247,6 +247,8 @@ impl Locator<'_, '_> {
         self.add_ports(&mut lanes, &nodes, ports, true)?;
         if !matches!(ports, Ports::Unsaid) {
             self.add_ports(&mut lanes, &nodes, ports, false)?;
+        } else if self.purpose.judges() && self.stage == Stage::Target {
+            self.add_lost_planes(&mut lanes, &nodes);
         }
         self.note_missed(groups, &lanes, ports, is_complete);
         Ok(lanes)

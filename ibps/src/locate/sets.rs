@@ -3,6 +3,7 @@
 use mad_core::port::ReadError;
 use mad_core::route::Route;
 
+use super::planes::join_remote_planes;
 use super::{Absent, Lane, Located, Locator, Stage, lanes_of};
 use crate::args::{Address, Node, Ports, Via};
 use crate::base::built;
@@ -92,6 +93,12 @@ impl Locator<'_, '_> {
             self.enter_by_own_cables(&mut lanes_of(&mut ports))?;
         }
         self.settle_addresses(&mut lanes_of(&mut ports))?;
+        if let (Node::Name(_), Ports::Unsaid) = (&address.node, &address.ports)
+            && built::WALK
+            && self.purpose.judges()
+        {
+            ports = join_remote_planes(ports);
+        }
         Ok(ports)
     }
 

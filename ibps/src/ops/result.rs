@@ -7,7 +7,7 @@ use super::check::Fault;
 use crate::base::facts::Facts;
 use crate::base::failure::{Failure, Kind};
 use crate::base::port_address::PortAddress;
-use crate::base::text::Text;
+use crate::base::text::{Text, text};
 use crate::locate::Lane;
 
 pub(crate) enum Verdict {
@@ -174,11 +174,16 @@ impl<T: Particulars> PortResult<T> {
     /// One result for a port, from those of its lanes.
     pub(super) fn of_lanes(mut lanes: Vec<Self>) -> Option<Self> {
         let plane = |lane: &Self| Plane {
-            name: lane.seen.local_port.clone(),
+            name: match lane.seen.is_local {
+                true => lane.seen.local_port.clone(),
+                false => text!("port {}", lane.seen.number),
+            },
             before: lane.seen.facts(),
             latest: lane.latest,
         };
-        let planes = lanes.iter().filter(|lane| lane.seen.plane.is_some());
+        let planes = lanes
+            .iter()
+            .filter(|lane| lane.seen.plane.is_some() || lanes.len() > 1);
         let planes: Vec<Plane> = planes.map(plane).collect();
         // Of equals, the first.
         let worst = (0..lanes.len())

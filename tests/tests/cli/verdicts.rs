@@ -100,6 +100,40 @@ fn one_plane_that_is_down_fails_its_rail_with_or_without_privilege() {
 }
 
 #[test]
+fn a_remote_multi_plane_port_is_one_cable() {
+    for scene in [gb300, gb300_with_ring] {
+        let mut host = scene();
+        host.run("-N gpu02 check --rate 800")
+            .exits(0)
+            .prints(&["1 of 1"]);
+        host.run("-N gpu02 check --at-least 2").exits(6);
+        host.run("-N gpu02 peer check --rate 800").exits(0);
+        host.run("mlx5_0 peer check --rate 800").exits(0);
+
+        let adapter = host.fabric.named("gpu02 mlx5_0");
+        host.fabric.cap(adapter.port(2), Speed::Ndr);
+        host.fabric.settle();
+        host.run("-N gpu02 check --rate 800")
+            .exits(6)
+            .prints(&["700"]);
+
+        host.fabric.pull(adapter.port(2));
+        host.run("-N gpu02 check")
+            .exits(6)
+            .prints(&["port 2: Polling"]);
+        host.run("-N gpu02 check --at-least 1").exits(6);
+        host.run("-N gpu02 --until active --wait=2").exits(4);
+    }
+}
+
+#[test]
+fn a_silent_lid_is_not_explained_by_every_virtual_function() {
+    let outcome = hypervisor().run("99 1").exits(1);
+    assert!(outcome.stderr.contains("more ports cannot send SMPs"));
+    assert!(outcome.stderr.lines().count() < 8, "{outcome:?}");
+}
+
+#[test]
 fn what_is_in_doubt_is_exit_4_unless_something_else_failed() {
     let mut host = unprivileged(b200());
     let rails = host.rails();

@@ -16,6 +16,7 @@ use super::report::PortsReport;
 use super::result::Verdict;
 use crate::args::{Node, Task};
 use crate::base::built;
+use crate::base::facts::planes_in_cable;
 use crate::base::failure::{Failure, Kind, Outcome};
 use crate::base::text::text;
 use crate::fabric::{Fabric, Progress};
@@ -195,7 +196,7 @@ fn judge(
     let are_active = lanes
         .iter()
         .all(|one| one.facts().is_some_and(|facts| facts.is_active()));
-    let megabits = lanes.iter().filter_map(|one| one.facts()?.megabits()).sum();
+    let megabits = cable_megabits(lanes);
     let Some(first) = lanes.first_mut().filter(|_| are_active) else {
         return;
     };
@@ -216,7 +217,20 @@ fn judge(
     }
 }
 
-/// A plane that is named alone has its share.
+/// The sum of the lanes. One plane of a remote cable stands for them all, as in `discover check`.
+fn cable_megabits(lanes: &[Inspection]) -> u32 {
+    let sum: u32 = lanes.iter().filter_map(|one| one.facts()?.megabits()).sum();
+    match lanes {
+        [one] if !one.lane.is_local() => {
+            let ends = one.lane.end().into_iter().chain(one.lane.survey.far().ok());
+            let planes = ends.map(|end| planes_in_cable(&end.rates())).max();
+            sum * planes.unwrap_or(1)
+        }
+        _ => sum,
+    }
+}
+
+/// A local plane that is named alone has its share.
 fn top_megabits(host: &mut Host<'_>, port: Port) -> Option<u32> {
     let planes = host
         .parent(port)
