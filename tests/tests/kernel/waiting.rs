@@ -55,7 +55,7 @@ fn a_signal_during_a_wait_prints_a_command_that_undoes_the_change() {
 
         guest.host.fabric.set_cable(port, Cable::default());
         let (_, undo) = outcome.stderr.split_once("with: ").expect("a command");
-        expect(&guest.run(undo), 0, "");
+        expect(&guest.run(undo.lines().next().unwrap()), 0, "");
         assert_eq!(
             guest.host.fabric[port].enabled_speeds(),
             Speed::Edr.and_below()

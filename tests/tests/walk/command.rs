@@ -308,7 +308,7 @@ fn json_gives_a_port_and_its_peer_under_documented_keys() {
     assert_eq!(document["nodes"][0]["ports"][0], expected);
     assert_eq!(document["nodes"].as_array().unwrap().len(), 3);
 
-    for common in ["notes", "error", "exit_code"] {
+    for common in ["suggestions", "notes", "error", "exit_code"] {
         document.as_object_mut().unwrap().remove(common);
     }
     for object in [

@@ -191,7 +191,10 @@ impl Host {
     /// Whether the device has its driver, has appeared, and has not been unplugged.
     pub fn is_present(&self, device: &Device) -> bool {
         let now_ms = self.fabric.now_ms();
-        device.pci.driver == Driver::Bound
+        // An SMI device goes with its parent's driver.
+        let owner = device.parent.as_ref().unwrap_or(&device.name);
+        let mut owners = self.devices.iter().filter(|other| other.name == *owner);
+        owners.all(|owner| owner.pci.driver == Driver::Bound)
             && device.added_at_ms <= now_ms
             && device.removed_at_ms.is_none_or(|time| now_ms < time)
     }

@@ -119,7 +119,6 @@ fn sets_of_ports() {
 }
 
 #[test]
-#[ignore = "checks do not yet judge every rail"]
 fn verdicts_on_recorded_hosts() {
     let floors = [
         ("failed a broken host", 300),
