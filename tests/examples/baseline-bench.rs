@@ -47,12 +47,8 @@ fn main() -> ExitCode {
         8.0,
     );
     bench.judge("check: MADs added", check_with.mads - check.mads, 0.0);
-    bench.judge(
-        "discover check: time, of that without",
-        walk_with.seconds / walk.seconds,
-        1.3,
-    );
+    // Its own CPU time leaves out the simulator's share, which a baseline does not change.
     let ratio = walk_with.cpu_seconds / walk.cpu_seconds;
-    println!("  discover check: its own CPU time grows {ratio:.2} times");
+    bench.judge("discover check: CPU time, of that without", ratio, 1.3);
     bench.exit_code()
 }

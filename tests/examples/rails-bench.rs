@@ -82,7 +82,38 @@ fn a_name_or_a_list_takes_one_walk() -> bool {
     is_met
 }
 
+/// Only a walk sends anything to a host that is not in the list.
+fn a_hundred_hosts_take_one_walk() -> bool {
+    let topology = Topology::two_levels(9, 18, 18);
+    let devices = &topology.devices;
+    let adapters = (1..devices.len()).filter(|&node| devices[node].kind == Kind::Adapter);
+    let adapters: Vec<_> = adapters.collect();
+    let bystander = NodeId(adapters[adapters.len() - 1]);
+    let [one, hundred] = [1, 100].map(|count| {
+        let numbers: Vec<_> = adapters[..count].iter().map(usize::to_string).collect();
+        let mut host = Host::new(topology.to_model());
+        host.attach("mlx5_0", NodeId(0));
+        let outcome = run(host, &format!("-N n[{}] peer disable", numbers.join(",")));
+        assert_eq!(outcome.sets().len(), count);
+        println!(
+            "\n-N with {count} of the hosts: {} MADs",
+            outcome.mads.len()
+        );
+        let arrivals = outcome.mads.iter().filter_map(|mad| mad.arrival);
+        arrivals.filter(|port| port.node == bystander).count() as u64
+    });
+    judge(
+        "100 hosts: sent to a host that is not listed",
+        hundred,
+        "MADs",
+        one,
+        1.0,
+    )
+}
+
 fn main() -> ExitCode {
-    let is_met = eight_rails_take_one_training_time() & a_name_or_a_list_takes_one_walk();
+    let is_met = eight_rails_take_one_training_time()
+        & a_name_or_a_list_takes_one_walk()
+        & a_hundred_hosts_take_one_walk();
     u8::from(!is_met).into()
 }
