@@ -66,7 +66,7 @@ pub trait Platform {
 }
 
 /// Runs one command, given the words after the program's name, and returns its exit code.
-pub fn run<'a>(platform: &impl Platform, words: &mut dyn Iterator<Item = &'a [u8]>) -> u8 {
+pub fn run(platform: &impl Platform, words: &mut dyn Iterator<Item = &[u8]>) -> u8 {
     let screen = &mut Screen::new(platform, Output::Stdout);
     let outcome = words::parse(platform, words).and_then(|invocation| {
         match invocation {
