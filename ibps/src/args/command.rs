@@ -261,7 +261,7 @@ fn discovery(
     if matches!(view, View::Topology | View::Diff) {
         line.refuse(&[Opt::Guid], "it goes with --links or --problems")?;
     }
-    if !matches!(view, View::Problems | View::Down) && !(is_check && view == View::Counters) {
+    if !(matches!(view, View::Problems | View::Down) || (is_check && view == View::Counters)) {
         line.refuse(&[Opt::Rate], "it goes with check or --problems")?;
     }
     let saved = rest

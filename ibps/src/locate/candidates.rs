@@ -63,7 +63,7 @@ impl Locator<'_, '_> {
         let is_same = |last: &Lane| {
             last.carrier == lane.carrier && last.survey.target() == lane.survey.target()
         };
-        if !lanes.last().is_some_and(|last| is_same(last)) {
+        if !lanes.last().is_some_and(is_same) {
             lanes.push(lane);
         }
     }
