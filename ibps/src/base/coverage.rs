@@ -51,7 +51,10 @@ impl Coverage {
                     1 => Kind::Incomplete,
                     _ => failure.kind,
                 };
-                Cause::new(kind, text!("{}; {}", &failure.message, missed))
+                // On a line of its own, since the message may end in a command to paste.
+                let mut whole = Cause::new(kind, text!("{}\n{}", &failure.message, missed));
+                whole.remedies = failure.remedies;
+                whole
             }
         })
     }
@@ -106,6 +109,6 @@ mod tests {
     fn a_reason_is_said_once_with_its_names() {
         let coverage = missing(&[("a", "x"), ("b", "y"), ("c", "x"), ("a", "x")]);
         let failure = coverage.judge(Err(failure!(Unhealthy, "bad"))).unwrap_err();
-        assert_eq!(&*failure.message, "bad; not examined: a,c (x); b (y)");
+        assert_eq!(&*failure.message, "bad\nnot examined: a,c (x); b (y)");
     }
 }

@@ -37,7 +37,7 @@ impl Lane {
             _ if !self.has_answer() => Rank::NoAnswer,
             None => Rank::PortUnread,
             Some(_) if !is_change || self.is_local() => Rank::Direct,
-            Some(end) if end.port_guid().is_none() && self.parent.is_some() => Rank::ByOtherPort,
+            Some(end) if end.port_guid().is_none() => Rank::ByOtherPort,
             Some(_) if self.survey.route_need() != RouteNeed::Nothing => Rank::NeedsPort,
             Some(_) => Rank::SparesPort,
         }

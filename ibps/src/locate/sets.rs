@@ -74,7 +74,13 @@ impl Locator<'_, '_> {
             }
             (node, _) => self.ports_of_node(node, &address.ports)?,
         };
-        self.mean_only_port(&lanes);
+        // `-D 0` names a port of every adapter, and a query only takes the first.
+        if !matches!(address.node, Node::Path(_))
+            || self.fabric.host.device_count() == 1
+            || self.via.device.is_some()
+        {
+            self.mean_only_port(&lanes);
+        }
         let mut ports: Vec<Located> = lanes
             .into_iter()
             .map(|lane| self.with_planes(lane))

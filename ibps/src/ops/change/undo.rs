@@ -37,37 +37,45 @@ pub(super) fn way_back(
     let mut members = run.batch.members().iter().enumerate();
     for port in ports {
         let mut planes = Vec::new();
+        let is_remote_adapter =
+            |lane: &Lane| !lane.is_local() && lane.end().is_some_and(|end| !end.is_switch());
+        // A list goes by one route, and an adapter takes a Set only by the port itself.
+        let may_join = !port.lanes.iter().any(is_remote_adapter);
         for (lane, (place, member)) in port.lanes.iter().zip(&mut members) {
             let step = undo(locator, lane, member, task, &mut way_back.lost);
             let has_values = !member.control().plan().values().is_empty();
             planes.push(step.filter(|_| has_values || !closed.contains(&place)));
         }
-        steps.extend(for_whole_port(port, planes));
+        steps.extend(
+            for_whole_port(port, planes)
+                .into_iter()
+                .map(|step| (step, may_join)),
+        );
     }
     // Remote ports are reached through the local ones: those come up first, and go down last.
-    let has_remote = steps.iter().any(|step| !step.target.is_local());
+    let has_remote = steps.iter().any(|(step, _)| !step.target.is_local());
     for action in [Some(Action::Enable), None, Some(Action::Disable)] {
-        let is_due = |step: &&Suggestion| match step.change().action {
+        let is_due = |(step, _): &&(Suggestion, bool)| match step.change().action {
             Some(own @ (Action::Enable | Action::Disable)) if step.target.is_local() => {
                 action == Some(own)
             }
             _ => action.is_none(),
         };
-        for mut step in steps.iter().filter(is_due).cloned() {
+        for (mut step, may_join) in steps.iter().filter(is_due).cloned() {
             step.waits |= has_remote && action == Some(Action::Enable);
-            add(&mut way_back.commands, step);
+            add(&mut way_back.commands, step, may_join);
         }
     }
     way_back
 }
 
 /// Adds a step, as a part of the command for its node if there is one already.
-fn add(commands: &mut Vec<Suggestion>, step: Suggestion) {
+fn add(commands: &mut Vec<Suggestion>, step: Suggestion, may_join: bool) {
     let absorbs =
         |command: &mut Suggestion| command.is_like(&step) && command.target.absorb(&step.target);
     // One LID for several ports is refused, even if they are planes that had it before.
     let has_lid = step.change().values().get(Setting::Lid).is_some();
-    if has_lid || !(built::LISTS && commands.iter_mut().any(absorbs)) {
+    if has_lid || !may_join || !(built::LISTS && commands.iter_mut().any(absorbs)) {
         commands.push(step);
     }
 }
@@ -107,6 +115,12 @@ fn undo(
         true => (Aim::UndoElsewhere, locator.address_from_elsewhere(lane)),
         false => (Aim::Undo, lane.lasting_address()),
     };
+    // The LID by which it was reached is no longer the port's.
+    if let (NodeBy::Lid(_), Some(node)) = (&target.node, lane.survey.node())
+        && control.plan().values().get(Setting::Lid).is_some()
+    {
+        target.node = NodeBy::Guid(node.node_guid());
+    }
     // The route now leads to another node, so only a GUID still means this one.
     if control.outcome() == Some(Ending::OtherNode) && !matches!(target.node, NodeBy::Guid(_)) {
         return None;
