@@ -417,6 +417,26 @@ impl Survey {
     }
 }
 
+#[cfg(test)]
+impl Survey {
+    /// A finished survey of a link, as though it had found these instead.
+    pub(super) fn with_ends(
+        mut self,
+        near: End,
+        far: Option<End>,
+        origin: Option<NodeInfo>,
+    ) -> Self {
+        (self.target.route, self.target.port) = (near.route, near.port);
+        if self.near.has(part::PORT_ZERO) {
+            self.far = self.near.clone();
+        }
+        (self.near.end, self.far.end) = (near, far.unwrap_or(near));
+        self.no_peer = far.is_none().then_some(NoPeer::Silent);
+        (self.scope.origin, self.origin) = (true, origin);
+        self
+    }
+}
+
 impl Machine for Survey {
     #[inline(never)] // Keeps its request off the stack of a `Control` that is past its survey.
     fn next_request(&mut self, now: Instant) -> Option<Request> {

@@ -2,6 +2,8 @@
 
 mod member;
 #[cfg(test)]
+mod route_tests;
+#[cfg(test)]
 mod tests;
 
 use core::borrow::BorrowMut;

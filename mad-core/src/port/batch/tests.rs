@@ -152,3 +152,38 @@ fn silence_is_no_evidence_where_another_port_may_have_caused_it() {
     assert_eq!(outcome(&[]), Outcome::Done);
     assert_eq!(outcome(&[reset()]), Outcome::Unknown);
 }
+
+#[test]
+fn a_batch_succeeds_only_if_every_port_does() {
+    let mut rig = Rig::switch().gets_meet(ADAPTER, Fate::Lost, 0..u64::MAX);
+    let mut batch = Batch::new(both_ends(mtu()), rig.options, None);
+    rig.drive(&mut batch);
+    assert!(!batch.is_success());
+}
+
+#[test]
+fn a_port_alone_that_is_altered_after_the_guards_is_refused() {
+    let mut rig = Rig::adapter();
+    let survey = rig.survey(Member::scope(&mtu()));
+    rig.cable.now += 1000;
+    rig.cable.ends[ADAPTER].set_mtu_cap(Mtu::from_bits(1));
+    let outcomes = run(&mut rig, &mut [Member::after(survey, mtu())], None);
+    assert_eq!(
+        outcomes,
+        [Outcome::Refused(Refusal::Unsupported(Setting::Mtu))]
+    );
+}
+
+#[test]
+fn a_quorum_waits_for_every_set_and_counts_no_failure() {
+    let is_met = |member: &Member, count| Quorum(count).is_met([member.standing()].into_iter());
+    let [mut abandoned, mut failed] = both_ends(mtu());
+    assert!(!is_met(&abandoned, 0));
+    abandoned.abandon();
+    failed.end_with(Outcome::WaitExpired);
+    for member in [abandoned, failed] {
+        assert!(is_met(&member, 0) && !is_met(&member, 1));
+    }
+    let unwritten = Batch::new(both_ends(mtu()), Options::DEFAULT, Some(Quorum(0)));
+    assert_eq!(unwritten.quorum(), None);
+}

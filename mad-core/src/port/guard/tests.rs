@@ -149,3 +149,68 @@ fn a_peer_is_guarded_by_its_own_route() {
     assert_eq!(at_peer(Rig::switch()), Some(Err(Refusal::RetrainsOwnRoute)));
     assert_eq!(at_peer(Rig::adapter_by_lid()), None);
 }
+
+#[test]
+fn down_is_a_retrain_too() {
+    let down = change(Action::Down, &[(Setting::Speed, 5)]);
+    assert_eq!(judge(Rig::adapter(), down), Err(Refusal::RetrainsOwnRoute));
+}
+
+#[test]
+fn what_writes_nothing_is_not_refused() {
+    let keyed = || Rig::adapter().with(|rig| rig.cable.ends[ADAPTER].set_m_key(Key(7)));
+    assert_eq!(judge(keyed(), change(None, &[(Setting::Mtu, 4)])), Ok(()));
+    // The link runs as fast as its peer allows, so `enable` has no need to retrain it.
+    let enable = change(Action::Enable, &[(Setting::Speed, 7)]);
+    assert_eq!(judge(keyed().weak(SWITCH), enable), Ok(()));
+}
+
+#[test]
+fn fdr10_that_one_end_hides_may_be_a_new_rate() {
+    let survey = Rig::adapter().survey(Scope::LINK);
+    // It may come with the retrain, or it runs now and is no longer enabled.
+    for (enabled, active) in [(1, 0), (0, 1)] {
+        for shown_at in [0, 1] {
+            let mut vendor = Rig::adapter().cable.vendor;
+            vendor.set_link_speed_enabled(MlnxSpeeds::from_bits(enabled));
+            vendor.set_link_speed_active(MlnxSpeeds::from_bits(active));
+            let mut ends = [*survey.near().unwrap(), *survey.far().unwrap()];
+            ends[shown_at].vendor = VendorReading::Read(vendor);
+            ends[1 - shown_at].vendor = VendorReading::Unknown;
+            let survey = survey.clone().with_ends(ends[0], Some(ends[1]), None);
+            assert_eq!(survey.allows(&reset()), Err(Refusal::RetrainsOwnRoute));
+        }
+    }
+}
+
+#[test]
+fn a_ceiling_or_a_mask_must_be_supported_whole() {
+    let (mut fast, mut wide) = (Change::new(None), Change::new(None));
+    fast.limit_speed(Ceiling::At(Speed::Edr));
+    wide.limit_width(Ceiling::At(Width::X12));
+    let in_part = change(None, &[(Setting::Width, 5)]);
+    for (change, refusal) in [
+        (fast, Refusal::UnsupportedSpeed(Speed::Edr)),
+        (wide, Refusal::UnsupportedWidth(Width::X12)),
+        (in_part, Refusal::Unsupported(Setting::Width)),
+    ] {
+        assert_eq!(judge(Rig::switch(), change), Err(refusal));
+    }
+    let rig =
+        Rig::switch().with(|rig| rig.cable.ends[SWITCH].set_vl_cap(VirtualLanes::from_bits(3)));
+    assert_eq!(
+        judge(rig, change(None, &[(Setting::VirtualLanes, 3)])),
+        Ok(())
+    );
+}
+
+#[test]
+fn ends_with_no_speed_in_common_stop_only_what_trains() {
+    let mut apart = Rig::switch();
+    apart.cable.enable_speeds(ADAPTER, 4);
+    apart.cable.enable_speeds(SWITCH, 1);
+    assert_eq!(apart.survey(Scope::LINK).allows(&mtu()), Ok(()));
+    let mut nameless = Rig::switch();
+    nameless.cable.ends[SWITCH].set_link_speed_supported(LinkSpeeds::from_bits(0));
+    assert_eq!(judge(nameless, reset()), Ok(()));
+}
