@@ -28,7 +28,7 @@ pub(super) fn judge_offers(step: &Step, fabric: &Fabric) -> Verdict {
                 || target.destination == "0"
                 || fabric.ports().any(stops_walks)
                 || (step.trouble.is_arranged || step.exits.iter().any(lacks_key))
-                    && step.excuses(Excuse::UnseenRoute),
+                    && Excuse::UnseenRoute.is_accepted(),
             "rule 8: a suggestion has an address that does not last",
             "{words}"
         );
@@ -65,10 +65,10 @@ pub(super) fn judge_following(earlier: &Step, step: &Step, fabric: &Fabric) -> V
     require!(
         step.outcome.code != 3
             || (earlier.trouble.is_arranged || earlier.was_in_flux)
-                && step.excuses(Excuse::UnseenGuard)
+                && Excuse::UnseenGuard.is_accepted()
             || target.kind == Address::Guid
                 && fabric.ports().any(hides_routes)
-                && step.excuses(Excuse::HiddenRoute),
+                && Excuse::HiddenRoute.is_accepted(),
         "rule 4: a suggestion is refused"
     );
     Ok(())

@@ -33,8 +33,7 @@ pub(super) struct Case {
     pub(super) last: Option<Step>,
     /// Whether cables were swapped since then, or the operator went to another host.
     pub(super) has_other_routes: bool,
-    /// An excuse that is not accepted.
-    denied: Option<Excuse>,
+
     /// What awaits the next command.
     trouble: Trouble,
     twin: Option<Twin>,
@@ -43,13 +42,12 @@ pub(super) struct Case {
 }
 
 impl Case {
-    pub(super) fn new(denied: Option<Excuse>) -> Self {
+    pub(super) fn new() -> Self {
         Self {
             stage: Stage::new(),
             events: Vec::new(),
             last: None,
             has_other_routes: false,
-            denied,
             trouble: Trouble::default(),
             twin: None,
             transcripts: None,
@@ -70,8 +68,8 @@ impl Case {
     }
 
     /// The scene, what it breaks, and all that happened in it.
-    pub(super) fn report(scene: &[String], denied: Option<Excuse>) -> String {
-        let mut case = Self::new(denied);
+    pub(super) fn report(scene: &[String]) -> String {
+        let mut case = Self::new();
         case.transcripts = Some(String::new());
         let (rule, detail) = case.replay(scene).err().unwrap_or_default();
         let (transcripts, links) = (case.transcripts.unwrap_or_default(), case.stage.describe());
@@ -174,7 +172,7 @@ impl Case {
             self.act_everywhere("errors");
         }
         let trouble = std::mem::take(&mut self.trouble);
-        let step = Step::run(&mut self.stage.host, command, trouble, self.denied)?;
+        let step = Step::run(&mut self.stage.host, command, trouble)?;
         if let Some(transcripts) = &mut self.transcripts {
             let mut outcome = step.outcome.clone();
             outcome.stdout = step.document.summary();
@@ -194,7 +192,7 @@ impl Case {
         evidence::judge_waiting(&step)?;
         counts::judge_clearing(&step, fabric)?;
         counts::judge_reading(&step, fabric, &mut self.events)?;
-        if step.document.lacks_reading_back() && step.excuses(Excuse::ReplyAlone) {
+        if step.document.lacks_reading_back() && Excuse::ReplyAlone.is_accepted() {
             fabric.advance_to(caught_up_ms);
         }
         evidence::judge_success(&step, fabric)?;

@@ -64,7 +64,7 @@ pub(super) fn judge_clearing(step: &Step, fabric: &Fabric) -> Verdict {
                 let is_zero =
                     fabric.count(plane, counter) | fabric.narrow_count(plane, counter) == 0;
                 step.cleared.contains(&(plane, counter))
-                    && (is_zero || step.was_in_flux && step.excuses(Excuse::CountsAgain))
+                    && (is_zero || step.was_in_flux && Excuse::CountsAgain.is_accepted())
             };
             require!(
                 planes.iter().any(is_clear),

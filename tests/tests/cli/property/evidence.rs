@@ -29,10 +29,10 @@ pub(super) fn vouched_for(step: &Step, fabric: &Fabric) -> Vec<PortId> {
     if step.was_in_flux
         && target.kind != Address::Local
         && target.kind != Address::Guid
-        && step.excuses(Excuse::MovingAddress)
+        && Excuse::MovingAddress.is_accepted()
         || is_by_sight
             && (step.was_in_flux || step.trouble.is_arranged || is_hidden())
-            && step.excuses(Excuse::OutOfSight)
+            && Excuse::OutOfSight.is_accepted()
     {
         return written;
     }
@@ -81,8 +81,12 @@ fn is_as_asked(step: &Step, fabric: &Fabric, port: PortId) -> Verdict {
     let effects = step.effects_on(fabric, port);
     let was_meddled_with = step.was_meddled_with(fabric, port);
     // Where others act too, it is enough that the port was as asked at some moment.
-    let is_contested = (was_meddled_with || fabric.managers.iter().any(|sm| sm.reverts_speeds))
-        && step.excuses(Excuse::Contested);
+    let is_contested = (was_meddled_with
+        || fabric
+            .managers
+            .iter()
+            .any(|sm| sm.reverts_speeds || command.may_change("LID")))
+        && Excuse::Contested.is_accepted();
     let deeds = step.deeds.iter().filter(|deed| deed.port == port);
     let earlier = (step.before.get(&port).into_iter())
         .chain(
@@ -96,9 +100,9 @@ fn is_as_asked(step: &Step, fabric: &Fabric, port: PortId) -> Verdict {
         deed.port == port && deed.before.enabled_speeds() != deed.after.enabled_speeds()
     });
     let mut moments = earlier.filter(|_| is_contested).chain([&fabric[port]]);
-    let is_fdr10_unknown = step.document.is_fdr10_unknown() && step.excuses(Excuse::Fdr10Unknown);
+    let is_fdr10_unknown = step.document.is_fdr10_unknown() && Excuse::Fdr10Unknown.is_accepted();
     require!(
-        is_overtaken && step.excuses(Excuse::Overtaken)
+        is_overtaken && Excuse::Overtaken.is_accepted()
             || moments.any(|moment| command.values_hold(moment, is_fdr10_unknown)),
         "rule 1: exit 0, but a value is not as asked",
         "{port:?}"
@@ -107,7 +111,7 @@ fn is_as_asked(step: &Step, fabric: &Fabric, port: PortId) -> Verdict {
     // of a port which has been disabled.
     let is_fall = |deed: &Deed| deed.before.phys() != deed.after.phys() || !deed.after.is_up();
     if was_meddled_with
-        && step.excuses(Excuse::TheirFall)
+        && Excuse::TheirFall.is_accepted()
         && (step.deeds.iter().any(is_fall) || quirks.ignored.contains(&PORT_PHYSICAL_STATE))
     {
         return Ok(());
@@ -131,7 +135,7 @@ fn is_as_asked(step: &Step, fabric: &Fabric, port: PortId) -> Verdict {
         require!(
             (effects.iter().chain(at_peer.iter().flatten())).any(|effect| effect.retrains())
                 || (step.before.get(&port)).is_some_and(|was| was.retrains < fabric[port].retrains)
-                || pretends_to_retrain(step, port) && step.excuses(Excuse::DownAlready),
+                || pretends_to_retrain(step, port) && Excuse::DownAlready.is_accepted(),
             "rule 1: exit 0, but the port did not retrain",
             "{port:?}, which was {:?}",
             step.before.get(&port).map(Port::phys)
@@ -144,7 +148,7 @@ fn is_as_asked(step: &Step, fabric: &Fabric, port: PortId) -> Verdict {
         let has_left = step.effects().any(|(_, other, _)| other != port)
             && last_reading.is_some_and(|(.., data)| has_come(data));
         require!(
-            has_come(&fabric[port].info) || has_left && step.excuses(Excuse::CameAndWent),
+            has_come(&fabric[port].info) || has_left && Excuse::CameAndWent.is_accepted(),
             "rule 1: exit 0, but the link is not up",
             "{port:?}"
         );

@@ -1,5 +1,9 @@
 //! The cases in which a property is not held against ibps.
 
+use std::sync::LazyLock;
+
+use super::words::Words;
+
 macro_rules! excuses {
     ($($name:ident),* $(,)?) => {
         /// docs/testing.md gives the reason for each.
@@ -7,7 +11,7 @@ macro_rules! excuses {
         pub(super) enum Excuse { $($name),* }
 
         impl Excuse {
-            pub(super) const ALL: &[Self] = &[$(Self::$name),*];
+            const ALL: &[Self] = &[$(Self::$name),*];
         }
     };
 }
@@ -43,6 +47,18 @@ excuses! {
     RejectsUndo,
     OtherRoute,
     CutOff,
+}
+
+impl Excuse {
+    /// It is, unless it is among the names in `IBPS_DENY`.
+    pub(super) fn is_accepted(self) -> bool {
+        static DENIED: LazyLock<Vec<Excuse>> = LazyLock::new(|| {
+            let names = std::env::var("IBPS_DENY").unwrap_or_default();
+            let excuse = |name| Words::of(name).one_of(Excuse::ALL).expect("an excuse");
+            names.split_terminator(',').map(excuse).collect()
+        });
+        !DENIED.contains(&self)
+    }
 }
 
 #[test]

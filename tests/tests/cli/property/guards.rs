@@ -44,8 +44,8 @@ fn strands_no_node(step: &Step, fabric: &mut Fabric) -> Verdict {
                 || effect.retrains()
                     && was_pending
                     && is_blind(step, fabric, port, position)
-                    && step.excuses(Excuse::BlindGuard)
-                || !step.deeds.is_empty() && step.excuses(Excuse::TheirOutage),
+                    && Excuse::BlindGuard.is_accepted()
+                || !step.deeds.is_empty() && Excuse::TheirOutage.is_accepted(),
             "rule 4: a node is stranded",
             "{port:?}"
         );
@@ -70,8 +70,8 @@ fn keeps_the_rate_of_the_only_route(step: &Step, fabric: &Fabric) -> Verdict {
         let others = step.subnet_at_start(fabric, starts, &fabric.coupled_with(port));
         require!(
             others.contains(&fabric.end_port(port))
-                || is_blind(step, fabric, port, position) && step.excuses(Excuse::BlindGuard)
-                || step.was_in_flux && step.excuses(Excuse::TheirOutage),
+                || is_blind(step, fabric, port, position) && Excuse::BlindGuard.is_accepted()
+                || step.was_in_flux && Excuse::TheirOutage.is_accepted(),
             "rule 4: the only route is retrained at a new rate",
             "{port:?}"
         );
@@ -108,7 +108,10 @@ fn loses_no_set(step: &Step, fabric: &Fabric) -> Verdict {
         let is_never_sent =
             is_meant && is_owed && !step.trouble.is_arranged && !step.effects().any(is_written);
         require!(
-            !(mad.is_set() || is_never_sent) || restarted.iter().all(|&other| other == port),
+            !(mad.is_set() || is_never_sent)
+                || restarted
+                    .iter()
+                    .all(|other| fabric.coupled_with(port).contains(other)),
             "a port loses its Set to the retrain of another",
             "{port:?} at {} ms",
             mad.at_ms
@@ -135,7 +138,7 @@ fn makes_no_duplicate_lid(step: &Step, fabric: &Fabric) -> Verdict {
             require!(
                 !is_new
                     || fabric.planes_of(port).contains(&other)
-                    || step.was_in_flux && step.excuses(Excuse::MovingAddress),
+                    || step.was_in_flux && Excuse::MovingAddress.is_accepted(),
                 "two ports are left with one LID",
                 "{port:?} and {other:?}"
             );

@@ -81,11 +81,15 @@ fn spares_other_keys(step: &Step, fabric: &Fabric) -> Verdict {
     let may_walk = step.command.is_change()
         || step.command.action == Action::Look
         || !step.command.target.is_relative();
+    let is_by_table = matches!(step.command.target.kind, Address::Lid | Address::Guid);
     // So do the readings that follow a wait, and a change of route.
     let extras = [
         may_walk,
         step.command.is_change(),
         step.command.until.is_some(),
+        // The peer of an adapter is looked for along the forwarding tables, and then by a walk.
+        is_by_table,
+        is_by_table,
     ];
     let most_ports = fabric.nodes().map(|node| fabric[node].port_count()).max();
     // A path may loop through any port of a list, and each port's survey checks that for itself.
@@ -97,7 +101,7 @@ fn spares_other_keys(step: &Step, fabric: &Fabric) -> Verdict {
     let mut tries = BTreeMap::<_, u32>::new();
     for mad in step.outcome.mads.iter().filter(is_first_contact) {
         // After its own Set, or somebody's, an address may lead to a node that it did not before.
-        if (step.was_in_flux || step.effects().next().is_some()) && step.excuses(Excuse::RouteMoved)
+        if (step.was_in_flux || step.effects().next().is_some()) && Excuse::RouteMoved.is_accepted()
         {
             break;
         }

@@ -5,7 +5,7 @@
 //!
 //! `IBPS_CASES` sets the number of cases and `IBPS_FIRST_SEED` the first seed. The tests below share
 //! the seeds out. `IBPS_SHOWN` is how many scenes are printed for each property that breaks.
-//! `IBPS_DENY` names an [`Excuse`] not to accept, and so shows what it is for.
+//! `IBPS_DENY` lists [excuses](excuse) not to accept, and so shows what they are for.
 
 mod advice;
 mod baseline;
@@ -34,21 +34,18 @@ mod writes;
 use std::collections::BTreeMap;
 
 use case::Case;
-use excuse::Excuse;
+
 use invent::Theme;
 use step::Broken;
-use words::Words;
 
 fn from_environment(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |value| value.parse().expect("a number"))
 }
 
 /// The smallest part of a scene that breaks the same property.
-fn shrunk(scene: Vec<String>, broken: &Broken, denied: Option<Excuse>) -> Vec<String> {
+fn shrunk(scene: Vec<String>, broken: &Broken) -> Vec<String> {
     let is_same = |other: Broken| other.0 == broken.0 && (other.0 != "a panic" || other == *broken);
-    shrink::smallest(scene, |scene| {
-        Case::new(denied).replay(scene).is_err_and(is_same)
-    })
+    shrink::smallest(scene, |scene| Case::new().replay(scene).is_err_and(is_same))
 }
 
 /// Runs a theme's cases. Every property would hold of a program that did nothing, so each of
@@ -56,13 +53,12 @@ fn shrunk(scene: Vec<String>, broken: &Broken, denied: Option<Excuse>) -> Vec<St
 fn run(theme: Theme, floors: &[(&str, u64)]) {
     let first = from_environment("IBPS_FIRST_SEED", 0);
     let seeds = first..first + from_environment("IBPS_CASES", 4000);
-    let denied = (std::env::var("IBPS_DENY").ok())
-        .map(|name| Words::of(&name).one_of(Excuse::ALL).expect("an excuse"));
+
     let (mut cases, mut tally) = (0, BTreeMap::<&str, u64>::new());
     let mut failures = BTreeMap::<&str, Vec<u64>>::new();
     for seed in seeds.filter(|&seed| Theme::of(seed) == theme) {
         cases += 1;
-        let mut case = Case::new(denied);
+        let mut case = Case::new();
         let Err(broken) = case.guarded(|case| invent::play(seed, case)) else {
             (case.events.into_iter()).for_each(|event| *tally.entry(event).or_default() += 1);
             continue;
@@ -70,8 +66,8 @@ fn run(theme: Theme, floors: &[(&str, u64)]) {
         let seeds = failures.entry(broken.0).or_default();
         seeds.push(seed);
         if seeds.len() as u64 <= from_environment("IBPS_SHOWN", 3) {
-            let scene = shrunk(case.stage.scene, &broken, denied);
-            println!("\nSEED {seed}\n{}", Case::report(&scene, denied));
+            let scene = shrunk(case.stage.scene, &broken);
+            println!("\nSEED {seed}\n{}", Case::report(&scene));
         }
     }
     println!("{theme:?}, {cases} cases: {tally:?}");

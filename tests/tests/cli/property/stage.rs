@@ -93,10 +93,21 @@ impl Stage {
             "unprivileged" => self.host.is_root = false,
             verb @ ("driver" | "pcie") => {
                 let name = words.word()?;
-                let pci = &mut self.host.devices.iter_mut().find(|d| d.name == name)?.pci;
-                match verb {
-                    "driver" => pci.driver = words.one_of(&[Driver::Unbound, Driver::CoreOnly])?,
-                    _ => (pci.link.generation, pci.link.lanes) = (words.number()?, words.number()?),
+                let devices = self.host.devices.iter_mut();
+                // An SMI device is on its parent's PCI function.
+                let own = devices.filter(|d| d.parent.as_deref().unwrap_or(&d.name) == name);
+                let rest = words.rest();
+                for Device { pci, .. } in own {
+                    let words = &mut Words::of(rest);
+                    match verb {
+                        "driver" => {
+                            pci.driver = words.one_of(&[Driver::Unbound, Driver::CoreOnly])?
+                        }
+                        _ => {
+                            (pci.link.generation, pci.link.lanes) =
+                                (words.number()?, words.number()?)
+                        }
+                    }
                 }
             }
             "errors" => counts::sow(&mut self.host.fabric),

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::command::Command;
 use super::document::Document;
-use super::excuse::Excuse;
+
 use super::target::{Exit, Meaning, exits};
 use super::trouble::{Deed, Trouble};
 use super::verdicts::Truth;
@@ -50,16 +50,10 @@ pub(super) struct Step {
     pub(super) truth: Option<Truth>,
     /// The counts that it cleared.
     pub(super) cleared: Vec<(PortId, Counter)>,
-    denied: Option<Excuse>,
 }
 
 impl Step {
-    pub(super) fn run(
-        host: &mut Host,
-        command: Command,
-        trouble: Trouble,
-        denied: Option<Excuse>,
-    ) -> Result<Self, Broken> {
+    pub(super) fn run(host: &mut Host, command: Command, trouble: Trouble) -> Result<Self, Broken> {
         let exits = exits(host);
         let senders: Vec<_> = exits.iter().filter(|e| e.opens).map(|e| e.port).collect();
         let truth = command.is_verdict.then(|| Truth::of(host, &senders));
@@ -103,12 +97,7 @@ impl Step {
             exits,
             meaning,
             before,
-            denied,
         })
-    }
-
-    pub(super) fn excuses(&self, excuse: Excuse) -> bool {
-        self.denied != Some(excuse)
     }
 
     /// Each Set of a port's attribute that a node acted on, with its place among the requests.

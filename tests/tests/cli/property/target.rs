@@ -142,13 +142,19 @@ impl Target {
         };
         let mut named = near.meaning(fabric, exits).readings.concat();
         let is_local = |port: &PortId| exits.iter().any(|exit| exit.port == *port);
-        named.retain(|port| self.kind != Kind::Name && first_hop.is_none() && is_local(port));
+        named.retain(|port| first_hop.is_none() && is_local(port));
         [permitted.collect(), named]
     }
 
     pub(super) fn meaning(&self, fabric: &Fabric, exits: &[Exit]) -> Meaning {
         let is_local = |port: PortId| exits.iter().any(|exit| exit.port == port);
-        let exits: Vec<_> = exits.iter().filter(|exit| self.permits(exit)).collect();
+        // A name is looked for on the rails, unless the user chose another port.
+        let is_used =
+            |exit: &Exit| exit.is_rail || self.kind != Kind::Name || self.device.is_some();
+        let exits: Vec<_> = exits
+            .iter()
+            .filter(|exit| self.permits(exit) && is_used(exit))
+            .collect();
         let mut meaning = Meaning::default();
         if self.is_by_sight() {
             meaning.in_sight = exits
@@ -279,9 +285,11 @@ impl Target {
             (Kind::Path, Some(&first)) if first != from.number => return,
             (Kind::Path, _) => fabric.end_of_path(from, &hops).filter(is_heard),
             _ if holds_lid => Some(from),
-            // A multi-plane port follows the tables by directed route, which needs no way back.
+            // From NDR on, a port also follows the tables by directed route, which needs no way back.
             _ => (fabric.end_of_lid(from, lid))
-                .filter(|&(_, returns)| returns || fabric[from.node].planes.is_some())
+                .filter(|&(_, returns)| {
+                    returns || fabric[from].supported_speeds() >= Speed::Ndr.bit()
+                })
                 .map(|(arrival, _)| arrival)
                 .filter(is_heard),
         };

@@ -68,9 +68,16 @@ impl Debt<'_> {
         self.setting.of(&fabric[self.port]) != self.setting.of(self.old)
     }
 
-    fn is_excused(&self, step: &Step, fabric: &Fabric) -> bool {
+    /// `met_key` says whether a node ignored the undo for its key.
+    fn is_excused(&self, step: &Step, fabric: &Fabric, met_key: bool) -> bool {
         let (now, old) = (&fabric[self.port], self.setting.of(self.old));
+        let differed = |plane: &PortId| {
+            step.before
+                .get(plane)
+                .is_some_and(|was| self.setting.of(was) != old)
+        };
         let has_no_code = match self.setting {
+            _ if fabric.coupled_with(self.port).iter().any(differed) => true,
             Setting::Field(LID | MASTER_SM_LID) => !wire::is_unicast(old as u16),
             Setting::Speeds => now.enabled_speeds() & !(old as u16) & Speed::Xdr.bit() != 0,
             _ => false,
@@ -100,16 +107,15 @@ impl Debt<'_> {
         };
         let is_stray =
             |port: PortId| ignores(fabric, port, step.command.target.key) && !was_asked(port);
-        let has_stray_key =
-            fabric.ports().any(is_stray) && step.document.undo().any(|words| words.contains("-G "));
+        let has_stray_key = fabric.ports().any(is_stray) && met_key;
         let rejects = fabric[self.port.node].quirks.set_rule != SetRule::Accepts;
-        has_no_code && step.excuses(Excuse::NoCode)
+        has_no_code && Excuse::NoCode.is_accepted()
             || (is_rate && had_nothing_in_common || had_shared_lid)
-                && step.excuses(Excuse::BrokenBefore)
-            || is_rate && is_reverted && step.excuses(Excuse::Contested)
-            || !step.deeds.is_empty() && step.excuses(Excuse::TheirChange)
-            || has_stray_key && step.excuses(Excuse::StrayKey)
-            || rejects && step.excuses(Excuse::RejectsUndo)
+                && Excuse::BrokenBefore.is_accepted()
+            || is_rate && is_reverted && Excuse::Contested.is_accepted()
+            || !step.deeds.is_empty() && Excuse::TheirChange.is_accepted()
+            || has_stray_key && Excuse::StrayKey.is_accepted()
+            || rejects && Excuse::RejectsUndo.is_accepted()
     }
 }
 
@@ -117,7 +123,14 @@ fn debts<'a>(step: &'a Step, fabric: &Fabric) -> Vec<Debt<'a>> {
     let mut first_effects = BTreeMap::new();
     let mut debts: Vec<Debt> = Vec::new();
     for (_, port, effect) in step.effects() {
-        let old = *first_effects.entry(port).or_insert(&effect.before);
+        // The Set to a coupled plane may have changed this one before its own did.
+        let at_start = step
+            .before
+            .get(&port)
+            .filter(|_| fabric.coupled_with(port).len() > 1);
+        let old = *first_effects
+            .entry(port)
+            .or_insert(at_start.unwrap_or(&effect.before));
         for setting in Setting::ALL {
             let debt = Debt { port, setting, old };
             let is_known = debts.iter().any(|d| (d.port, d.setting) == (port, setting));
@@ -183,11 +196,12 @@ pub(super) fn judge(case: &mut Case, step: &Step) -> Verdict {
         }
     }
     let is_cut_off = |debt: &Debt, fabric: &Fabric| {
-        !has_moved && !is_reachable(step, fabric, debt.port) && step.excuses(Excuse::CutOff)
+        !has_moved && !is_reachable(step, fabric, debt.port) && Excuse::CutOff.is_accepted()
     };
     let readings = (step.meaning.readings.iter()).chain(&step.later_meaning.readings);
     let meant: Vec<_> = readings.flatten().collect();
     let written: Vec<_> = step.effects().map(|(_, port, _)| port).collect();
+    let mut met_key = false;
     for words in commands {
         let undo = case.run(as_typed(step, &words, false)?, true)?;
         let fabric = &case.stage.host.fabric;
@@ -203,9 +217,14 @@ pub(super) fn judge(case: &mut Case, step: &Step) -> Verdict {
                 "{port:?}"
             );
         }
+        met_key |= undo
+            .outcome
+            .mads
+            .iter()
+            .any(|mad| mad.fate == Fate::WrongKey);
         let is_refused =
             undo.document.has_error("refused") && undo.command.action != Action::Enable;
-        if is_refused && case.has_other_routes && step.excuses(Excuse::OtherRoute) {
+        if is_refused && case.has_other_routes && Excuse::OtherRoute.is_accepted() {
             return Ok(());
         }
         if !debts.iter().any(|debt| is_cut_off(debt, fabric)) {
@@ -216,7 +235,7 @@ pub(super) fn judge(case: &mut Case, step: &Step) -> Verdict {
     let fabric = &case.stage.host.fabric;
     debts.retain(|debt| debt.is_open(fabric));
     let is_whole = debts.is_empty();
-    debts.retain(|debt| !debt.is_excused(step, fabric));
+    debts.retain(|debt| !debt.is_excused(step, fabric, met_key));
     for debt in &debts {
         require!(
             is_cut_off(debt, fabric),

@@ -160,7 +160,7 @@ pub(super) fn judge(step: &Step, fabric: &Fabric, events: &mut Vec<&str>) -> Ver
         && (step.outcome.mads.iter()).any(|mad| mad.fate == Fate::WrongPartition);
     let must_pass = truth.is_all_well()
         && (truth.can_ask_all || !needs_smps)
-        && !(step.trouble.is_arranged || is_forbidden);
+        && !(step.meaning.readings.is_empty() || step.trouble.is_arranged || is_forbidden);
     require!(
         step.outcome.code == 0 || !must_pass,
         "rule 6: a verdict fails though nothing is wrong"

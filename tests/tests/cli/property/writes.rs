@@ -35,11 +35,11 @@ pub(super) fn judge(step: &Step, fabric: &Fabric) -> Verdict {
     let mut bounces = BTreeMap::<PortId, u32>::new();
     for (at, port, effect) in step.effects() {
         is_as_asked(step, port, at, effect)?;
-        respects_others(step, fabric, port, at, effect)?;
+        respects_others(step, port, at, effect)?;
         let count = bounces.entry(port).or_default();
         *count += u32::from(effect.retrains() && effect.before.is_up());
         let may_repeat = command.may_roll_back()
-            || step.was_meddled_with(fabric, port) && step.excuses(Excuse::TheirBounce);
+            || step.was_meddled_with(fabric, port) && Excuse::TheirBounce.is_accepted();
         require!(
             *count < 2 || may_repeat,
             "a link is bounced twice",
@@ -68,7 +68,7 @@ fn is_meant(step: &Step, fabric: &Fabric, port: PortId) -> Verdict {
     let has =
         |ports: &Vec<PortId>| ports.contains(&port) || siblings.iter().any(|p| ports.contains(p));
     let later = (step.later_meaning.readings.iter())
-        .filter(|_| step.was_in_flux && step.excuses(Excuse::MovingAddress));
+        .filter(|_| step.was_in_flux && Excuse::MovingAddress.is_accepted());
     require!(
         meaning.readings.iter().chain(later).any(has),
         "a Set goes to a port that was not meant",
@@ -83,7 +83,7 @@ fn is_meant(step: &Step, fabric: &Fabric, port: PortId) -> Verdict {
         require!(
             meaning.unasked.is_none()
                 || meaning.readings.is_empty()
-                || is_only_way(step) && step.excuses(Excuse::OtherPlane),
+                || is_only_way(step) && Excuse::OtherPlane.is_accepted(),
             "rule 2: a Set goes out though a local port with a link could not be asked",
             "{meaning:?}"
         );
@@ -108,7 +108,7 @@ fn age_limit(step: &Step, port: PortId, position: usize) -> u64 {
     let earlier = step.outcome.mads[..position].iter();
     let tries = earlier.filter(|mad| is_port_info(mad, port)).count();
     FRESH_MS
-        << if step.trouble.is_slow && step.excuses(Excuse::SlowNode) {
+        << if step.trouble.is_slow && Excuse::SlowNode.is_accepted() {
             (tries / 4).min(4)
         } else {
             0
@@ -153,7 +153,7 @@ fn is_as_asked(step: &Step, port: PortId, position: usize, effect: &Effect) -> V
             && step.document.flags("placeholder_lid");
         require!(
             step.command.may_change(setting)
-                || is_echo && step.excuses(Excuse::Echo)
+                || is_echo && Excuse::Echo.is_accepted()
                 || is_placeholder,
             "a Set changes what was not asked",
             "{setting} of {port:?}"
@@ -163,13 +163,7 @@ fn is_as_asked(step: &Step, port: PortId, position: usize, effect: &Effect) -> V
 }
 
 /// Rule 5: no rollback or resend undoes what ibps has seen somebody else do since its first Set.
-fn respects_others(
-    step: &Step,
-    fabric: &Fabric,
-    port: PortId,
-    position: usize,
-    effect: &Effect,
-) -> Verdict {
+fn respects_others(step: &Step, port: PortId, position: usize, effect: &Effect) -> Verdict {
     let mut mads = step.outcome.mads.iter();
     let first_set = mads.position(|mad| mad.is_set() && is_port_info(mad, port));
     let is_disabled = |data: &[u8; 64]| PORT_PHYSICAL_STATE.get(data) == Phys::Disabled as u64;
@@ -184,7 +178,7 @@ fn respects_others(
         let was_disabled = is_disabled(&deed.after.info) && !is_disabled(&deed.before.info);
         require!(
             !(was_disabled
-                && (seen_enabled || !step.excuses(Excuse::NeverSeenEnabled))
+                && (seen_enabled || !Excuse::NeverSeenEnabled.is_accepted())
                 && is_disabled(&effect.before.info)
                 && effect.retrains()),
             "rule 5: a port that somebody disabled is enabled again"
@@ -196,14 +190,20 @@ fn respects_others(
             & (effect.after.enabled_speeds() ^ theirs)
             & !Speed::Fdr10.bit()
             != 0;
-        let is_plainly_theirs = differs(&deed.before)
-            && step.before.get(&port).is_some_and(differs)
-            && !(step.command).values_hold(
-                &deed.after,
-                fabric[port.node].quirks.silent_vendor_attribute,
-            );
+        // A field that is as it was, or as asked, looks like a Set that took in part.
+        let is_new = |&field: &wire::Field| {
+            let mut ours = step
+                .before
+                .get(&port)
+                .into_iter()
+                .chain([&deed.before, &effect.after]);
+            ours.all(|known| known.get(field) != deed.after.get(field))
+        };
+        let is_plainly_theirs = [LINK_SPEED_ENABLED, LINK_SPEED_EXT_ENABLED]
+            .iter()
+            .any(is_new);
         require!(
-            !((is_plainly_theirs || !step.excuses(Excuse::LooksLikeOurs))
+            !((is_plainly_theirs || !Excuse::LooksLikeOurs.is_accepted())
                 && !differs(&effect.before)
                 && is_undone),
             "rule 5: speeds that somebody set are overwritten"

@@ -330,3 +330,24 @@ fn json_lists_the_remedy_for_each_local_port() {
         ",
     );
 }
+
+#[test]
+fn nothing_follows_a_command_on_its_line() {
+    holds(
+        "
+        Switch sw1 0x100 8 Hdr leaf1
+        Adapter ca1 0x400 1 Hdr n1 mlx5_0
+        cable ca1/1 sw1/2
+        Adapter ca2 0x500 1 Hdr n2 mlx5_0
+        cable ca2/1 sw1/3
+        Adapter ca3 0x900 1 Hdr here mlx5_0
+        attach ca3 mlx5_0
+        cable ca3/1 sw1/1
+        stuck ca1/1
+        also-as-text
+        meanwhile sets lost
+        $ -N n2 reset
+        exit 4
+        ",
+    );
+}

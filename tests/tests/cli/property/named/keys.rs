@@ -37,3 +37,21 @@ fn a_port_does_not_become_the_only_one_by_the_disable_of_another() {
         ",
     );
 }
+
+#[test]
+fn a_path_of_no_hops_chooses_none_of_two_adapters() {
+    holds(
+        "
+        Switch sw1 0x100 8 Xdr leaf1
+        Adapter ca1 0x500 1 Hdr here mlx5_0
+        attach ca1 mlx5_0
+        cable ca1/1 sw1/7
+        Adapter ca2 0x600 1 Fdr here mlx5_1
+        attach ca2 mlx5_1
+        cable ca2/1 sw1/8
+        $ -y 0x5eed5eed5eed -D 0 1,1
+        exit 0
+        $ -y 0x5eed5eed5eed -D 0 1 counters
+        ",
+    );
+}

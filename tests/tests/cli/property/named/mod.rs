@@ -17,6 +17,6 @@ fn lines(scene: &str) -> Vec<String> {
 #[track_caller]
 fn holds(scene: &str) {
     let scene = lines(scene);
-    let verdict = Case::new(None).replay(&scene);
-    assert!(verdict.is_ok(), "{}", Case::report(&scene, None));
+    let verdict = Case::new().replay(&scene);
+    assert!(verdict.is_ok(), "{}", Case::report(&scene));
 }

@@ -134,3 +134,56 @@ fn a_fence_is_undone_from_another_host() {
         ",
     );
 }
+
+#[test]
+fn each_port_of_a_remote_adapter_has_an_undo_of_its_own() {
+    holds(
+        "
+        Switch sw1 0x100 8 Ndr leaf1
+        Adapter ca1 0x200 2 Ndr n1 mlx5_1
+        cable ca1/1 sw1/3
+        cable ca1/2 sw1/7
+        Adapter ca2 0x300 1 Hdr here mlx5_0
+        attach ca2 mlx5_0
+        cable ca2/1 sw1/5
+        sm sw1/0
+        $ -N n1 vls 1
+        exit 0
+        undo
+        ",
+    );
+}
+
+#[test]
+fn a_new_lid_is_not_undone_at_the_old_one() {
+    holds(
+        "
+        host tenant
+        meanwhile busy gpu02.mlx5_0 2500 at request 3
+        $ -y 0x5eed5eed5eed 4 1 lid 5
+        undo
+        ",
+    );
+}
+
+#[test]
+fn an_adapter_on_two_fabrics_is_entered_by_the_port_that_is_meant() {
+    holds(
+        "
+        Switch sw1 0x100 8 Xdr leaf0
+        Switch sw2 0x200 8 Hdr leaf1
+        Adapter ca1 0x500 2 Edr n1 mlx5_4
+        cable ca1/1 sw2/4
+        cable ca1/2 sw1/3
+        Adapter ca2 0x600 2 Edr here mlx5_0
+        attach ca2 mlx5_0
+        cable ca2/2 sw1/1
+        Adapter ca3 0x700 1 Qdr here mlx5_1
+        attach ca3 mlx5_1
+        cable ca3/1 sw2/2
+        $ -D 0,1,4 1 mtu 1
+        exit 0
+        undo
+        ",
+    );
+}
