@@ -19,6 +19,7 @@ impl Locator<'_, '_> {
             Node::Local(device) => self.own_ports(&Via::device(device), number)?,
             _ => self.own_ports(self.via, number)?,
         };
+        self.has_local_rivals = lanes.iter().filter(|lane| lane.is_local()).count() > 1;
         self.mean_only_port(&lanes);
         self.ask_rivals(&mut lanes)?;
         self.choose(lanes)

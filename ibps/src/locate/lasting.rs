@@ -39,6 +39,14 @@ impl Lane {
     /// Either end of its cable, for good.
     pub(crate) fn lasting_address_of(&self, end: &End) -> PortAddress {
         let guid = end.node.node_guid();
+        // A route that comes home ends at one plane, and the adapter's GUID would mean them all.
+        let is_home = self
+            .survey
+            .origin()
+            .is_some_and(|own| own.node_guid() == guid);
+        if is_home && self.parent.is_some() && !self.is_local() {
+            return self.address_by(&Route::LOCAL, end.port);
+        }
         let selects = match (self.lasting, end.route) {
             (_, route) if route.is_local() || guid == Guid(0) => None,
             (Lasting::ByGuid { selects }, _) => Some(selects),
@@ -109,14 +117,20 @@ impl Locator<'_, '_> {
         })
     }
 
-    /// The port for a command on another host, once this one has lost its route. The path that was
-    /// used is then of no use, and nor is the choice of local port.
-    pub(crate) fn address_from_elsewhere(&self, lane: &Lane) -> PortAddress {
+    /// The port, once the route that was used is cut. The local port is named only if it still has its
+    /// link, and the key would not leave by it otherwise.
+    pub(crate) fn address_from_elsewhere(&mut self, lane: &Lane) -> PortAddress {
         let mut address = lane.lasting_address();
         let guid = lane.survey.node().map(|node| node.node_guid());
         if let Some(guid) = guid.filter(|&guid| guid != Guid(0) && !self.has_twin(lane)) {
             address.node = NodeBy::Guid(guid);
-            (address.access.device, address.access.port) = (None, None);
+            let via = lane.carrier.via;
+            let is_own_cable = lane.survey.far().is_ok_and(|far| far.route.is_local());
+            let selects = !is_own_cable
+                && self.fabric.host.has_link(via)
+                && self.fabric.key_needs_choice(via);
+            address.access.device = selects.then(|| lane.device.clone());
+            address.access.port = selects.then_some(lane.carrier.port.number);
         }
         address
     }

@@ -29,13 +29,14 @@ impl Locator<'_, '_> {
         Ok(on_fabric.max(self.vacancy_on_host(lane, lids, on_fabric == Vacancy::Free)))
     }
 
-    /// The first LID from the usual placeholder on that is not `given`, nor known to be in use.
-    pub(crate) fn free_placeholder(&mut self, lane: &Lane, given: &[Lid]) -> Outcome<Lid> {
-        let (lid, vacancy) = self.first_not_taken(lane, PLACEHOLDER_LID, given)?;
+    /// The first LID from the usual placeholder on that, with this LMC, is clear of those `given`
+    /// and of all that are known to be in use.
+    pub(crate) fn free_placeholder(&mut self, lane: &Lane, lmc: u8, given: &[Lid]) -> Outcome<Lid> {
+        let (lid, vacancy) = self.first_not_taken(lane, PLACEHOLDER_LID, lmc, given)?;
         match lane.end().filter(is_linked) {
             // A port that the walk missed may well have had the usual one from an earlier change.
             Some(end) if built::WALK && vacancy != Vacancy::Free => {
-                Ok(self.first_not_taken(lane, unlikely_lid(end), given)?.0)
+                Ok(self.first_not_taken(lane, unlikely_lid(end), lmc, given)?.0)
             }
             _ => Ok(lid),
         }
@@ -45,12 +46,18 @@ impl Locator<'_, '_> {
         &mut self,
         lane: &Lane,
         first: Lid,
+        lmc: u8,
         given: &[Lid],
     ) -> Outcome<(Lid, Vacancy)> {
-        for lid in (first.0..).map(Lid).filter(|lid| !given.contains(lid)) {
-            let Some(lids) = LidRange::new(lid, 0) else {
+        for lid in (first.0..).map(Lid) {
+            let Some(lids) = LidRange::new(lid, lmc) else {
                 break;
             };
+            let is_given =
+                |&other: &Lid| LidRange::new(other, lmc).is_some_and(|o| o.overlaps(lids));
+            if given.iter().any(is_given) {
+                continue;
+            }
             match self.vacancy(lane, lids)? {
                 Vacancy::Taken => {}
                 vacancy => return Ok((lid, vacancy)),

@@ -47,6 +47,8 @@ pub(crate) struct Locator<'f, 'a> {
     via: &'f Via,
     purpose: Purpose<'f>,
     stage: Stage,
+    /// Whether the address is that of several local ports, of which a query takes the first.
+    has_local_rivals: bool,
     /// The fabrics that have been walked, each once.
     charts: Vec<Chart>,
 }
@@ -61,6 +63,7 @@ impl<'f, 'a> Locator<'f, 'a> {
             via,
             purpose,
             stage: Stage::Target,
+            has_local_rivals: false,
             charts: Vec::new(),
         }
     }

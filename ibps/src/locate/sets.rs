@@ -74,11 +74,8 @@ impl Locator<'_, '_> {
             }
             (node, _) => self.ports_of_node(node, &address.ports)?,
         };
-        // `-D 0` names a port of every adapter, and a query only takes the first.
-        if !matches!(address.node, Node::Path(_))
-            || self.fabric.host.device_count() == 1
-            || self.via.device.is_some()
-        {
+        // A name, or an address that several local ports answer to, is no choice among them.
+        if !matches!(address.node, Node::Name(_)) && !self.has_local_rivals {
             self.mean_only_port(&lanes);
         }
         let mut ports: Vec<Located> = lanes

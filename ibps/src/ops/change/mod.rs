@@ -204,7 +204,15 @@ fn write(locator: &mut Locator<'_, '_>, ports: &[Located], run: &mut Run) -> Out
     let mut given: Vec<Lid> = Vec::new();
     let mut give = |locator: &mut Locator<'_, '_>, run: &mut Run, index: usize| -> Outcome {
         let (port, lane) = lanes[index];
-        let lid = locator.free_placeholder(lane, &given)?;
+        let planned = run.batch.members()[index]
+            .control()
+            .plan()
+            .values()
+            .get(Setting::Lmc);
+        let lmc = planned
+            .map(|lmc| lmc as u8)
+            .or(lane.end().map(|end| end.info.lmc().to_u8()));
+        let lid = locator.free_placeholder(lane, lmc.unwrap_or(0), &given)?;
         given.push(lid);
         for (member, _) in
             (run.batch.members_mut().iter_mut().zip(&lanes)).filter(|(_, own)| own.0 == port)

@@ -1,6 +1,8 @@
 //! The commands that take back a change, however it ended.
 
-use mad_core::port::{Action, Change, Member, Outcome as Ending, Setting, Survey, Vacancy};
+use mad_core::port::{
+    Action, Change, Member, Outcome as Ending, Refusal, Setting, Survey, Vacancy,
+};
 
 use crate::args::Task;
 use crate::base::built;
@@ -137,9 +139,16 @@ fn undo(
         }
     }
     let fresh = read_new_peer(locator, lane, member, &undo.change);
-    let guard = |change: &Change| match &fresh {
+    let judge = |change: &Change| match &fresh {
         Some(survey) => survey.allows(change),
         None => control.allows_next(change),
+    };
+    // The route worked while the port was disabled, though a later guard may be unable to tell.
+    let overrides_route = undo.change.action == Some(Action::Disable)
+        && judge(&undo.change) == Err(Refusal::DisablesOwnRoute);
+    let guard = |change: &Change| match judge(change) {
+        Err(Refusal::DisablesOwnRoute) if overrides_route => Ok(()),
+        verdict => verdict,
     };
     undo.keep_allowed(&guard);
     for (setting, old) in undo.lost() {
@@ -161,7 +170,7 @@ fn undo(
     let waits = undo.change.action == Some(Action::Reset) && lane.end()?.is_up();
 
     let mut step = Suggestion::to_change(aim, target, undo.change, &guard)?;
-    (step.forces, step.waits) = (forces, waits);
+    (step.forces, step.waits) = (forces || overrides_route, waits);
     Some(step)
 }
 

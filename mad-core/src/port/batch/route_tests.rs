@@ -178,3 +178,13 @@ fn the_way_in_strands_its_switch_but_a_local_port_strands_nothing() {
     let behind = Member::after(port(distant()), mtu());
     assert!(!guarded([disable(local(1)), behind], true).members()[1].is_stranded());
 }
+
+#[test]
+fn a_peer_is_guarded_where_the_path_may_have_left_by_its_cable() {
+    let at_peer = |hops| {
+        let survey = surveyed(end(2, 5, 3, hops), Some(end(3, 2, 1, &[1, 4])), None);
+        survey.allows_at_peer(&change(Action::Disable, &[]))
+    };
+    assert_eq!(at_peer(&[1, 5, 7]), Some(Err(Refusal::DisablesOwnRoute)));
+    assert_eq!(at_peer(&[1, 6, 7]), Some(Ok(())));
+}

@@ -40,6 +40,7 @@ impl Undo {
                     &[]
                 }
                 Err(Refusal::LidTaken | Refusal::LidUnchecked) => &[Setting::Lid, Setting::Lmc],
+                Err(Refusal::LidOnExternalPort) => &[Setting::Lid, Setting::SmLid, Setting::Lmc],
                 Err(Refusal::NoCommonSpeed | Refusal::NoCommonWidth) => {
                     (change.speed, change.width) = (None, None);
                     change.values.put(Setting::Width, None);

@@ -81,13 +81,14 @@ fn spares_other_keys(step: &Step, fabric: &Fabric) -> Verdict {
     let may_walk = step.command.is_change()
         || step.command.action == Action::Look
         || !step.command.target.is_relative();
-    let is_by_table = matches!(step.command.target.kind, Address::Lid | Address::Guid);
+    let is_by_table = matches!(step.command.target.kind, Address::Lid | Address::Guid)
+        || matches!(step.command.action, Action::Counters | Action::Clear);
     // So do the readings that follow a wait, and a change of route.
     let extras = [
         may_walk,
         step.command.is_change(),
         step.command.until.is_some(),
-        // The peer of an adapter is looked for along the forwarding tables, and then by a walk.
+        // The peer of an adapter, or a LID that gives no counts, is looked for along the forwarding tables, and then by a walk.
         is_by_table,
         is_by_table,
     ];

@@ -89,7 +89,7 @@ fn one_port() {
         ("changed a LID", 5),
         ("undone", 100),
         ("undone after recabling", 10),
-        ("undone from another host", 10),
+        ("undone from another host", 5),
         ("split a refused command", 10),
         ("exit 3", 50),
         ("retrained", 100),

@@ -55,3 +55,38 @@ fn a_path_of_no_hops_chooses_none_of_two_adapters() {
         ",
     );
 }
+
+#[test]
+fn a_lid_that_two_local_ports_have_chooses_neither() {
+    holds(
+        "
+        Switch sw1 0x200 8 Xdr leaf1
+        Adapter ca1 0x700 2 Ndr here mlx5_0
+        attach ca1 mlx5_0
+        cable ca1/2 sw1/7
+        Adapter ca2 0x800 2 Edr here mlx5_1
+        attach ca2 mlx5_1
+        cable ca2/2 sw1/3
+        lid ca2/2 4
+        sm sw1/0
+        lid ca1/1 4
+        $ -y 0x5eed5eed5eed 4 2 counters
+        ",
+    );
+}
+
+#[test]
+fn a_name_chooses_no_local_port() {
+    holds(
+        "
+        Switch sw1 0x100 8 Hdr leaf0
+        Switch sw2 0x400 8 Qdr leaf3
+        Adapter ca1 0x700 2 Qdr here mlx5_0
+        attach ca1 mlx5_0
+        cable ca1/1 sw2/1
+        cable ca1/2 sw1/5
+        meanwhile busy sw1 for-good at start
+        $ -y 0x5eed5eed5eed -N here
+        ",
+    );
+}

@@ -258,3 +258,19 @@ fn a_plane_of_this_host_is_retrained_once_by_name() {
         ",
     );
 }
+
+#[test]
+fn a_placeholder_is_free_in_the_whole_range_of_its_lmc() {
+    holds(
+        "
+        Switch sw1 0x500 8 Ndr leaf4
+        Adapter ca1 0xa00 1 Hdr here mlx5_0
+        quirk ca1 without-lid Insists
+        attach ca1 mlx5_0
+        cable ca1/1 sw1/8
+        lid sw1/0 0x1235
+        $ mlx5_0/1 lmc 3
+        exit 0
+        ",
+    );
+}

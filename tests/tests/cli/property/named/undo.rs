@@ -187,3 +187,76 @@ fn an_adapter_on_two_fabrics_is_entered_by_the_port_that_is_meant() {
         ",
     );
 }
+
+#[test]
+fn an_lmc_that_a_switch_port_cannot_take_back_does_not_cost_its_enable() {
+    holds(
+        "
+        Switch sw1 0x200 8 Edr leaf1
+        Adapter ca1 0x700 2 Qdr here mlx5_0
+        attach ca1 mlx5_0
+        cable ca1/1 sw1/8
+        cable ca1/2 sw1/7
+        $ -D 0,2 7 disable lmc 1 --force
+        undo
+        ",
+    );
+}
+
+#[test]
+fn a_forced_disable_is_undone_by_a_second_route_with_the_key() {
+    holds(
+        "
+        Switch sw1 0x100 8 Edr leaf0
+        Switch sw2 0x200 8 Edr leaf1
+        cable sw2/1 sw1/8
+        cable sw2/3 sw1/3
+        Adapter ca1 0x600 2 Edr here mlx5_1
+        attach ca1 mlx5_1
+        cable ca1/1 sw1/7
+        cable ca1/2 sw2/8
+        key sw2/0 0x5eed5eed5eed 1
+        $ -y 0x5eed5eed5eed -D 0,2,1,3 1 disable --force
+        undo
+        ",
+    );
+}
+
+#[test]
+fn a_port_is_disabled_again_though_a_silent_switch_hides_the_route() {
+    holds(
+        "
+        Switch sw1 0x100 8 Edr leaf0
+        Switch sw2 0x200 8 Qdr leaf1
+        cable sw1/4 sw2/7
+        Adapter ca1 0x400 2 Edr n2 mlx5_3
+        cable ca1/1 sw2/4
+        Adapter ca2 0xa00 1 Ndr here mlx5_0
+        attach ca2 mlx5_0
+        cable ca2/1 sw1/6
+        key sw1/0 0x100 2
+        disable sw2/4
+        $ -D 0,1,4 4 reset
+        exit 0
+        undo
+        ",
+    );
+}
+
+#[test]
+fn a_change_of_one_local_plane_is_undone_at_that_plane() {
+    holds(
+        "
+        planes near 0xc800 2 Independent here mlx5_8
+        Switch sw1 0x300 8 Qdr leaf2
+        cable near/1 sw1/1
+        attach near mlx5_8 smi0
+        speeds near/1 ..Ddr
+        retrain near/1
+        settle
+        $ -D 0,1,1 1 speed Hdr width 1x
+        exit 0
+        undo
+        ",
+    );
+}
