@@ -1,6 +1,7 @@
 //! A port that is enabled on the baseline's word may let in a node that was not meant. So it is
 //! waited for, and disabled again unless what comes up is one of the named hosts.
 
+use mad_core::exchange::Machine;
 use mad_core::port::{Action, Change, End, Member, Options, Survey};
 use mad_core::types::PhysicalState;
 
@@ -116,8 +117,11 @@ pub(super) fn review(
         newcomers.extend(survey.far().map(|far| (place, *far)));
         let was_awaited = run.batch.members()[place].control().outcome().is_some();
         if let Some(objection) = objection(locator, &survey, was_awaited) {
-            // Only a reading that says who the switch is can be written back.
-            let is_same = survey.node() == lanes[place].survey.node() && survey.near().is_ok();
+            // Only a whole reading of the same switch can be written back. One that a signal cut
+            // short would wait for its lost answers for ever.
+            let is_same = survey.is_done()
+                && survey.node() == lanes[place].survey.node()
+                && survey.near().is_ok();
             let survey = if is_same {
                 survey
             } else {

@@ -174,6 +174,22 @@ fn an_interrupt_leaves_no_port_open_to_whoever_is_there() {
 }
 
 #[test]
+fn a_signal_while_the_newcomers_are_read_shuts_out_one_that_has_not_answered() {
+    let scene = || {
+        fenced(|fabric| {
+            let stranger = replace(fabric, "stranger mlx5_0");
+            fabric[stranger].quirks.silent = true;
+        })
+    };
+    let whole_ms = scene().run("-N gpu02 peer enable").elapsed_ms;
+    let mut host = scene();
+    host.interrupt_after(whole_ms - 500);
+    host.run("-N gpu02 peer enable")
+        .that("a failure", |outcome| outcome.code != 0);
+    assert_eq!(host.fabric[switch_port(2, 3)].phys(), Phys::Disabled);
+}
+
+#[test]
 fn a_dry_run_lists_the_ports_on_the_files_word_and_sends_no_set() {
     fenced(|_| {})
         .run("-N gpu02 peer enable --dry-run")
