@@ -10,11 +10,11 @@ use super::scan::Opt;
 use super::secrets;
 use super::words::{self, bad, is};
 use crate::base::built;
-use crate::base::failure::{Outcome, fail};
+use crate::base::failure::{Fallible, fail};
 use crate::base::text::{Escaped, Text};
 
 #[derive(Clone)]
-pub(crate) enum Node {
+pub(crate) enum NodeSpec {
     /// Every local adapter.
     All,
     /// A local device or, if no ports are given, an IPoIB interface.
@@ -41,7 +41,7 @@ pub(crate) enum Ports {
 
 #[derive(Clone)]
 pub(crate) struct Address {
-    pub(crate) node: Node,
+    pub(crate) node: NodeSpec,
     pub(crate) ports: Ports,
     /// Whether the other end of each cable is meant.
     pub(crate) peer: bool,
@@ -49,19 +49,22 @@ pub(crate) struct Address {
 
 impl Address {
     pub(super) const ALL: Self = Self {
-        node: Node::All,
+        node: NodeSpec::All,
         ports: Ports::Unsaid,
         peer: false,
     };
 
     /// Whether the words mean one port on any host. The shape of the output depends on this alone.
     pub(crate) fn is_single(&self) -> bool {
-        matches!(self.ports, Ports::One(_)) && !matches!(self.node, Node::Name(_))
+        matches!(self.ports, Ports::One(_)) && !matches!(self.node, NodeSpec::Name(_))
     }
 
     /// Whether it names local ports by the host's own names for them.
     pub(crate) fn is_local(&self) -> bool {
-        matches!(self.node, Node::All | Node::Local(_) | Node::Locals(_)) && !self.peer
+        matches!(
+            self.node,
+            NodeSpec::All | NodeSpec::Local(_) | NodeSpec::Locals(_)
+        ) && !self.peer
     }
 }
 
@@ -70,7 +73,7 @@ pub(super) fn parse(
     kind: Option<Opt>,
     name: Option<Vec<u8>>,
     operands: &mut Operands,
-) -> Outcome<Address> {
+) -> Fallible<Address> {
     let (node, ports) = match name {
         Some(name) => {
             built::require(built::WALK, "names")?;
@@ -82,7 +85,7 @@ pub(super) fn parse(
                 true => ports(&operands.take().unwrap_or_default())?,
                 false => Ports::Unsaid,
             };
-            (Node::Name(lists::names(&name)?), ports)
+            (NodeSpec::Name(lists::names(&name)?), ports)
         }
         None => {
             let first = operands.take().unwrap_or_default();
@@ -109,12 +112,12 @@ fn is_verb(word: &[u8]) -> bool {
 }
 
 /// `all`, `DEV`, an interface, `DEV/PORTS` or `DEV:PORTS`, if the word is one of those.
-fn local(word: &[u8], operands: &Operands) -> Outcome<Option<(Node, Ports)>> {
+fn local(word: &[u8], operands: &Operands) -> Fallible<Option<(NodeSpec, Ports)>> {
     let word = word.trim_ascii();
     let is_name = words::guid(word).is_none() && word.first().is_some_and(u8::is_ascii_alphabetic);
     if is_name && lists::is_local_list(word) && !secrets::holds_key(word) {
         return Ok(Some((
-            Node::Locals(lists::local_list(word)?),
+            NodeSpec::Locals(lists::local_list(word)?),
             Ports::Unsaid,
         )));
     }
@@ -123,7 +126,7 @@ fn local(word: &[u8], operands: &Operands) -> Outcome<Option<(Node, Ports)>> {
         .rposition(|&byte| byte == b'/' || (is_name && byte == b':'));
     if let Some((device, [_, numbers @ ..])) = separator.and_then(|at| word.split_at_checked(at)) {
         let ports = ports(numbers)?;
-        return Ok(Some((Node::Local(words::device_name(device)?), ports)));
+        return Ok(Some((NodeSpec::Local(words::device_name(device)?), ports)));
     }
     if !is_name {
         return Ok(None);
@@ -147,8 +150,8 @@ fn local(word: &[u8], operands: &Operands) -> Outcome<Option<(Node, Ports)>> {
         ));
     }
     let node = match is(word, "all") {
-        true => Node::All,
-        false => Node::Local(words::device_name(word)?),
+        true => NodeSpec::All,
+        false => NodeSpec::Local(words::device_name(word)?),
     };
     match operands.peek() {
         Some([b'0'..=b'9', ..]) => Err(bad(
@@ -165,7 +168,7 @@ fn remote(
     kind: Option<Opt>,
     destination: &[u8],
     operands: &mut Operands,
-) -> Outcome<(Node, Ports)> {
+) -> Fallible<(NodeSpec, Ports)> {
     let node = node(kind, destination)?;
     match operands.take() {
         Some(word) if !is_verb(&word) => Ok((node, ports(&word)?)),
@@ -177,17 +180,17 @@ fn remote(
     }
 }
 
-pub(super) fn node(kind: Option<Opt>, word: &[u8]) -> Outcome<Node> {
+pub(super) fn node(kind: Option<Opt>, word: &[u8]) -> Fallible<NodeSpec> {
     match kind {
-        Some(Opt::Direct) => words::path(word).map(Node::Path),
+        Some(Opt::Direct) => words::path(word).map(NodeSpec::Path),
         Some(Opt::Guid) => words::guid(word)
-            .map(Node::Guid)
+            .map(NodeSpec::Guid)
             .ok_or_else(|| bad("GUID", word, "write it as in 0x0002c90300a00031")),
-        _ => lid(word).map(Node::Lid),
+        _ => lid(word).map(NodeSpec::Lid),
     }
 }
 
-pub(super) fn ports(word: &[u8]) -> Outcome<Ports> {
+pub(super) fn ports(word: &[u8]) -> Fallible<Ports> {
     let is_all = is(word, "all");
     if !is_all && !word.iter().any(|byte| matches!(byte, b',' | b'-')) {
         return words::port(word).map(Ports::One);
@@ -199,7 +202,7 @@ pub(super) fn ports(word: &[u8]) -> Outcome<Ports> {
     }
 }
 
-fn lid(word: &[u8]) -> Outcome<Lid> {
+fn lid(word: &[u8]) -> Fallible<Lid> {
     // Sixteen digits are a GUID, however small their value.
     let looks_like_guid =
         words::guid(word).is_some_and(|guid| guid.0 > 0xffff_ffff || word.len() >= 16);

@@ -7,7 +7,7 @@ use umad_sys::Errno;
 use super::topology;
 use super::words::is;
 use crate::base::built;
-use crate::base::failure::{Outcome, fail};
+use crate::base::failure::{Fallible, fail};
 use crate::base::inventory::Inventory;
 use crate::base::name_map::NameMap;
 use crate::base::node_name;
@@ -52,7 +52,7 @@ pub(super) fn is_file(word: &[u8]) -> bool {
 }
 
 /// Reads the file that `--baseline` names, or else the default one if there is one.
-pub(super) fn read(system: &mut dyn System, word: Option<&[u8]>) -> Outcome<Option<Baseline>> {
+pub(super) fn read(system: &mut dyn System, word: Option<&[u8]>) -> Fallible<Option<Baseline>> {
     let (path, inventory) = match word {
         Some(path) if is_file(path) => {
             built::require(built::WALK, "baselines")?;
@@ -67,7 +67,7 @@ pub(super) fn read(system: &mut dyn System, word: Option<&[u8]>) -> Outcome<Opti
 
 /// It is empty while `ibps discover > FILE` walks. One that cannot be read is a failure, since a
 /// check would otherwise pass for one user what it fails for another.
-fn read_default(system: &mut dyn System) -> Outcome<Inventory> {
+fn read_default(system: &mut dyn System) -> Fallible<Inventory> {
     let absent = [Errno::ENOENT, Errno::ENOTDIR];
     if built::WALK {
         return topology::read_unless(&absent, system, DEFAULT_PATH);

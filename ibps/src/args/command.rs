@@ -4,16 +4,16 @@ use std::rc::Rc;
 
 use mad_core::port::{Action, Change, Until};
 
-use super::address::{self, Address, Node};
+use super::address::{self, Address, NodeSpec};
 use super::line::Line;
 use super::operands::Operands;
-use super::scan::{Fault, Opt};
+use super::scan::{Opt, OptionFault};
 use super::settings::{Settings, Via};
 use super::values::Rest;
 use super::words::{bad, is};
 use super::{baseline, name_map, operations, topology};
 use crate::base::built;
-use crate::base::failure::{Outcome, fail};
+use crate::base::failure::{Fallible, fail};
 use crate::base::inventory::Inventory;
 use crate::base::system::System;
 use crate::base::text::{split_once, text};
@@ -24,18 +24,18 @@ pub(crate) enum Command {
     List,
     Managers,
     Discover(Discovery),
-    Ports(Box<Task>),
+    Ports(Box<PortCommand>),
 }
 
 /// Something to do with one port or many.
-pub(crate) struct Task {
+pub(crate) struct PortCommand {
     pub(crate) address: Address,
     pub(crate) verb: Verb,
     /// Empty unless the verb is [`Verb::Change`].
     pub(crate) change: Change,
     pub(crate) force: bool,
     pub(crate) dry_run: bool,
-    pub(crate) wait: Option<Wait>,
+    pub(crate) wait: Option<WaitOption>,
     /// How many of the ports are enough. Without it, all are needed.
     pub(crate) at_least: Option<usize>,
     pub(crate) least_megabits: Option<u32>,
@@ -53,7 +53,7 @@ pub(crate) enum Verb {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Wait {
+pub(crate) struct WaitOption {
     pub(crate) until: Until,
     /// The limit, if one was typed.
     pub(crate) millis: Option<u32>,
@@ -91,11 +91,11 @@ const VIEWS: [(Opt, View); 5] = [
     (Opt::Links, View::Links),
 ];
 
-pub(crate) fn parse(system: &mut dyn System, line: &Line<'_>) -> Outcome<(Command, Settings)> {
+pub(crate) fn parse(system: &mut dyn System, line: &Line<'_>) -> Fallible<(Command, Settings)> {
     read(system, line).map_err(|failure| line.hide_keys(&failure))
 }
 
-fn read(system: &mut dyn System, line: &Line<'_>) -> Outcome<(Command, Settings)> {
+fn read(system: &mut dyn System, line: &Line<'_>) -> Fallible<(Command, Settings)> {
     if let Some((fault, word)) = line.fault {
         return Err(bad("option", without_value(fault, word), advice(fault)));
     }
@@ -109,7 +109,7 @@ fn read(system: &mut dyn System, line: &Line<'_>) -> Outcome<(Command, Settings)
         None
     };
     if let Some(command) = simple {
-        return Ok((command, super::values::Values::new().finish(line).0));
+        return Ok((command, super::values::OptionValues::new().finish(line).0));
     }
     line.refuse_repeats()?;
     if line.has(Opt::Json) {
@@ -179,14 +179,14 @@ fn read_baseline(
     command: &Command,
     rest: &mut Rest,
     settings: &mut Settings,
-) -> Outcome {
+) -> Fallible {
     let word = rest.word(Opt::Baseline);
     let (is_needed, is_wait_for_all) = match command {
         Command::Discover(discovery) => (discovery.is_check && discovery.view != View::Diff, false),
         Command::Ports(task) => (
-            matches!(task.address.node, Node::Name(_))
+            matches!(task.address.node, NodeSpec::Name(_))
                 || (task.verb == Verb::Check && task.address.is_local()),
-            matches!(task.address.node, Node::All)
+            matches!(task.address.node, NodeSpec::All)
                 && !task.address.peer
                 && task.wait.is_some()
                 && task.verb != Verb::AddSmi,
@@ -216,19 +216,19 @@ fn read_baseline(
     Ok(())
 }
 
-fn advice(fault: Fault) -> &'static str {
+fn advice(fault: OptionFault) -> &'static str {
     match fault {
-        Fault::UnknownLetter(_) | Fault::UnknownName => "see ibps --help",
-        Fault::AmbiguousName => "several options begin so",
-        Fault::MissingValue(_) => "it needs a value",
-        Fault::UnexpectedValue(_) => "it takes no value",
+        OptionFault::UnknownLetter(_) | OptionFault::UnknownName => "see ibps --help",
+        OptionFault::AmbiguousName => "several options begin so",
+        OptionFault::MissingValue(_) => "it needs a value",
+        OptionFault::UnexpectedValue(_) => "it takes no value",
     }
 }
 
 /// What is attached to a mistyped option could be a key.
-fn without_value(fault: Fault, word: &[u8]) -> &[u8] {
+fn without_value(fault: OptionFault, word: &[u8]) -> &[u8] {
     let end = match fault {
-        Fault::UnknownLetter(letter) => word.iter().skip(1).position(|&byte| byte == letter),
+        OptionFault::UnknownLetter(letter) => word.iter().skip(1).position(|&byte| byte == letter),
         _ => return split_once(word, b'=').map_or(word, |(name, _)| name),
     };
     end.and_then(|end| word.get(..end + 2)).unwrap_or(word)
@@ -243,7 +243,7 @@ fn discovery(
     line: &Line<'_>,
     operands: &mut Operands,
     rest: &mut Rest,
-) -> Outcome<Discovery> {
+) -> Fallible<Discovery> {
     let is_check = operands.take_if("check");
     let mut asked = VIEWS.iter().filter(|(option, _)| line.has(*option));
     let view = match (asked.next(), asked.next()) {
@@ -282,7 +282,7 @@ fn task(
     line: &Line<'_>,
     operands: &mut Operands,
     rest: &mut Rest,
-) -> Outcome<Box<Task>> {
+) -> Fallible<Box<PortCommand>> {
     let name = rest.word(Opt::Name);
     if name.is_some() {
         line.refuse(&[Opt::Lid, Opt::Direct, Opt::Guid], "it cannot go with -N")?;
@@ -301,7 +301,7 @@ fn task(
         }
         Verb::Check
     } else if operands.take_if("add-smi") {
-        if !address.is_local() || matches!(address.node, Node::Locals(_)) {
+        if !address.is_local() || matches!(address.node, NodeSpec::Locals(_)) {
             fail!(
                 Usage,
                 "add-smi is for a local device, as in mlx5_0 add-smi, or for all"
@@ -341,14 +341,14 @@ fn task(
         Verb::ClearCounters => &[Opt::Rate, Opt::Interval, Opt::Wait, Opt::Until],
     };
     line.refuse(unfit, "it does not go with this command")?;
-    let wait = (line.has(Opt::Wait) || line.has(Opt::Until)).then_some(Wait {
+    let wait = (line.has(Opt::Wait) || line.has(Opt::Until)).then_some(WaitOption {
         until,
         millis: millis(rest, Opt::Wait),
     });
     if wait.is_none() && verb != Verb::Check {
         line.refuse(&[Opt::AtLeast], "it goes with --wait or check")?;
     }
-    Ok(Box::new(Task {
+    Ok(Box::new(PortCommand {
         address,
         verb,
         change,
@@ -362,20 +362,20 @@ fn task(
 }
 
 /// A target that names a local port outranks the configuration file, but not an option beside it.
-fn reconcile(line: &Line<'_>, address: &Address, via: &mut Via) -> Outcome {
+fn reconcile(line: &Line<'_>, address: &Address, via: &mut Via) -> Fallible {
     let number = match (&address.node, &address.ports) {
-        (Node::Path(path), _) if !path.hops().is_empty() => path.hops().first(),
-        (Node::Local(_), super::Ports::One(number)) => Some(number),
-        (Node::Local(_) | Node::Locals(_) | Node::All, _) => None,
+        (NodeSpec::Path(path), _) if !path.hops().is_empty() => path.hops().first(),
+        (NodeSpec::Local(_), super::Ports::One(number)) => Some(number),
+        (NodeSpec::Local(_) | NodeSpec::Locals(_) | NodeSpec::All, _) => None,
         _ => return Ok(()),
     };
     via.port = via.port.filter(|_| line.has(Opt::Port));
-    if !matches!(address.node, Node::Path(_)) && !line.has(Opt::Device) {
+    if !matches!(address.node, NodeSpec::Path(_)) && !line.has(Opt::Device) {
         via.device = None;
     }
     let other_device = match (&address.node, &via.device) {
-        (Node::Local(named), Some(device)) => named != device,
-        (Node::Locals(named), Some(device)) => named.iter().any(|(name, _)| name != device),
+        (NodeSpec::Local(named), Some(device)) => named != device,
+        (NodeSpec::Locals(named), Some(device)) => named.iter().any(|(name, _)| name != device),
         _ => false,
     };
     if other_device

@@ -2,9 +2,9 @@
 
 use super::scan::Opt;
 use super::text_file;
-use super::values::Values;
+use super::values::OptionValues;
 use super::words::is;
-use crate::base::failure::{Outcome, fail};
+use crate::base::failure::{Fallible, fail};
 use crate::base::system::System;
 use crate::base::text::split_once;
 
@@ -29,7 +29,7 @@ const KEYS: [(&str, Opt, &str); 4] = [
 ];
 
 /// Adds a file's settings to those so far. Only the default file may be out of reach.
-pub(super) fn read(system: &mut dyn System, path: &[u8], values: &mut Values) -> Outcome {
+pub(super) fn read(system: &mut dyn System, path: &[u8], values: &mut OptionValues) -> Fallible {
     let read = match path == DEFAULT_PATH {
         true => text_file::read_default,
         false => text_file::read,
@@ -39,7 +39,7 @@ pub(super) fn read(system: &mut dyn System, path: &[u8], values: &mut Values) ->
     })
 }
 
-fn read_line(line: &[u8], values: &mut Values) -> Outcome {
+fn read_line(line: &[u8], values: &mut OptionValues) -> Fallible {
     let line = split_once(line, b'#')
         .map_or(line, |(code, _)| code)
         .trim_ascii();

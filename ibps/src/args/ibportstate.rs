@@ -2,38 +2,38 @@
 
 use mad_core::port::{Change, Setting};
 
-use super::address::{self, Node};
+use super::address::{self, NodeSpec};
 use super::line::{Line, add_typed};
 use super::operands::Operands;
 use super::operations::{self, Operation, operation, setting_word};
-use super::scan::{Item, Opt};
+use super::scan::{Opt, Token};
 use super::settings::Settings;
-use super::values::Values;
+use super::values::OptionValues;
 use super::{config, name_map, words};
 use crate::base::built;
-use crate::base::failure::{Failure, Outcome, fail, failure};
+use crate::base::failure::{Failure, Fallible, fail, failure};
 use crate::base::system::System;
 use crate::base::text::{Escaped, Hex};
 
-pub(crate) struct Request {
-    pub(crate) node: Node,
+pub(crate) struct IbportstateCommand {
+    pub(crate) node: NodeSpec,
     pub(crate) port: u8,
     pub(crate) change: Change,
 }
 
 /// Reads the options up to the first that ends the run: a bad one, `-h` or `-V`.
-pub(crate) fn settings(system: &mut dyn System, line: &Line<'_>) -> Outcome<Settings> {
+pub(crate) fn settings(system: &mut dyn System, line: &Line<'_>) -> Fallible<Settings> {
     read_settings(system, line).map_err(|failure| line.hide_keys(&failure))
 }
 
-fn read_settings(system: &mut dyn System, line: &Line<'_>) -> Outcome<Settings> {
+fn read_settings(system: &mut dyn System, line: &Line<'_>) -> Fallible<Settings> {
     const LONGEST_TIMEOUT: u64 = i32::MAX as u64;
-    let mut values = Values::new();
+    let mut values = OptionValues::new();
     if !line.has(Opt::Help) {
         config::read(system, config::DEFAULT_PATH, &mut values)?;
     }
     for item in line.scanner.clone().take_while(|item| !item.ends_run()) {
-        let Item::Option(option, Some(value)) = item else {
+        let Token::Option(option, Some(value)) = item else {
             continue;
         };
         let word = Escaped(value);
@@ -61,15 +61,15 @@ pub(crate) fn request(
     kind: Option<Opt>,
     [destination, port]: [&[u8]; 2],
     operations: &[&[u8]],
-) -> Outcome<Request> {
+) -> Fallible<IbportstateCommand> {
     // `ibps` takes more spellings, which ibportstate would read as other numbers.
-    let is_read_alike = |node: &Node| match node {
-        Node::Lid(lid) => leading_number(destination) == u64::from(lid.0),
-        Node::Guid(guid) => leading_number(destination) == guid.0,
+    let is_read_alike = |node: &NodeSpec| match node {
+        NodeSpec::Lid(lid) => leading_number(destination) == u64::from(lid.0),
+        NodeSpec::Guid(guid) => leading_number(destination) == guid.0,
         _ => true,
     };
     let node = address::node(kind, destination).ok().filter(is_read_alike);
-    Ok(Request {
+    Ok(IbportstateCommand {
         node: node.ok_or_else(|| unresolved(destination))?,
         port: match leading_number(port) {
             // ibportstate asks for such a port, and fails only because no node has it.
@@ -88,7 +88,7 @@ pub(crate) fn unresolved(destination: &[u8]) -> Failure {
     )
 }
 
-fn read_operations(system: &mut dyn System, all: &[&[u8]]) -> Outcome<Change> {
+fn read_operations(system: &mut dyn System, all: &[&[u8]]) -> Fallible<Change> {
     let mut words = all;
     let mut has_state = false;
     let mut misread = Ok(());
@@ -132,7 +132,7 @@ fn read_operations(system: &mut dyn System, all: &[&[u8]]) -> Outcome<Change> {
     operations::parse(system, &mut Operands::new(&answered))
 }
 
-fn check_range(setting: Setting, value: u64) -> Outcome {
+fn check_range(setting: Setting, value: u64) -> Fallible {
     if Change::new(None).set(setting, value).is_ok() {
         return Ok(());
     }

@@ -1,11 +1,11 @@
 //! A command line that has been scanned, but of which no value has been read.
 
-use super::scan::{Fault, Item, Opt, Options, Scanner};
+use super::scan::{Opt, OptSet, OptionFault, Scanner, Token};
 use super::settings::Style;
-use super::values::Values;
+use super::values::OptionValues;
 use super::words::{self, bad};
 use super::{config, secrets};
-use crate::base::failure::{Cause, Failure, Outcome};
+use crate::base::failure::{Failure, FailureDetail, Fallible};
 use crate::base::system::System;
 use crate::base::text::Text;
 
@@ -17,8 +17,8 @@ pub(crate) struct Line<'a> {
     /// The last of `-L`, `-D` and `-G`.
     pub(crate) address_kind: Option<Opt>,
     words: &'a [&'a [u8]],
-    given: Options,
-    pub(super) fault: Option<(Fault, &'a [u8])>,
+    given: OptSet,
+    pub(super) fault: Option<(OptionFault, &'a [u8])>,
 }
 
 impl<'a> Line<'a> {
@@ -33,16 +33,16 @@ impl<'a> Line<'a> {
             words::number("", &level, 0, 255).unwrap_or(0) as u8
         });
         let scanner = Scanner::new(known, words, in_order);
-        let (mut operands, mut given) = (Vec::new(), Options::NONE);
+        let (mut operands, mut given) = (Vec::new(), OptSet::NONE);
         let (mut address_kind, mut first_fault) = (None, None);
         for item in scanner.clone() {
             match item {
-                Item::Operand(word) => operands.push(word),
-                Item::Bad(fault, word) if first_fault.is_none() => {
+                Token::Operand(word) => operands.push(word),
+                Token::Bad(fault, word) if first_fault.is_none() => {
                     first_fault = Some((fault, word))
                 }
-                Item::Bad(..) => {}
-                Item::Option(option, _) => {
+                Token::Bad(..) => {}
+                Token::Option(option, _) => {
                     given.add(option);
                     match option {
                         Opt::Lid | Opt::Direct | Opt::Guid => address_kind = Some(option),
@@ -84,11 +84,11 @@ impl<'a> Line<'a> {
 
     /// The same for a failure to read the words.
     pub(crate) fn hide_keys(&self, failure: &Failure) -> Failure {
-        Cause::new(failure.kind, self.without_keys(&failure.message))
+        FailureDetail::new(failure.kind, self.without_keys(&failure.message))
     }
 
     /// Fails if an option that says what to act on has two values, since one would go unheeded.
-    pub(super) fn refuse_repeats(&self) -> Outcome {
+    pub(super) fn refuse_repeats(&self) -> Fallible {
         for option in [
             Opt::Name,
             Opt::Device,
@@ -99,7 +99,7 @@ impl<'a> Line<'a> {
             Opt::Baseline,
         ] {
             let mut values = self.scanner.clone().filter_map(|item| match item {
-                Item::Option(given, value) if given == option => value,
+                Token::Option(given, value) if given == option => value,
                 _ => None,
             });
             let first = values.next();
@@ -112,7 +112,7 @@ impl<'a> Line<'a> {
     }
 
     /// Fails if any of these options is given.
-    pub(super) fn refuse(&self, options: &[Opt], advice: &str) -> Outcome {
+    pub(super) fn refuse(&self, options: &[Opt], advice: &str) -> Fallible {
         match options.iter().find(|&&option| self.has(option)) {
             Some(option) => Err(bad("option", option.long().as_bytes(), advice)),
             None => Ok(()),
@@ -124,14 +124,14 @@ impl<'a> Line<'a> {
         &self,
         system: &mut dyn System,
         with_default_file: bool,
-    ) -> Outcome<Values> {
-        let mut values = Values::new();
+    ) -> Fallible<OptionValues> {
+        let mut values = OptionValues::new();
         if with_default_file {
             config::read(system, config::DEFAULT_PATH, &mut values)?;
             values.end_defaults();
         }
         for item in self.scanner.clone() {
-            if let Item::Option(option, Some(value)) = item {
+            if let Token::Option(option, Some(value)) = item {
                 add_typed(system, &mut values, option, value)?;
             }
         }
@@ -142,10 +142,10 @@ impl<'a> Line<'a> {
 /// Takes a value from the command line, where it may name a file to read or ask for a prompt.
 pub(super) fn add_typed(
     system: &mut dyn System,
-    values: &mut Values,
+    values: &mut OptionValues,
     option: Opt,
     value: &[u8],
-) -> Outcome {
+) -> Fallible {
     match option {
         Opt::Config => config::read(system, value.trim_ascii(), values),
         Opt::MKey => values.add(

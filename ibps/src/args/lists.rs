@@ -3,7 +3,7 @@
 use super::address::{Ports, ports};
 use super::words::{self, bad, is};
 use crate::base::built;
-use crate::base::failure::{Failure, Outcome};
+use crate::base::failure::{Failure, Fallible};
 use crate::base::hostlist::{self, LONGEST_NAME, ListFault, MOST_NAMES};
 use crate::base::node_name::NameSet;
 use crate::base::text::{Escaped, Text, text};
@@ -33,7 +33,7 @@ fn explain(word: &[u8], fault: ListFault<'_>) -> Failure {
     bad("list", word, &cause)
 }
 
-pub(super) fn names(word: &[u8]) -> Outcome<Names> {
+pub(super) fn names(word: &[u8]) -> Fallible<Names> {
     let listed = match hostlist::is_list(word).then(|| hostlist::expand(word)) {
         None => None,
         // It is a description that happens to have brackets.
@@ -77,7 +77,7 @@ fn begins_with_letter(piece: &[u8]) -> bool {
 }
 
 /// Each device or interface of a list, with the ports that are given for it.
-pub(super) fn local_list(word: &[u8]) -> Outcome<Vec<(Text, Ports)>> {
+pub(super) fn local_list(word: &[u8]) -> Fallible<Vec<(Text, Ports)>> {
     built::require(built::LISTS, "lists")?;
     hostlist::expand(word).map_err(|fault| explain(word, fault))?;
     // The 2 of `mlx5_[0-1]/1,2` is a port of each device.

@@ -20,9 +20,9 @@ mod topology;
 mod values;
 pub(crate) mod words;
 
-pub(crate) use address::{Address, Node, Ports};
+pub(crate) use address::{Address, NodeSpec, Ports};
 pub(crate) use baseline::Baseline;
-pub(crate) use command::{Command, Discovery, Task, Verb, View, parse};
+pub(crate) use command::{Command, Discovery, PortCommand, Verb, View, parse};
 pub(crate) use line::Line;
 pub(crate) use lists::Names;
 pub(crate) use settings::{Settings, Style, Via};

@@ -4,7 +4,7 @@ use mad_core::types::{Guid, NodeType};
 
 use super::text_file;
 use super::words;
-use crate::base::failure::{Outcome, fail};
+use crate::base::failure::{Fallible, fail};
 use crate::base::name_map::NameMap;
 use crate::base::system::System;
 use crate::base::text::{split_once, text};
@@ -21,7 +21,7 @@ pub(super) fn read(
     system: &mut dyn System,
     path: Option<&[u8]>,
     needs_names: bool,
-) -> Outcome<NameMap> {
+) -> Fallible<NameMap> {
     let mut names = NameMap::default();
     let mut add = |_, line: &[u8]| {
         if !matches!(line, [] | [b'#', ..]) {
@@ -45,7 +45,7 @@ pub(super) fn read(
     Ok(names)
 }
 
-fn entry(line: &[u8]) -> Outcome<(Guid, &[u8])> {
+fn entry(line: &[u8]) -> Fallible<(Guid, &[u8])> {
     let end = line.iter().position(u8::is_ascii_whitespace);
     let (word, rest) = end
         .and_then(|end| line.split_at_checked(end))

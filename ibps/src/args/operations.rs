@@ -4,7 +4,7 @@ use mad_core::port::{Action, Ceiling, Change, Setting, Speed, Width};
 
 use super::operands::Operands;
 use super::words::{self, bad, is};
-use crate::base::failure::{Outcome, fail};
+use crate::base::failure::{Fallible, fail};
 use crate::base::names::UNKNOWN;
 use crate::base::system::System;
 use crate::base::text::Escaped;
@@ -88,7 +88,7 @@ pub(super) fn key_word(system: &mut dyn System, prompt: &str, word: &[u8]) -> Ve
 }
 
 /// Reads operations to the end of the line. For a query, the change is empty.
-pub(super) fn parse(system: &mut dyn System, operands: &mut Operands) -> Outcome<Change> {
+pub(super) fn parse(system: &mut dyn System, operands: &mut Operands) -> Fallible<Change> {
     let mut change = Change::new(None);
     let mut state_word: Option<Vec<u8>> = None;
     let mut seen = 0_u32;
@@ -138,7 +138,7 @@ fn read_value(
     change: &mut Change,
     setting: Setting,
     word: &[u8],
-) -> Outcome {
+) -> Fallible {
     let name = setting_word(setting);
     let speed = Speed::ALL.iter().find(|speed| is(word, speed.name()));
     let width = Width::ALL.iter().find(|width| is(word, width.name()));

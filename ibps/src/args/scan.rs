@@ -142,11 +142,11 @@ impl Opt {
 
 /// A set of options.
 #[derive(Clone, Copy)]
-pub(crate) struct Options(u64);
+pub(crate) struct OptSet(u64);
 
 const _: () = assert!(Opt::ALL.len() <= u64::BITS as usize);
 
-impl Options {
+impl OptSet {
     pub(crate) const NONE: Self = Self(0);
 
     pub(crate) fn add(&mut self, option: Opt) {
@@ -167,14 +167,14 @@ enum Argument {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Item<'a> {
+pub(crate) enum Token<'a> {
     Operand(&'a [u8]),
     Option(Opt, Option<&'a [u8]>),
     /// A fault, and the whole word that holds it.
-    Bad(Fault, &'a [u8]),
+    Bad(OptionFault, &'a [u8]),
 }
 
-impl Item<'_> {
+impl Token<'_> {
     /// Whether a tool of infiniband-diags stops here, and looks at no later word.
     pub(crate) fn ends_run(&self) -> bool {
         matches!(
@@ -185,7 +185,7 @@ impl Item<'_> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Fault {
+pub(crate) enum OptionFault {
     UnknownLetter(u8),
     UnknownName,
     AmbiguousName,
@@ -222,24 +222,26 @@ impl<'a> Scanner<'a> {
         self.known.contains(&option)
     }
 
-    fn with_value(&mut self, option: Opt, attached: Option<&'a [u8]>) -> Item<'a> {
+    fn with_value(&mut self, option: Opt, attached: Option<&'a [u8]>) -> Token<'a> {
         match (option.argument(), attached) {
-            (Argument::None, Some(_)) => Item::Bad(Fault::UnexpectedValue(option), self.word),
+            (Argument::None, Some(_)) => {
+                Token::Bad(OptionFault::UnexpectedValue(option), self.word)
+            }
             (Argument::Required, None) => match self.words.split_off_first() {
-                Some(value) => Item::Option(option, Some(value)),
-                None => Item::Bad(Fault::MissingValue(option), self.word),
+                Some(value) => Token::Option(option, Some(value)),
+                None => Token::Bad(OptionFault::MissingValue(option), self.word),
             },
-            _ => Item::Option(option, attached),
+            _ => Token::Option(option, attached),
         }
     }
 
-    fn short(&mut self, letter: u8) -> Item<'a> {
+    fn short(&mut self, letter: u8) -> Token<'a> {
         let Some(&option) = self
             .known
             .iter()
             .find(|option| option.letter() == Some(letter))
         else {
-            return Item::Bad(Fault::UnknownLetter(letter), self.word);
+            return Token::Bad(OptionFault::UnknownLetter(letter), self.word);
         };
         let takes_rest = option.argument() == Argument::Required && !self.letters.is_empty();
         let attached = takes_rest.then(|| std::mem::take(&mut self.letters));
@@ -247,7 +249,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// No name is a prefix of another, so an exact match is also a unique one.
-    fn long(&mut self, word: &'a [u8]) -> Item<'a> {
+    fn long(&mut self, word: &'a [u8]) -> Token<'a> {
         let (name, attached) =
             split_once(word, b'=').map_or((word, None), |(name, value)| (name, Some(value)));
         let mut matches = self
@@ -256,16 +258,16 @@ impl<'a> Scanner<'a> {
             .filter(|option| option.long().as_bytes().starts_with(name));
         match (matches.next(), matches.next()) {
             (Some(&option), None) => self.with_value(option, attached),
-            (Some(_), Some(_)) => Item::Bad(Fault::AmbiguousName, word),
-            (None, _) => Item::Bad(Fault::UnknownName, word),
+            (Some(_), Some(_)) => Token::Bad(OptionFault::AmbiguousName, word),
+            (None, _) => Token::Bad(OptionFault::UnknownName, word),
         }
     }
 }
 
 impl<'a> Iterator for Scanner<'a> {
-    type Item = Item<'a>;
+    type Item = Token<'a>;
 
-    fn next(&mut self) -> Option<Item<'a>> {
+    fn next(&mut self) -> Option<Token<'a>> {
         loop {
             if let Some(&letter) = self.letters.split_off_first() {
                 return Some(self.short(letter));
@@ -273,13 +275,13 @@ impl<'a> Iterator for Scanner<'a> {
             let typed = *self.words.split_off_first()?;
             self.word = typed.trim_ascii();
             match self.word {
-                _ if self.only_operands => return Some(Item::Operand(typed)),
+                _ if self.only_operands => return Some(Token::Operand(typed)),
                 b"--" => self.only_operands = true,
                 [b'-', b'-', ..] => return Some(self.long(self.word)),
                 [b'-', letters @ ..] if !letters.is_empty() => self.letters = letters,
                 _ => {
                     self.only_operands = self.in_order;
-                    return Some(Item::Operand(typed));
+                    return Some(Token::Operand(typed));
                 }
             }
         }
@@ -319,14 +321,14 @@ mod tests {
             b"-1",
         ];
         let expected = [
-            Item::Option(Opt::ShowKeys, None),
-            Item::Option(Opt::MKey, Some(b"0xdead")),
-            Item::Operand(b"1"),
-            Item::Option(Opt::Direct, None),
-            Item::Option(Opt::Device, Some(b"-G")),
-            Item::Option(Opt::Wait, None),
-            Item::Bad(Fault::AmbiguousName, b"--d"),
-            Item::Operand(b"-1"),
+            Token::Option(Opt::ShowKeys, None),
+            Token::Option(Opt::MKey, Some(b"0xdead")),
+            Token::Operand(b"1"),
+            Token::Option(Opt::Direct, None),
+            Token::Option(Opt::Device, Some(b"-G")),
+            Token::Option(Opt::Wait, None),
+            Token::Bad(OptionFault::AmbiguousName, b"--d"),
+            Token::Operand(b"-1"),
         ];
         assert_eq!(
             Scanner::new(Opt::NATIVE, words, false).collect::<Vec<_>>(),

@@ -4,7 +4,7 @@
 
 use umad_sys::Errno;
 
-use crate::base::failure::{Outcome, fail, failure};
+use crate::base::failure::{Fallible, fail, failure};
 use crate::base::system::System;
 use crate::base::text::{Escaped, c_string};
 
@@ -12,15 +12,15 @@ use crate::base::text::{Escaped, c_string};
 const LINE_LIMIT_MIB: usize = 1;
 
 /// Takes a line's number and its text, without the space around it.
-type Reader<'r> = &'r mut dyn FnMut(usize, &[u8]) -> Outcome;
+type LineReader<'r> = &'r mut dyn FnMut(usize, &[u8]) -> Fallible;
 
 /// Gives each line to `read_line`, and names the file and the line in a failure.
 pub(super) fn read(
     system: &mut dyn System,
     path: &[u8],
     limit_mib: usize,
-    read_line: Reader<'_>,
-) -> Outcome {
+    read_line: LineReader<'_>,
+) -> Fallible {
     read_unless(&[], system, path, limit_mib, read_line)
 }
 
@@ -29,8 +29,8 @@ pub(super) fn read_default(
     system: &mut dyn System,
     path: &[u8],
     limit_mib: usize,
-    read_line: Reader<'_>,
-) -> Outcome {
+    read_line: LineReader<'_>,
+) -> Fallible {
     let absent = [Errno::ENOENT, Errno::ENOTDIR, Errno::EACCES];
     read_unless(&absent, system, path, limit_mib, read_line)
 }
@@ -41,8 +41,8 @@ pub(super) fn read_unless(
     system: &mut dyn System,
     path: &[u8],
     limit_mib: usize,
-    read_line: Reader<'_>,
-) -> Outcome {
+    read_line: LineReader<'_>,
+) -> Fallible {
     let mut lines = Lines {
         name: Escaped(path),
         limit_mib,
@@ -68,7 +68,7 @@ pub(super) fn read_unless(
 struct Lines<'a, 'r> {
     name: Escaped<'a>,
     limit_mib: usize,
-    read_line: Reader<'r>,
+    read_line: LineReader<'r>,
     /// The bytes so far.
     size: usize,
     /// The number of `line`.
@@ -78,7 +78,7 @@ struct Lines<'a, 'r> {
 }
 
 impl Lines<'_, '_> {
-    fn add(&mut self, piece: &[u8]) -> Outcome {
+    fn add(&mut self, piece: &[u8]) -> Fallible {
         self.size += piece.len();
         if self.size > self.limit_mib << 20 {
             let (name, limit) = (self.name, self.limit_mib);
@@ -107,7 +107,7 @@ impl Lines<'_, '_> {
         Ok(())
     }
 
-    fn end_line(&mut self) -> Outcome {
+    fn end_line(&mut self) -> Fallible {
         // Files that were joined have a byte order mark in the middle too.
         let line = (self.line.strip_prefix(b"\xef\xbb\xbf")).unwrap_or(&self.line);
         let outcome = match line.contains(&0) {

@@ -12,7 +12,7 @@ use umad_sys::Errno;
 
 use super::text_file;
 use super::words::{self, digits, is};
-use crate::base::failure::{Outcome, fail, failure};
+use crate::base::failure::{Fallible, fail, failure};
 use crate::base::inventory::Inventory;
 use crate::base::system::System;
 use crate::base::text::{Escaped, split_once};
@@ -30,7 +30,7 @@ const LONGEST_NAME: usize = 128;
 const IGNORED: &str =
     "vendid devid sysimgguid switchguid caguid rtguid Chassis Non-Chassis Hostname:";
 
-pub(super) fn read(system: &mut dyn System, path: &[u8]) -> Outcome<Inventory> {
+pub(super) fn read(system: &mut dyn System, path: &[u8]) -> Fallible<Inventory> {
     let inventory = read_unless(&[], system, path)?;
     if inventory.rows().is_empty() {
         fail!(
@@ -47,7 +47,7 @@ pub(super) fn read_unless(
     excused: &[Errno],
     system: &mut dyn System,
     path: &[u8],
-) -> Outcome<Inventory> {
+) -> Fallible<Inventory> {
     let mut inventory = Inventory::default();
     text_file::read_unless(excused, system, path, LIMIT_MIB, &mut |number, line| {
         read_line(&mut inventory, number, line)
@@ -57,7 +57,7 @@ pub(super) fn read_unless(
 }
 
 /// Sorts the rows, and gives each cable both its ends: a file that was edited may have only one.
-fn complete(inventory: &mut Inventory, path: &[u8]) -> Outcome {
+fn complete(inventory: &mut Inventory, path: &[u8]) -> Fallible {
     inventory.sort();
     let (cabling, mut lacking) = (inventory.cabling(), Vec::new());
     for row in inventory.rows() {
@@ -90,7 +90,7 @@ fn complete(inventory: &mut Inventory, path: &[u8]) -> Outcome {
     Ok(())
 }
 
-fn read_line(inventory: &mut Inventory, number: usize, line: &[u8]) -> Outcome {
+fn read_line(inventory: &mut Inventory, number: usize, line: &[u8]) -> Fallible {
     let (fields, comment) = split_once(line, b'#').unwrap_or((line, b""));
     let mut words = fields.split(|&byte| byte == b'=' || byte.is_ascii_whitespace());
     let first = words.next().unwrap_or_default();

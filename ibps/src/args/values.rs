@@ -13,7 +13,7 @@ use super::line::Line;
 use super::scan::Opt;
 use super::settings::{Settings, Via};
 use super::words::{self, bad, number};
-use crate::base::failure::Outcome;
+use crate::base::failure::Fallible;
 use crate::base::name_map::NameMap;
 
 /// More requests in flight than this would only overrun the nodes on the way.
@@ -25,7 +25,7 @@ const DEFAULT_NODE_WINDOW: u8 = 4;
 
 /// Reads a number. A bad one is a result like any other, since pico-args's own errors would bring
 /// in all of `core::fmt`.
-type Parser = fn(&OsStr) -> Result<Outcome<u64>, Infallible>;
+type Parser = fn(&OsStr) -> Result<Fallible<u64>, Infallible>;
 
 /// How an option's value is read, if it is a number.
 fn parser(option: Opt) -> Option<Parser> {
@@ -34,7 +34,7 @@ fn parser(option: Opt) -> Option<Parser> {
         word: &OsStr,
         lowest: u64,
         highest: u64,
-    ) -> Result<Outcome<u64>, Infallible> {
+    ) -> Result<Fallible<u64>, Infallible> {
         Ok(number(what, word.as_encoded_bytes(), lowest, highest))
     }
     const DAY_SECONDS: u64 = 86_400;
@@ -61,14 +61,14 @@ pub(super) fn bytes(word: &OsStr) -> Result<Vec<u8>, Infallible> {
 }
 
 /// The values so far: the last of each option.
-pub(super) struct Values {
+pub(super) struct OptionValues {
     /// Two for each option, its name and its value, which are empty unless it was given.
     words: Vec<OsString>,
     pub(super) vendor_attribute: bool,
     configured_via: Via,
 }
 
-impl Values {
+impl OptionValues {
     pub(super) fn new() -> Self {
         let mut words = Vec::new();
         words.resize_with(2 * Opt::ALL.len(), OsString::new);
@@ -80,7 +80,7 @@ impl Values {
     }
 
     /// Keeps a value. It is checked now, so that a bad one is blamed on its file and line.
-    pub(super) fn add(&mut self, option: Opt, value: &[u8]) -> Outcome {
+    pub(super) fn add(&mut self, option: Opt, value: &[u8]) -> Fallible {
         let word = os_string(value.trim_ascii());
         if let Some(parse) = parser(option) {
             let Ok(number) = parse(&word);

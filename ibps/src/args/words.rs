@@ -4,7 +4,7 @@ use mad_core::route::Path;
 use mad_core::types::Guid;
 
 use super::secrets;
-use crate::base::failure::{Failure, Outcome, fail, failure};
+use crate::base::failure::{Failure, Fallible, fail, failure};
 use crate::base::text::{Escaped, Text, split_once};
 
 /// The failure for a `word` that is no good as a `what`.
@@ -33,7 +33,7 @@ pub(super) fn digits(text: &[u8], radix: u8) -> Option<u64> {
 }
 
 /// A decimal or `0x` number from `lowest` to `highest`.
-pub(crate) fn number(what: &str, word: &[u8], lowest: u64, highest: u64) -> Outcome<u64> {
+pub(crate) fn number(what: &str, word: &[u8], lowest: u64, highest: u64) -> Fallible<u64> {
     let value = match word.trim_ascii() {
         [b'0', b'x' | b'X', hex @ ..] => digits(hex, 16),
         text @ [b'0', ..] if digits(text, 8).is_some_and(|octal| octal > 7) => {
@@ -59,12 +59,12 @@ pub(crate) fn number(what: &str, word: &[u8], lowest: u64, highest: u64) -> Outc
 }
 
 /// A port number: 0 is a switch's own port, or the one that a request reaches an adapter by.
-pub(crate) fn port(word: &[u8]) -> Outcome<u8> {
+pub(crate) fn port(word: &[u8]) -> Fallible<u8> {
     Ok(number("port", word, 0, 254)? as u8)
 }
 
 /// Port numbers and ranges, such as `1-8,12`. They come out in rising order, each once.
-pub(crate) fn port_list(word: &[u8]) -> Outcome<Vec<u8>> {
+pub(crate) fn port_list(word: &[u8]) -> Fallible<Vec<u8>> {
     let mut is_listed = [false; 256];
     for part in word.split(|&byte| byte == b',') {
         let (first, last) = split_once(part, b'-').unwrap_or((part, part));
@@ -85,13 +85,13 @@ pub(crate) fn port_list(word: &[u8]) -> Outcome<Vec<u8>> {
 }
 
 /// A key. It is not repeated in the message, since a mistyped key is most of a key.
-pub(crate) fn key(word: &[u8]) -> Outcome<u64> {
+pub(crate) fn key(word: &[u8]) -> Fallible<u64> {
     number("", word, 0, u64::MAX)
         .map_err(|_| failure!(Usage, "bad M_Key: it is not a 64-bit number"))
 }
 
 /// A rate in Gb/s, such as 200 or 2.5, as Mb/s.
-pub(crate) fn megabits(word: &[u8]) -> Outcome<u64> {
+pub(crate) fn megabits(word: &[u8]) -> Fallible<u64> {
     let word = word.trim_ascii();
     let (whole, half) = word
         .strip_suffix(b".5")
@@ -103,7 +103,7 @@ pub(crate) fn megabits(word: &[u8]) -> Outcome<u64> {
 }
 
 /// A device's or an interface's name. It must be safe in a path and in a suggested command.
-pub(crate) fn device_name(word: &[u8]) -> Outcome<Text> {
+pub(crate) fn device_name(word: &[u8]) -> Fallible<Text> {
     let is_plain = |byte: &u8| byte.is_ascii_graphic() && !b"/\"'\\".contains(byte);
     match word.trim_ascii() {
         // Later messages name the device, and cannot know what to hide.
@@ -123,7 +123,7 @@ pub(crate) fn guid(word: &[u8]) -> Option<Guid> {
 }
 
 /// A directed route, such as `0,1,3`.
-pub(crate) fn path(word: &[u8]) -> Outcome<Path> {
+pub(crate) fn path(word: &[u8]) -> Fallible<Path> {
     let mut parts = word.split(|&byte| byte == b',');
     if parts
         .next()

@@ -2,7 +2,7 @@
 //!
 //! A verdict covers all that was asked about, so anything that is missed keeps the exit code from 0.
 
-use super::failure::{Cause, Kind, Outcome};
+use super::failure::{FailureDetail, Fallible, Kind};
 use super::names::fold_texts;
 use super::text::{Text, put, text};
 
@@ -39,20 +39,20 @@ impl Coverage {
     /// The verdict on all that was asked about, given that on what was examined.
     ///
     /// A miss makes it exit 4, unless its code is higher or it says that nothing was done.
-    pub(crate) fn judge(&self, examined: Outcome) -> Outcome {
+    pub(crate) fn judge(&self, examined: Fallible) -> Fallible {
         if self.is_whole() {
             return examined;
         }
         let missed = self.words();
         Err(match examined {
-            Ok(()) => Cause::new(Kind::Incomplete, missed),
+            Ok(()) => FailureDetail::new(Kind::Incomplete, missed),
             Err(failure) => {
                 let kind = match failure.kind.exit_code() {
                     1 => Kind::Incomplete,
                     _ => failure.kind,
                 };
                 // On a line of its own, since the message may end in a command to paste.
-                let mut whole = Cause::new(kind, text!("{}\n{}", &failure.message, missed));
+                let mut whole = FailureDetail::new(kind, text!("{}\n{}", &failure.message, missed));
                 whole.remedies = failure.remedies;
                 whole
             }

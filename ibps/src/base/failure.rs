@@ -70,12 +70,12 @@ impl Kind {
 }
 
 /// Boxed, so that a `Result` fits in registers.
-pub(crate) type Failure = Box<Cause>;
+pub(crate) type Failure = Box<FailureDetail>;
 
-pub(crate) type Outcome<T = ()> = Result<T, Failure>;
+pub(crate) type Fallible<T = ()> = Result<T, Failure>;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Cause {
+pub(crate) struct FailureDetail {
     pub(crate) kind: Kind,
     /// What happened and what to do next. Foreign text in it is already escaped.
     pub(crate) message: Text,
@@ -83,7 +83,7 @@ pub(crate) struct Cause {
     pub(crate) remedies: Vec<Text>,
 }
 
-impl Cause {
+impl FailureDetail {
     #[inline(never)]
     pub(crate) fn new(kind: Kind, message: Text) -> Failure {
         Box::new(Self {
@@ -105,7 +105,7 @@ impl Cause {
 /// Makes a [`Failure`] of a kind and a formatted message.
 macro_rules! failure {
     ($kind:ident, $($message:tt)*) => {
-        $crate::base::failure::Cause::new($crate::base::failure::Kind::$kind, $crate::base::text::text!($($message)*))
+        $crate::base::failure::FailureDetail::new($crate::base::failure::Kind::$kind, $crate::base::text::text!($($message)*))
     };
 }
 

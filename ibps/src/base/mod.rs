@@ -19,7 +19,7 @@ pub(crate) mod text;
 /// The parts that a build can leave out. Code tests these, and not `cfg`, so that all of it is
 /// compiled and linted in every build.
 pub(crate) mod built {
-    use super::failure::{Outcome, fail};
+    use super::failure::{Fallible, fail};
 
     pub(crate) const COUNTERS: bool = cfg!(feature = "counters");
     pub(crate) const DROP_INS: bool = cfg!(feature = "drop-ins");
@@ -31,7 +31,7 @@ pub(crate) mod built {
 
     /// Fails unless the part that `what` needs is built. The compiler then drops what follows.
     #[inline(always)]
-    pub(crate) fn require(is_built: bool, what: &str) -> Outcome {
+    pub(crate) fn require(is_built: bool, what: &str) -> Fallible {
         if !is_built {
             fail!(NotBuilt, "this build of ibps lacks {}", what);
         }

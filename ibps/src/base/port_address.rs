@@ -15,7 +15,7 @@ pub(crate) enum NodeBy {
 
 /// The options that a later command needs: `-y`, `-C` and `-P`.
 #[derive(Clone, Default, PartialEq)]
-pub(crate) struct Access {
+pub(crate) struct AccessOptions {
     /// Whether it has `-y KEY`, which makes ibps ask for the key.
     pub(crate) asks_key: bool,
     pub(crate) device: Option<Text>,
@@ -25,7 +25,7 @@ pub(crate) struct Access {
 /// Some ports of one node.
 #[derive(Clone, PartialEq)]
 pub(crate) struct PortAddress {
-    pub(crate) access: Access,
+    pub(crate) access: AccessOptions,
     pub(crate) node: NodeBy,
     /// In rising order.
     pub(crate) numbers: Vec<u8>,
@@ -48,7 +48,7 @@ impl PortAddress {
 }
 
 /// Each option is followed by a space.
-impl Show for &Access {
+impl Show for &AccessOptions {
     fn show(self, text: &mut Text) {
         if self.asks_key {
             text.add("-y KEY ");

@@ -1,9 +1,9 @@
 //! Standing in for the tools of infiniband-diags.
 
 use crate::args::Line;
-use crate::args::scan::{Item, Opt};
+use crate::args::scan::{Opt, Token};
 use crate::base::console::Console;
-use crate::base::failure::{Outcome, fail};
+use crate::base::failure::{Fallible, fail};
 use crate::base::name_map::NameMap;
 use crate::base::system::System;
 use crate::base::text::{Escaped, Text, text};
@@ -124,7 +124,7 @@ impl Call<'_> {
     pub(super) fn render(
         &self,
         system: &mut dyn System,
-        render: &mut dyn FnMut(&mut Page<'_>) -> Outcome,
+        render: &mut dyn FnMut(&mut Page<'_>) -> Fallible,
     ) -> u8 {
         self.render_named(system, &NameMap::default(), render)
     }
@@ -134,7 +134,7 @@ impl Call<'_> {
         &self,
         system: &mut dyn System,
         names: &NameMap,
-        render: &mut dyn FnMut(&mut Page<'_>) -> Outcome,
+        render: &mut dyn FnMut(&mut Page<'_>) -> Fallible,
     ) -> u8 {
         let page = &mut Page::new(Console::new(system), self.line.style, names);
         let result = render(page);
@@ -159,14 +159,14 @@ impl Call<'_> {
     /// Ends the run, with this exit code, at the first option that asks for that, or with the usage
     /// unless `has_operands`.
     pub(super) fn stop_early(&self, system: &mut dyn System, has_operands: bool) -> Option<u8> {
-        let stop = self.line.scanner.clone().find(Item::ends_run);
+        let stop = self.line.scanner.clone().find(Token::ends_run);
         if stop.is_none() && has_operands {
             return None;
         }
         let program = &self.program;
-        let is_version = matches!(stop, Some(Item::Option(Opt::Version, _)));
+        let is_version = matches!(stop, Some(Token::Option(Opt::Version, _)));
         self.render(system, &mut |page| {
-            if let Some(Item::Bad(fault, word)) = stop {
+            if let Some(Token::Bad(fault, word)) = stop {
                 let complaint = complaint(program, self.tool.options(), fault, word);
                 page.warn(self.line.without_keys(&complaint));
             }

@@ -4,13 +4,13 @@ use mad_core::types::NodeType;
 
 use super::drop_in::Call;
 use crate::args::ibportstate;
-use crate::args::scan::{Item, Opt};
+use crate::args::scan::{Opt, Token};
 use crate::base::built;
-use crate::base::failure::{Kind, Outcome, fail};
+use crate::base::failure::{Fallible, Kind, fail};
 use crate::base::system::System;
 use crate::base::text::{Escaped, c_string, text};
 use crate::ops;
-use crate::render::discover::ibnetdiscover::{Format, print, print_finds};
+use crate::render::discover::ibnetdiscover::{DumpFormat, print, print_finds};
 use crate::render::drop_in::{warn, warn_of};
 
 pub(super) fn run(system: &mut dyn System, call: &Call<'_>) -> u8 {
@@ -21,11 +21,11 @@ pub(super) fn run(system: &mut dyn System, call: &Call<'_>) -> u8 {
         .unwrap_or_else(|failure| call.render(system, &mut |_| Err(failure.clone())))
 }
 
-fn discover(system: &mut dyn System, call: &Call<'_>) -> Outcome<u8> {
+fn discover(system: &mut dyn System, call: &Call<'_>) -> Fallible<u8> {
     built::require(built::WALK, "the walk")?;
     let settings = ibportstate::settings(system, &call.line)?;
     let format = format(call);
-    let wants_codes = call.line.has(Opt::Full) && matches!(format, Format::Topology { .. });
+    let wants_codes = call.line.has(Opt::Full) && matches!(format, DumpFormat::Topology { .. });
     let mut mapped = None;
     let (result, _) = super::operate(system, &settings, call.line.style, &mut |fabric| {
         mapped = Some(ops::ibnetdiscover::run(fabric, wants_codes)?);
@@ -49,7 +49,7 @@ fn discover(system: &mut dyn System, call: &Call<'_>) -> Outcome<u8> {
     };
     // Only now, so that a walk that fails leaves the last map whole. `-p` never goes to the file.
     if let Some(&path) = call.line.operands.first()
-        && !matches!(format, Format::Ports)
+        && !matches!(format, DumpFormat::Ports)
         && (system.redirect_output(c_string(&[path, b"\0"].concat()))).is_err()
     {
         fail!(Output, "can't open file {} for writing", Escaped(path));
@@ -66,18 +66,18 @@ fn discover(system: &mut dyn System, call: &Call<'_>) -> Outcome<u8> {
 }
 
 /// `-p` outranks the lists, and of those the last wins.
-fn format(call: &Call<'_>) -> Format {
-    let mut format = Format::Topology {
+fn format(call: &Call<'_>) -> DumpFormat {
+    let mut format = DumpFormat::Topology {
         is_grouped: call.line.has(Opt::Grouping),
         shows_hops: call.line.has(Opt::MaxHops),
     };
     for item in call.line.scanner.clone() {
         format = match item {
-            Item::Option(Opt::PortsReport, _) => return Format::Ports,
-            Item::Option(Opt::ListNodes, _) => Format::Nodes(None),
-            Item::Option(Opt::ListAdapters, _) => Format::Nodes(Some(NodeType::CA)),
-            Item::Option(Opt::ListSwitches, _) => Format::Nodes(Some(NodeType::SWITCH)),
-            Item::Option(Opt::ListRouters, _) => Format::Nodes(Some(NodeType::ROUTER)),
+            Token::Option(Opt::PortsReport, _) => return DumpFormat::Ports,
+            Token::Option(Opt::ListNodes, _) => DumpFormat::Nodes(None),
+            Token::Option(Opt::ListAdapters, _) => DumpFormat::Nodes(Some(NodeType::CA)),
+            Token::Option(Opt::ListSwitches, _) => DumpFormat::Nodes(Some(NodeType::SWITCH)),
+            Token::Option(Opt::ListRouters, _) => DumpFormat::Nodes(Some(NodeType::ROUTER)),
             _ => format,
         };
     }

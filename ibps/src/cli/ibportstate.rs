@@ -1,10 +1,10 @@
 //! `ibportstate`.
 
 use super::drop_in::Call;
-use crate::args::ibportstate::{Request, request, settings, unresolved};
+use crate::args::ibportstate::{IbportstateCommand, request, settings, unresolved};
 use crate::args::scan::Opt;
-use crate::args::{Node, Settings};
-use crate::base::failure::{Failure, Kind, Outcome};
+use crate::args::{NodeSpec, Settings};
+use crate::base::failure::{Failure, Fallible, Kind};
 use crate::base::system::System;
 use crate::base::text::text;
 use crate::ops::ibportstate::{Origin, origin};
@@ -76,9 +76,9 @@ fn leaves_elsewhere(
     call: &Call<'_>,
     settings: &Settings,
     origin: &Origin,
-    request: &Request,
+    request: &IbportstateCommand,
 ) -> bool {
-    let Node::Path(path) = &request.node else {
+    let NodeSpec::Path(path) = &request.node else {
         return false;
     };
     let number = origin.port.number;
@@ -88,7 +88,7 @@ fn leaves_elsewhere(
         && path.hops().first().is_some_and(|&hop| hop != number)
 }
 
-fn unreached(page: &mut Page<'_>, request: &Request, destination: &[u8]) -> Outcome {
+fn unreached(page: &mut Page<'_>, request: &IbportstateCommand, destination: &[u8]) -> Fallible {
     if let Some(route) = named_route(&request.node) {
         return Err(no_node(page, &route));
     }

@@ -10,7 +10,7 @@ use crate::args::{Settings, Style};
 use crate::base::built;
 use crate::base::console::Console;
 use crate::base::digest::Digest;
-use crate::base::failure::{Outcome, failure};
+use crate::base::failure::{Fallible, failure};
 use crate::base::name_map::NameMap;
 use crate::base::system::System;
 use crate::fabric::Fabric;
@@ -38,8 +38,8 @@ fn operate(
     system: &mut dyn System,
     settings: &Settings,
     style: Style,
-    operation: &mut dyn FnMut(&mut Fabric<'_>) -> Outcome,
-) -> (Outcome, Digest) {
+    operation: &mut dyn FnMut(&mut Fabric<'_>) -> Fallible,
+) -> (Fallible, Digest) {
     let mut live = Live::new(style);
     let mut fabric = Fabric::new(system, settings, &mut live);
     let result = operation(&mut fabric);

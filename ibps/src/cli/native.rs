@@ -4,7 +4,7 @@ use crate::args::scan::Opt;
 use crate::args::{self, Command, Line, Verb};
 use crate::base::built;
 use crate::base::console::Console;
-use crate::base::failure::{Outcome, fail};
+use crate::base::failure::{Fallible, fail};
 use crate::base::name_map::NameMap;
 use crate::base::system::System;
 use crate::base::text::{Text, text};
@@ -13,7 +13,7 @@ use crate::render::{Page, say};
 use crate::{ops, render};
 
 /// Renders a report, and gives its verdict.
-type Renderer<'c> = Box<dyn FnOnce(&mut Page<'_>) -> Outcome + 'c>;
+type Renderer<'c> = Box<dyn FnOnce(&mut Page<'_>) -> Fallible + 'c>;
 
 pub(super) fn run(system: &mut dyn System, words: &[&[u8]]) -> u8 {
     let line = Line::scan(system, Opt::NATIVE, words);
@@ -75,9 +75,9 @@ fn operate<'c>(
     fabric: &mut Fabric<'_>,
     command: &'c Command,
     is_json: bool,
-) -> Outcome<Renderer<'c>> {
+) -> Fallible<Renderer<'c>> {
     if let Command::Ports(task) = command
-        && matches!(task.address.node, args::Node::Name(_))
+        && matches!(task.address.node, args::NodeSpec::Name(_))
         && let Some(clause) = fabric.settings.via.narrowing()
     {
         fabric.remark(text!("Note: {}.", clause));
@@ -144,8 +144,8 @@ fn operate<'c>(
 /// Pairs a report with its two renderers: for text, and for JSON.
 fn pair<'c, R: 'c>(
     report: R,
-    print: impl FnOnce(&mut Page<'_>, &R) -> Outcome + 'c,
-    write: impl FnOnce(&mut Page<'_>, &R) -> Outcome + 'c,
+    print: impl FnOnce(&mut Page<'_>, &R) -> Fallible + 'c,
+    write: impl FnOnce(&mut Page<'_>, &R) -> Fallible + 'c,
 ) -> Renderer<'c> {
     Box::new(move |page| match page.style.is_json() {
         true => write(page, &report),

@@ -6,10 +6,10 @@ use mad_core::types::{Key, NodeType};
 use umad_sys::{Errno, Queue};
 
 use super::Fabric;
-use crate::base::failure::{Failure, Outcome, fail, failure};
+use crate::base::failure::{Failure, Fallible, fail, failure};
 use crate::base::system::Handle;
 use crate::base::text::{c_string, text};
-use crate::host::Port;
+use crate::host::LocalPort;
 
 /// An open umad device. It is opened only once: ibsim delivers nothing to a second descriptor.
 pub(super) struct Channel {
@@ -28,7 +28,7 @@ pub(super) struct Channel {
 
 impl Fabric<'_> {
     /// Fails unless the port can be opened for SMPs.
-    pub(crate) fn open(&mut self, port: Port) -> Outcome {
+    pub(crate) fn open(&mut self, port: LocalPort) -> Fallible {
         let channel = self.channel(port)?;
         match self.agent(channel, port, Queue::Smp) {
             Ok(_) => Ok(()),
@@ -37,7 +37,7 @@ impl Fabric<'_> {
     }
 
     /// Fails unless the port can send to performance agents.
-    pub(crate) fn open_for_counters(&mut self, port: Port) -> Outcome {
+    pub(crate) fn open_for_counters(&mut self, port: LocalPort) -> Fallible {
         let channel = self.channel(port)?;
         match self.agent(channel, port, Queue::Performance) {
             Ok(_) => Ok(()),
@@ -51,7 +51,7 @@ impl Fabric<'_> {
     }
 
     /// The index of the port's channel, which is opened if it is not open yet.
-    pub(super) fn channel(&mut self, port: Port) -> Outcome<usize> {
+    pub(super) fn channel(&mut self, port: LocalPort) -> Fallible<usize> {
         let umad = self.host.umad_number(port);
         if let Some(index) = self
             .channels
@@ -102,7 +102,12 @@ impl Fabric<'_> {
     }
 
     /// Registers a queue's agent unless it has one, and gives the service level to send at.
-    pub(super) fn agent(&mut self, channel: usize, port: Port, queue: Queue) -> Result<u8, Errno> {
+    pub(super) fn agent(
+        &mut self,
+        channel: usize,
+        port: LocalPort,
+        queue: Queue,
+    ) -> Result<u8, Errno> {
         let channel = &mut self.channels[channel];
         if let Some(&(_, level)) = channel.agents.iter().find(|agent| agent.0 == queue) {
             return Ok(level);
@@ -117,7 +122,7 @@ impl Fabric<'_> {
     }
 
     /// Whether the port's driver has failed a Get for its M_Key.
-    pub(crate) fn has_refused_key(&mut self, port: Port) -> bool {
+    pub(crate) fn has_refused_key(&mut self, port: LocalPort) -> bool {
         let umad = self.host.umad_number(port);
         self.channels
             .iter()
@@ -125,12 +130,12 @@ impl Fabric<'_> {
     }
 
     /// Whether sysfs explains a driver's refusal of SMPs. If not, the port may only want its M_Key.
-    pub(super) fn may_not_send_smps(&mut self, port: Port) -> bool {
+    pub(super) fn may_not_send_smps(&mut self, port: LocalPort) -> bool {
         self.host.is_virtual_function(port.device) || self.host.is_sm_disabled(port)
     }
 
     /// Explains an error from opening, registering on, writing or reading a port's umad device.
-    pub(super) fn device_failure(&mut self, port: Port, error: Errno) -> Failure {
+    pub(super) fn device_failure(&mut self, port: LocalPort, error: Errno) -> Failure {
         let name = self.host.name(port);
         match error {
             Errno::ENOENT => self.node_failure(port, "is missing. Run: mkdir -p /dev/infiniband"),
@@ -168,7 +173,7 @@ impl Fabric<'_> {
         }
     }
 
-    fn stale_node_failure(&mut self, port: Port) -> Failure {
+    fn stale_node_failure(&mut self, port: LocalPort) -> Failure {
         let umad = self.host.umad_number(port).unwrap_or(0);
         self.node_failure(
             port,
@@ -176,7 +181,7 @@ impl Fabric<'_> {
         )
     }
 
-    fn node_failure(&mut self, port: Port, fault_and_first_step: &str) -> Failure {
+    fn node_failure(&mut self, port: LocalPort, fault_and_first_step: &str) -> Failure {
         let umad = self.host.umad_number(port).unwrap_or(0);
         let (major, minor) = self.host.umad_node(umad);
         failure!(
@@ -191,7 +196,7 @@ impl Fabric<'_> {
     }
 
     /// Checks the local node's own NodeInfo against sysfs: a hand-made node can lead elsewhere.
-    pub(crate) fn check_origin(&mut self, port: Port, origin: &NodeInfo) -> Outcome {
+    pub(crate) fn check_origin(&mut self, port: LocalPort, origin: &NodeInfo) -> Fallible {
         let host = &mut self.host;
         let other_node = host
             .node_guid(port.device)

@@ -2,10 +2,10 @@
 
 use mad_core::walk::{self, Detail, Found, Gap, Map, Node, Options, Table, Walk};
 
-use super::{Fabric, Progress, Task};
-use crate::base::failure::Outcome;
+use super::{Awaited, Drivable, Fabric};
+use crate::base::failure::Fallible;
 use crate::base::text::text;
-use crate::host::{Host, Port};
+use crate::host::{Host, LocalPort};
 
 /// Over 40 ports for each LID of a subnet. It bounds the memory that a faulty fabric can take.
 const MAX_ROWS: usize = 1 << 21;
@@ -34,16 +34,16 @@ impl<T> Table<T> for Rows<T> {
     }
 }
 
-impl Task for Walk<'_> {
-    fn progress(&self) -> Progress {
-        Progress::Walk(self.map().nodes().len())
+impl Drivable for Walk<'_> {
+    fn progress(&self) -> Awaited {
+        Awaited::Walk(self.map().nodes().len())
     }
 }
 
 /// What one walk found.
 pub(crate) struct Chart {
     /// The local port that the paths leave by.
-    pub(crate) start: Port,
+    pub(crate) start: LocalPort,
     pub(crate) detail: Detail,
     nodes: Rows<Node>,
     ports: Rows<walk::Port>,
@@ -59,7 +59,7 @@ impl Chart {
     pub(crate) fn place_of(
         &self,
         host: &mut Host<'_>,
-        local: Port,
+        local: LocalPort,
     ) -> Option<(&Node, &walk::Port)> {
         let map = self.map();
         let is_start = local == self.start;
@@ -80,7 +80,7 @@ impl Chart {
 
 impl Fabric<'_> {
     /// Walks from a local port. The key and the vendor attribute are filled in here.
-    pub(crate) fn walk(&mut self, start: Port, mut options: Options) -> Outcome<Chart> {
+    pub(crate) fn walk(&mut self, start: LocalPort, mut options: Options) -> Fallible<Chart> {
         options.key = self.header_key(start);
         options.vendor_port_info = self.settings.vendor_attribute;
         options.per_node =

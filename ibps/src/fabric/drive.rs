@@ -6,12 +6,12 @@ use mad_core::smp::SmpDirectedRoute;
 use umad_sys::{Errno, Queue};
 
 use super::job::Group;
-use super::{Fabric, Job, Progress, Step, Task};
+use super::{Awaited, Drivable, Fabric, MadEvent, PortJob};
 use crate::base::built;
 use crate::base::console::Console;
-use crate::base::failure::{Outcome, fail};
+use crate::base::failure::{Fallible, fail};
 use crate::base::system::{Destination, Event};
-use crate::host::Port;
+use crate::host::LocalPort;
 
 /// A driver may hold a local SMP's write past its deadline, and queue the reply just afterwards.
 const GRACE_MS: u32 = 5;
@@ -25,7 +25,7 @@ const MOST_STRAYS: u32 = 64;
 /// A port that has jobs to run, and its channel.
 #[derive(Clone, Copy)]
 struct Outlet {
-    port: Port,
+    port: LocalPort,
     channel: usize,
 }
 
@@ -46,29 +46,29 @@ fn has_no_hops(request: &Request) -> bool {
 
 impl Fabric<'_> {
     /// Runs one machine to its end.
-    pub(crate) fn drive(&mut self, port: Port, task: &mut dyn Task) -> Outcome {
-        let mut jobs = [Job::new(port, task)];
+    pub(crate) fn drive(&mut self, port: LocalPort, task: &mut dyn Drivable) -> Fallible {
+        let mut jobs = [PortJob::new(port, task)];
         self.drive_all(&mut jobs)?;
         jobs[0].failure.take().map_or(Ok(()), Err)
     }
 
     /// Runs each job until it ends or its port fails. Only an interrupt fails the whole.
-    pub(crate) fn drive_all(&mut self, jobs: &mut [Job<'_>]) -> Outcome {
+    pub(crate) fn drive_all(&mut self, jobs: &mut [PortJob<'_>]) -> Fallible {
         self.drive_until(jobs, &|_| false)
     }
 
     /// The same, but stops early once `is_enough`.
     pub(crate) fn drive_until(
         &mut self,
-        jobs: &mut [Job<'_>],
-        is_enough: &dyn Fn(&[Job<'_>]) -> bool,
-    ) -> Outcome {
+        jobs: &mut [PortJob<'_>],
+        is_enough: &dyn Fn(&[PortJob<'_>]) -> bool,
+    ) -> Fallible {
         let mut outlets = self.open_outlets(jobs);
         let mut mad = [0; MAD_SIZE];
         let mut now = self.now();
         // Each pass attends to every outlet. Within it, a reply costs only its own outlet's work.
         loop {
-            let mut deadline = now.after(Progress::INTERVAL_MS);
+            let mut deadline = now.after(Awaited::INTERVAL_MS);
             outlets.retain(|&outlet| {
                 let group = &mut Group {
                     jobs,
@@ -125,12 +125,12 @@ impl Fabric<'_> {
     }
 
     /// Lets time pass. Only an interrupt fails.
-    pub(crate) fn pause(&mut self, millis: u32, progress: Progress) -> Outcome {
+    pub(crate) fn pause(&mut self, millis: u32, progress: Awaited) -> Fallible {
         let mut now = self.now();
         let end = now.after(millis);
         while now < end {
             self.show(now, progress);
-            let until = end.min(now.after(Progress::INTERVAL_MS));
+            let until = end.min(now.after(Awaited::INTERVAL_MS));
             match self.host.system.receive(until.0, &mut [0; MAD_SIZE]) {
                 Event::Interrupted => fail!(Interrupted, "interrupted"),
                 event => self.note_removal(event),
@@ -140,7 +140,7 @@ impl Fabric<'_> {
         Ok(())
     }
 
-    fn open_outlets(&mut self, jobs: &mut [Job<'_>]) -> Vec<Outlet> {
+    fn open_outlets(&mut self, jobs: &mut [PortJob<'_>]) -> Vec<Outlet> {
         let mut outlets: Vec<Outlet> = Vec::new();
         for job in jobs {
             if outlets.iter().all(|outlet| outlet.port != job.port) {
@@ -182,7 +182,7 @@ impl Fabric<'_> {
     ) -> bool {
         match event {
             Event::Received(_) => {
-                self.trace(outlet.port, Step::Received, mad);
+                self.trace(outlet.port, MadEvent::Received, mad);
                 return self.channels[outlet.channel]
                     .exchange
                     .on_packet(now, mad, group);
@@ -200,7 +200,7 @@ impl Fabric<'_> {
         mad: &[u8; MAD_SIZE],
         now: Instant,
     ) {
-        self.trace(outlet.port, Step::TimedOut, mad);
+        self.trace(outlet.port, MadEvent::TimedOut, mad);
         self.channels[outlet.channel]
             .exchange
             .on_undelivered(now, mad, group);
@@ -283,19 +283,19 @@ impl Fabric<'_> {
             .system
             .send(self.channels[outlet.channel].handle, to, request.mad());
         // Only now, since a blocked standard error must not hold up a Set that has been judged fresh.
-        self.trace(outlet.port, Step::Sent, request.mad());
+        self.trace(outlet.port, MadEvent::Sent, request.mad());
         self.mads_sent = self.mads_sent.saturating_add(1);
         sent
     }
 
-    fn show(&mut self, now: Instant, progress: Progress) {
+    fn show(&mut self, now: Instant, progress: Awaited) {
         if built::HINTS {
             self.observer
                 .on_progress(Console::new(self.host.system), now, progress);
         }
     }
 
-    fn trace(&mut self, port: Port, step: Step, mad: &[u8; MAD_SIZE]) {
+    fn trace(&mut self, port: LocalPort, step: MadEvent, mad: &[u8; MAD_SIZE]) {
         if built::TRACE && self.observer.wants_mads() {
             let name = self.host.name(port);
             self.observer

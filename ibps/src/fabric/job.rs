@@ -4,18 +4,18 @@ use mad_core::exchange::{Answer, Instant, Machine, Request};
 use mad_core::find::{LidLookup, LidTrace};
 use mad_core::port::{Member, Standing, Survey};
 
-use super::Progress;
+use super::Awaited;
 use crate::base::facts::Facts;
 use crate::base::failure::Failure;
-use crate::host::Port;
+use crate::host::LocalPort;
 
 /// A request's tag holds its job's number above this many bits of the machine's own.
 const TAG_BITS: u32 = 16;
 
 /// A machine, and what the loop needs to know of it.
-pub(crate) trait Task: Machine {
-    fn progress(&self) -> Progress {
-        Progress::Answer
+pub(crate) trait Drivable: Machine {
+    fn progress(&self) -> Awaited {
+        Awaited::Answer
     }
 
     /// How far it has come, if it is a change.
@@ -29,22 +29,22 @@ pub(crate) trait Task: Machine {
     }
 }
 
-impl Task for Survey {}
+impl Drivable for Survey {}
 
-impl Task for LidTrace {}
+impl Drivable for LidTrace {}
 
-impl Task for LidLookup {
+impl Drivable for LidLookup {
     fn is_impatient(&self) -> bool {
         true
     }
 }
 
-impl Task for Member {
-    fn progress(&self) -> Progress {
+impl Drivable for Member {
+    fn progress(&self) -> Awaited {
         let control = self.control();
         match control.has_written() || control.is_waiting() {
-            true => Progress::Link(control.latest().map(Facts::of)),
-            false => Progress::Answer,
+            true => Awaited::Link(control.latest().map(Facts::of)),
+            false => Awaited::Answer,
         }
     }
 
@@ -54,15 +54,15 @@ impl Task for Member {
 }
 
 /// A machine, and the local port whose umad device its requests go through.
-pub(crate) struct Job<'a> {
-    pub(crate) port: Port,
-    pub(crate) task: &'a mut dyn Task,
+pub(crate) struct PortJob<'a> {
+    pub(crate) port: LocalPort,
+    pub(crate) task: &'a mut dyn Drivable,
     /// Why the port could not be used, once the job has been driven.
     pub(crate) failure: Option<Failure>,
 }
 
-impl<'a> Job<'a> {
-    pub(crate) fn new(port: Port, task: &'a mut dyn Task) -> Self {
+impl<'a> PortJob<'a> {
+    pub(crate) fn new(port: LocalPort, task: &'a mut dyn Drivable) -> Self {
         Self {
             port,
             task,
@@ -82,17 +82,17 @@ impl<'a> Job<'a> {
 
 /// The jobs of one port as one machine, so that they share its window. Earlier jobs go first.
 pub(super) struct Group<'g, 'a> {
-    pub(super) jobs: &'g mut [Job<'a>],
-    pub(super) port: Port,
+    pub(super) jobs: &'g mut [PortJob<'a>],
+    pub(super) port: LocalPort,
 }
 
 impl<'a> Group<'_, 'a> {
-    fn members(&self) -> impl Iterator<Item = &Job<'a>> {
+    fn members(&self) -> impl Iterator<Item = &PortJob<'a>> {
         self.jobs.iter().filter(|job| job.port == self.port)
     }
 
     /// The machine that a tag belongs to, and its own part of the tag.
-    fn owner(&mut self, tag: u32) -> Option<(&mut dyn Task, u32)> {
+    fn owner(&mut self, tag: u32) -> Option<(&mut dyn Drivable, u32)> {
         let job = self.jobs.get_mut((tag >> TAG_BITS) as usize)?;
         Some((&mut *job.task, tag & !(u32::MAX << TAG_BITS)))
     }

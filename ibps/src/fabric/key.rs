@@ -8,24 +8,24 @@ use mad_core::types::Key;
 
 use super::Fabric;
 use crate::args::Via;
-use crate::base::failure::Outcome;
+use crate::base::failure::Fallible;
 use crate::base::text::{Text, text};
-use crate::host::{Carrier, Port, Role};
+use crate::host::{Carrier, LocalPort, Role};
 
 /// What has been learnt about where the key belongs. Each port is a whole one, and not a plane.
 #[derive(Default)]
 pub(super) struct KeyHomes {
     /// Ports that the target, or an SA that knows it, shows to be on the fabric that is meant.
-    meant: Vec<Port>,
+    meant: Vec<LocalPort>,
     /// Ports that have had a link while another did. That the other falls later is no choice of these.
-    rivals: Vec<Port>,
+    rivals: Vec<LocalPort>,
     /// Each port that has been asked, and whether it has the key itself.
-    holders: Vec<(Port, bool)>,
+    holders: Vec<(LocalPort, bool)>,
 }
 
 impl Fabric<'_> {
     /// The key for requests that leave by a local port. Nothing else may read the settings' key.
-    pub(crate) fn key_for(&mut self, via: Port) -> Option<Key> {
+    pub(crate) fn key_for(&mut self, via: LocalPort) -> Option<Key> {
         let key = self.settings.key?;
         let port = self.whole(via);
         let may_leave = key == Key(0)
@@ -36,17 +36,17 @@ impl Fabric<'_> {
     }
 
     /// The same, for a request's header.
-    pub(crate) fn header_key(&mut self, via: Port) -> Key {
+    pub(crate) fn header_key(&mut self, via: LocalPort) -> Key {
         self.key_for(via).unwrap_or(Key(0))
     }
 
     /// Whether there is a key, and it may not leave by this port. Silence there rules nothing out.
-    pub(crate) fn withholds_key(&mut self, via: Port) -> bool {
+    pub(crate) fn withholds_key(&mut self, via: LocalPort) -> bool {
         self.settings.key.is_some() && self.key_for(via).is_none()
     }
 
     /// What to tell the user of such a port.
-    pub(crate) fn how_to_send_key(&mut self, via: Port) -> Text {
+    pub(crate) fn how_to_send_key(&mut self, via: LocalPort) -> Text {
         let port = self.whole(via);
         text!(
             "the key was not sent through {}, which does not hold it. To send it, add -C {} -P {}",
@@ -57,13 +57,13 @@ impl Fabric<'_> {
     }
 
     /// Lets the key leave by a port that the target shows to be on the fabric that is meant.
-    pub(crate) fn mean(&mut self, via: Port) {
+    pub(crate) fn mean(&mut self, via: LocalPort) {
         let port = self.whole(via);
         self.key_homes.meant.push(port);
     }
 
     /// Whether a later command would send the key through this port only with `-C` and `-P`.
-    pub(crate) fn key_needs_choice(&mut self, via: Port) -> bool {
+    pub(crate) fn key_needs_choice(&mut self, via: LocalPort) -> bool {
         let (port, settings) = (self.whole(via), self.settings);
         settings.key.is_some_and(|key| key != Key(0))
             && !self.is_only_way(port, &settings.configured_via)
@@ -71,7 +71,7 @@ impl Fabric<'_> {
     }
 
     /// Every way onto a fabric that `via` allows, in the order to walk from them.
-    pub(crate) fn carriers(&mut self, via: &Via) -> Outcome<Vec<Carrier>> {
+    pub(crate) fn carriers(&mut self, via: &Via) -> Fallible<Vec<Carrier>> {
         let all = self.host.carriers(via, via.port)?;
         Ok(self.keyed_first(all))
     }
@@ -91,7 +91,7 @@ impl Fabric<'_> {
     }
 
     /// Whether `port` is all that `choice` allows, or all of that which has a link.
-    pub(crate) fn is_only_way(&mut self, port: Port, choice: &Via) -> bool {
+    pub(crate) fn is_only_way(&mut self, port: LocalPort, choice: &Via) -> bool {
         let mut allowed = self
             .host
             .whole_ports(choice, choice.port)
@@ -102,7 +102,7 @@ impl Fabric<'_> {
         let host = &mut self.host;
         let has_link = host.has_link(port);
         // Only a rail is a cable to a fabric of its own.
-        let mut is_no_rival = |other: Port| {
+        let mut is_no_rival = |other: LocalPort| {
             !matches!(host.role(other), Role::Rail | Role::Doubtful)
                 || (has_link && !host.has_link(other))
         };
@@ -110,7 +110,7 @@ impl Fabric<'_> {
             && (allowed.iter()).all(|&other| other == port || is_no_rival(other))
     }
 
-    fn was_always_only_way(&mut self, port: Port) -> bool {
+    fn was_always_only_way(&mut self, port: LocalPort) -> bool {
         if self.key_homes.rivals.contains(&port) {
             return false;
         }
@@ -123,7 +123,7 @@ impl Fabric<'_> {
     }
 
     /// Whether the local port has the key itself. The request that asks never leaves the adapter.
-    pub(crate) fn holds_key(&mut self, via: Port) -> bool {
+    pub(crate) fn holds_key(&mut self, via: LocalPort) -> bool {
         let port = self.whole(via);
         if let Some(&(_, holds)) = self.key_homes.holders.iter().find(|known| known.0 == port) {
             return holds;
@@ -139,7 +139,7 @@ impl Fabric<'_> {
         holds
     }
 
-    fn whole(&mut self, via: Port) -> Port {
+    fn whole(&mut self, via: LocalPort) -> LocalPort {
         self.host.parent(via).unwrap_or(via)
     }
 }

@@ -9,8 +9,8 @@ mod observer;
 mod tables;
 
 pub(crate) use chart::Chart;
-pub(crate) use job::{Job, Task};
-pub(crate) use observer::{Observer, Progress, Step};
+pub(crate) use job::{Drivable, PortJob};
+pub(crate) use observer::{Awaited, MadEvent, Observer};
 
 use mad_core::exchange::Instant;
 

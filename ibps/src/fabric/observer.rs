@@ -8,7 +8,7 @@ use crate::base::facts::Facts;
 
 /// What is being waited for.
 #[derive(Clone, Copy)]
-pub(crate) enum Progress {
+pub(crate) enum Awaited {
     Answer,
     /// A link, which was last seen so.
     Link(Option<Facts>),
@@ -21,22 +21,22 @@ pub(crate) enum Progress {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Step {
+pub(crate) enum MadEvent {
     Sent,
     Received,
     TimedOut,
 }
 
 pub(crate) trait Observer {
-    /// Called often, and at least every [`Progress::INTERVAL_MS`], for as long as ibps waits.
-    fn on_progress(&mut self, console: Console<'_>, now: Instant, progress: Progress);
+    /// Called often, and at least every [`Awaited::INTERVAL_MS`], for as long as ibps waits.
+    fn on_progress(&mut self, console: Console<'_>, now: Instant, progress: Awaited);
 
     /// Whether [`on_mad`](Self::on_mad) is to be called.
     fn wants_mads(&self) -> bool;
 
-    fn on_mad(&mut self, console: Console<'_>, port: &str, step: Step, mad: &[u8; MAD_SIZE]);
+    fn on_mad(&mut self, console: Console<'_>, port: &str, step: MadEvent, mad: &[u8; MAD_SIZE]);
 }
 
-impl Progress {
+impl Awaited {
     pub(crate) const INTERVAL_MS: u32 = 500;
 }

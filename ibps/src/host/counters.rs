@@ -3,12 +3,12 @@
 use mad_core::perf::{Counter, Counts};
 use umad_sys::sysfs;
 
-use super::{Host, Port};
+use super::{Host, LocalPort};
 use crate::base::text::text;
 
 impl Host<'_> {
     /// Those of `counters` that sysfs gives. They need no link, subnet manager or privilege.
-    pub(crate) fn counts(&mut self, port: Port, counters: &[Counter]) -> Box<Counts> {
+    pub(crate) fn counts(&mut self, port: LocalPort, counters: &[Counter]) -> Box<Counts> {
         let mut counts = Box::new(Counts::UNKNOWN);
         for &counter in counters {
             if let Some(name) = counter.sysfs_name()

@@ -2,14 +2,14 @@
 
 use umad_sys::sysfs;
 
-use super::{Host, Port};
+use super::{Host, LocalPort};
 use crate::base::text::{Text, text};
 
 const INTERFACES: &str = "/sys/class/net";
 const ARPHRD_INFINIBAND: u32 = 32;
 
 impl Host<'_> {
-    pub(crate) fn port_under(&mut self, interface: &str) -> Option<Port> {
+    pub(crate) fn port_under(&mut self, interface: &str) -> Option<LocalPort> {
         if self.interface_number(interface, "type")? != ARPHRD_INFINIBAND {
             return None;
         }
@@ -44,7 +44,7 @@ impl Host<'_> {
         })
     }
 
-    fn port_of_interface(&mut self, interface: &str) -> Option<Port> {
+    fn port_of_interface(&mut self, interface: &str) -> Option<LocalPort> {
         // Both count from 0. Before Linux 4.20, `dev_port` is 0 whatever the port.
         let index = match self.interface_number(interface, "dev_port") {
             None | Some(0) => self.interface_number(interface, "dev_id")?,
@@ -54,7 +54,7 @@ impl Host<'_> {
         let devices = self.devices_in(text!("{}/{}/device/infiniband", INTERFACES, interface))?;
         // An SMI device is listed beside its parent.
         devices.into_iter().find_map(|device| {
-            let port = Port { device, number };
+            let port = LocalPort { device, number };
             (self.ports_of(device).contains(&port) && self.parent(port).is_none()).then_some(port)
         })
     }

@@ -22,7 +22,7 @@ pub(crate) use planes::Carrier;
 pub(crate) use rails::Role;
 
 use crate::args::Via;
-use crate::base::failure::{Outcome, fail};
+use crate::base::failure::{Fallible, fail};
 use crate::base::system::System;
 use crate::base::text::{Escaped, Text, c_string, put, text};
 
@@ -30,33 +30,33 @@ const DEVICES: &str = "/sys/class/infiniband";
 
 /// A local port. A switch has only port 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Port {
+pub(crate) struct LocalPort {
     /// The device's place in the sorted list.
     pub(crate) device: u32,
     pub(crate) number: u8,
 }
 
-struct Device {
+struct SysfsDevice {
     name: Text,
     /// Each umad number found so far, with its port.
     umads: Vec<(u32, u8)>,
     /// `None` until they have been listed.
-    ports: Option<Vec<Port>>,
+    ports: Option<Vec<LocalPort>>,
 }
 
 pub(crate) struct Host<'a> {
     pub(crate) system: &'a mut dyn System,
-    devices: Vec<Device>,
+    devices: Vec<SysfsDevice>,
     /// The umad numbers that have not been looked at, the lowest last. `None` until listed.
     unread_umads: Option<Vec<u32>>,
     has_umad_module: bool,
     /// The N of each issmN, listed with the umad devices.
     issms: Vec<u32>,
     /// Each port whose planes have been looked for, with those planes.
-    planes: Vec<(Port, Vec<Port>)>,
+    planes: Vec<(LocalPort, Vec<LocalPort>)>,
     /// Each port whose parent has been looked for, with that parent.
-    parents: Vec<(Port, Option<Port>)>,
-    memberships: Vec<(Port, partition::Membership)>,
+    parents: Vec<(LocalPort, Option<LocalPort>)>,
+    memberships: Vec<(LocalPort, partition::Membership)>,
     census: Option<rails::Census>,
     dead_cards: Option<Vec<DeadCard>>,
     /// Kept, since musl would otherwise map and unmap a page for the path of each file.
@@ -80,7 +80,7 @@ fn natural_order(a: &[u8], b: &[u8]) -> Ordering {
         .then(a.cmp(b))
 }
 
-fn position(devices: &[Device], name: &str) -> Result<usize, usize> {
+fn position(devices: &[SysfsDevice], name: &str) -> Result<usize, usize> {
     devices.binary_search_by(|device| natural_order(device.name.as_bytes(), name.as_bytes()))
 }
 
@@ -102,7 +102,7 @@ impl<'a> Host<'a> {
         }
     }
 
-    /// Forgets what was read, so that new devices are seen. Every [`Port`] is then stale.
+    /// Forgets what was read, so that new devices are seen. Every [`LocalPort`] is then stale.
     pub(crate) fn forget(&mut self) {
         self.devices.clear();
         self.planes.clear();
@@ -127,7 +127,7 @@ impl<'a> Host<'a> {
     }
 
     /// As a user would type it, in the form `DEV/PORT`.
-    pub(crate) fn name(&self, port: Port) -> Text {
+    pub(crate) fn name(&self, port: LocalPort) -> Text {
         text!("{}/{}", self.shown_name(port.device), port.number)
     }
 
@@ -179,7 +179,7 @@ impl<'a> Host<'a> {
     }
 
     /// Lists the devices, unless that is done, and fails if there is none.
-    pub(crate) fn find_devices(&mut self) -> Outcome {
+    pub(crate) fn find_devices(&mut self) -> Fallible {
         if !self.devices.is_empty() {
             return Ok(());
         }
@@ -189,7 +189,7 @@ impl<'a> Host<'a> {
                 && let Err(place) = position(&devices, name)
             {
                 let (name, umads, ports) = (Text::of(name), Vec::new(), None);
-                devices.insert(place, Device { name, umads, ports });
+                devices.insert(place, SysfsDevice { name, umads, ports });
             }
         });
         self.devices = devices;
@@ -209,7 +209,7 @@ impl<'a> Host<'a> {
     }
 
     /// The device with exactly this name.
-    pub(crate) fn device_named(&self, name: &str) -> Outcome<u32> {
+    pub(crate) fn device_named(&self, name: &str) -> Fallible<u32> {
         if let Ok(place) = position(&self.devices, name) {
             return Ok(place as u32);
         }
@@ -225,7 +225,7 @@ impl<'a> Host<'a> {
         )
     }
 
-    pub(crate) fn ports_of(&mut self, device: u32) -> Vec<Port> {
+    pub(crate) fn ports_of(&mut self, device: u32) -> Vec<LocalPort> {
         if let Some(ports) = self
             .devices
             .get(device as usize)
@@ -238,7 +238,7 @@ impl<'a> Host<'a> {
         // One that cannot be listed has no ports.
         let _ = self.list_directory(path, &mut |name| {
             let number = sysfs::number(name).and_then(|number| u8::try_from(number).ok());
-            ports.extend(number.map(|number| Port { device, number }));
+            ports.extend(number.map(|number| LocalPort { device, number }));
         });
         ports.sort_unstable_by_key(|port| port.number);
         if let Some(known) = self.devices.get_mut(device as usize) {
@@ -248,7 +248,7 @@ impl<'a> Host<'a> {
     }
 
     /// The devices that `-C` allows.
-    pub(crate) fn allowed_devices(&self, via: &Via) -> Outcome<std::ops::Range<u32>> {
+    pub(crate) fn allowed_devices(&self, via: &Via) -> Fallible<std::ops::Range<u32>> {
         match &via.device {
             Some(name) => self.device_named(name).map(|device| device..device + 1),
             None => Ok(0..self.device_count()),
@@ -256,13 +256,17 @@ impl<'a> Host<'a> {
     }
 
     /// The ports that `-C` allows and, unless it is `None`, that have this number. Never empty.
-    pub(crate) fn allowed_ports(&mut self, via: &Via, number: Option<u8>) -> Outcome<Vec<Port>> {
+    pub(crate) fn allowed_ports(
+        &mut self,
+        via: &Via,
+        number: Option<u8>,
+    ) -> Fallible<Vec<LocalPort>> {
         let mut ports = Vec::new();
         for device in self.allowed_devices(via)? {
             let mut listed = self.ports_of(device);
             // Every device has a port, so one that shows none must not pass for absent.
             if listed.is_empty() {
-                listed.push(Port { device, number: 1 });
+                listed.push(LocalPort { device, number: 1 });
             }
             for port in listed {
                 // A local switch reaches all its ports through port 0.

@@ -1,6 +1,6 @@
 //! A local port's place in the default partition, where the SA and the performance agents listen.
 
-use super::{Host, Port};
+use super::{Host, LocalPort};
 use crate::base::text::text;
 
 const FULL_MEMBER: u32 = 0xffff;
@@ -16,7 +16,7 @@ pub(crate) struct Membership {
 
 impl Host<'_> {
     /// A port whose table has no such key, or cannot be read, is given index 0.
-    pub(crate) fn membership(&mut self, port: Port) -> Membership {
+    pub(crate) fn membership(&mut self, port: LocalPort) -> Membership {
         if let Some(known) = self.memberships.iter().find(|known| known.0 == port) {
             return known.1;
         }

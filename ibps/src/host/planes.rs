@@ -3,20 +3,20 @@
 //! Such an adapter's port cannot send SMPs. A separate SMI device does, and has a port for each
 //! plane of the cable. The two share a PCI function and their GUIDs.
 
-use super::{Host, Port, Role};
+use super::{Host, LocalPort, Role};
 use crate::args::Via;
-use crate::base::failure::Outcome;
+use crate::base::failure::Fallible;
 
 /// A local port, and a port whose umad device carries its SMPs: itself, or one of its planes.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Carrier {
-    pub(crate) port: Port,
-    pub(crate) via: Port,
+    pub(crate) port: LocalPort,
+    pub(crate) via: LocalPort,
 }
 
 impl Host<'_> {
     /// Whether `plane` is a plane of `parent`, which is known to say IsSMDisabled.
-    fn is_plane_of(&mut self, plane: Port, parent: Port) -> bool {
+    fn is_plane_of(&mut self, plane: LocalPort, parent: LocalPort) -> bool {
         if plane.device == parent.device || self.is_sm_disabled(plane) {
             return false;
         }
@@ -32,7 +32,7 @@ impl Host<'_> {
 
     /// The ports of the other devices on this port's PCI function, where an SMI device sits. If
     /// that function cannot be read, they are every port.
-    fn neighbours(&mut self, port: Port) -> Vec<Port> {
+    fn neighbours(&mut self, port: LocalPort) -> Vec<LocalPort> {
         let devices = self.devices_in(self.function_path(port.device, "infiniband"));
         let mut ports = Vec::new();
         for device in devices.unwrap_or_else(|| (0..self.device_count()).collect()) {
@@ -44,7 +44,7 @@ impl Host<'_> {
     }
 
     /// The planes of a port that has an SMI device, in order.
-    pub(crate) fn planes_of(&mut self, port: Port) -> Vec<Port> {
+    pub(crate) fn planes_of(&mut self, port: LocalPort) -> Vec<LocalPort> {
         if let Some(known) = self.planes.iter().find(|known| known.0 == port) {
             return known.1.clone();
         }
@@ -60,7 +60,7 @@ impl Host<'_> {
     }
 
     /// The port that this one is a plane of. It carries every MAD but SMPs.
-    pub(crate) fn parent(&mut self, plane: Port) -> Option<Port> {
+    pub(crate) fn parent(&mut self, plane: LocalPort) -> Option<LocalPort> {
         if let Some(known) = self.parents.iter().find(|known| known.0 == plane) {
             return known.1;
         }
@@ -74,7 +74,7 @@ impl Host<'_> {
     }
 
     /// A port with each of its planes or, if it has none, with itself. Never empty.
-    pub(crate) fn carriers_of(&mut self, port: Port) -> Vec<Carrier> {
+    pub(crate) fn carriers_of(&mut self, port: LocalPort) -> Vec<Carrier> {
         let mut vias = self.planes_of(port);
         if vias.is_empty() {
             vias.push(port);
@@ -83,12 +83,16 @@ impl Host<'_> {
     }
 
     /// A port with its first plane or, if it has none, with itself.
-    pub(crate) fn first_carrier(&mut self, port: Port) -> Carrier {
+    pub(crate) fn first_carrier(&mut self, port: LocalPort) -> Carrier {
         self.carriers_of(port)[0]
     }
 
     /// As [`allowed_ports`](Self::allowed_ports), less the planes whose own port is among them.
-    pub(crate) fn whole_ports(&mut self, via: &Via, number: Option<u8>) -> Outcome<Vec<Port>> {
+    pub(crate) fn whole_ports(
+        &mut self,
+        via: &Via,
+        number: Option<u8>,
+    ) -> Fallible<Vec<LocalPort>> {
         let (all, mut whole) = (self.allowed_ports(via, number)?, Vec::new());
         for &port in &all {
             if self
@@ -102,7 +106,7 @@ impl Host<'_> {
     }
 
     /// Every way onto a fabric that `-C` allows, of ports with this number unless it is `None`.
-    pub(crate) fn carriers(&mut self, via: &Via, number: Option<u8>) -> Outcome<Vec<Carrier>> {
+    pub(crate) fn carriers(&mut self, via: &Via, number: Option<u8>) -> Fallible<Vec<Carrier>> {
         let mut carriers = Vec::new();
         for &port in &self.whole_ports(via, number)? {
             for &carrier in &self.carriers_of(port) {
@@ -122,7 +126,7 @@ impl Host<'_> {
     ///
     /// IsSMDisabled is not enough: a BlueField's host and Socket Direct's twin say that too. But
     /// of such ports only a multi-plane one has no QP0.
-    pub(crate) fn is_multi_plane(&mut self, port: Port) -> bool {
+    pub(crate) fn is_multi_plane(&mut self, port: LocalPort) -> bool {
         if !self.planes_of(port).is_empty() {
             return true;
         }
@@ -136,7 +140,7 @@ impl Host<'_> {
     }
 
     /// Whether the port is a multi-plane adapter's that has no SMI device yet.
-    pub(crate) fn lacks_smi(&mut self, port: Port) -> bool {
+    pub(crate) fn lacks_smi(&mut self, port: LocalPort) -> bool {
         self.is_multi_plane(port) && self.planes_of(port).is_empty()
     }
 }

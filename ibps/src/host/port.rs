@@ -4,22 +4,22 @@ use mad_core::port::{Speed, Width};
 use mad_core::types::{CapabilityMask, Guid, Lid, PhysicalState, PortState};
 use umad_sys::sysfs;
 
-use super::{Carrier, Host, Port};
+use super::{Carrier, Host, LocalPort};
 use crate::args::words::is;
 use crate::base::facts::Facts;
 use crate::base::text::{split_once, text};
 
 impl Host<'_> {
-    pub(crate) fn port_file(&mut self, port: Port, file: &str) -> Option<&[u8]> {
+    pub(crate) fn port_file(&mut self, port: LocalPort, file: &str) -> Option<&[u8]> {
         self.device_file(port.device, &text!("ports/{}/{}", port.number, file))
     }
 
-    pub(crate) fn port_number(&mut self, port: Port, file: &str) -> Option<u32> {
+    pub(crate) fn port_number(&mut self, port: LocalPort, file: &str) -> Option<u32> {
         sysfs::number(self.port_file(port, file)?)
     }
 
     /// `lid` or `sm_lid`, if one is assigned. A port that is down keeps its last.
-    pub(crate) fn lid(&mut self, port: Port, file: &str) -> Option<Lid> {
+    pub(crate) fn lid(&mut self, port: LocalPort, file: &str) -> Option<Lid> {
         u16::try_from(self.port_number(port, file)?)
             .ok()
             .map(Lid)
@@ -27,7 +27,7 @@ impl Host<'_> {
     }
 
     /// Whether `lid` is one of the port's own, even a stale one.
-    pub(crate) fn holds_lid(&mut self, port: Port, lid: Lid) -> bool {
+    pub(crate) fn holds_lid(&mut self, port: LocalPort, lid: Lid) -> bool {
         match self
             .lid(port, "lid")
             .and_then(|base| lid.0.checked_sub(base.0))
@@ -40,15 +40,15 @@ impl Host<'_> {
         }
     }
 
-    fn state_code(&mut self, port: Port, file: &str) -> Option<u8> {
+    fn state_code(&mut self, port: LocalPort, file: &str) -> Option<u8> {
         sysfs::state(self.port_file(port, file)?).filter(|&code| code < 16)
     }
 
-    pub(crate) fn state(&mut self, port: Port) -> Option<PortState> {
+    pub(crate) fn state(&mut self, port: LocalPort) -> Option<PortState> {
         self.state_code(port, "state").map(PortState::from_bits)
     }
 
-    pub(crate) fn physical_state(&mut self, port: Port) -> Option<PhysicalState> {
+    pub(crate) fn physical_state(&mut self, port: LocalPort) -> Option<PhysicalState> {
         self.state_code(port, "phys_state")
             .map(PhysicalState::from_bits)
     }
@@ -59,12 +59,12 @@ impl Host<'_> {
             .map(Guid)
     }
 
-    pub(crate) fn port_guid(&mut self, port: Port) -> Option<Guid> {
+    pub(crate) fn port_guid(&mut self, port: LocalPort) -> Option<Guid> {
         Some(Guid(sysfs::gid(self.port_file(port, "gids/0")?)? as u64)).filter(|guid| guid.0 != 0)
     }
 
     /// What the port is, if that is not InfiniBand. An unreadable link layer is left to the kernel.
-    pub(crate) fn foreign_kind(&mut self, port: Port) -> Option<&'static str> {
+    pub(crate) fn foreign_kind(&mut self, port: LocalPort) -> Option<&'static str> {
         // Omni-Path calls its link layer InfiniBand. The second name is udev's.
         let name = self.device_name(port.device);
         if name.starts_with("hfi1") || name.starts_with("opa") {
@@ -74,13 +74,13 @@ impl Host<'_> {
     }
 
     /// Whether the port says IsSMDisabled. Some that do can send SMPs all the same.
-    pub(crate) fn is_sm_disabled(&mut self, port: Port) -> bool {
+    pub(crate) fn is_sm_disabled(&mut self, port: LocalPort) -> bool {
         CapabilityMask::from_bits(self.port_number(port, "cap_mask").unwrap_or(0)).sm_disabled()
     }
 
     /// Whether the link is up, or may be. A switch's port 0 needs none, and a plane's files may
     /// show the state of its whole port.
-    pub(crate) fn has_link(&mut self, port: Port) -> bool {
+    pub(crate) fn has_link(&mut self, port: LocalPort) -> bool {
         let state = self.physical_state(port);
         port.number == 0
             || state.is_none_or(|state| state == PhysicalState::LINK_UP)
@@ -88,7 +88,7 @@ impl Host<'_> {
     }
 
     /// A multi-plane port has the state of its worst plane, and the lanes of them all.
-    pub(crate) fn facts(&mut self, port: Port) -> Facts {
+    pub(crate) fn facts(&mut self, port: LocalPort) -> Facts {
         let mut whole = self.own_facts(port);
         let planes = self.planes_of(port).into_iter();
         let planes: Vec<_> = planes.map(|plane| self.own_facts(plane)).collect();
@@ -116,14 +116,14 @@ impl Host<'_> {
     }
 
     /// What a port carries in Mb/s, if that is known: for a multi-plane port, the sum of its planes.
-    pub(crate) fn megabits(&mut self, port: Port) -> Option<u32> {
+    pub(crate) fn megabits(&mut self, port: LocalPort) -> Option<u32> {
         let carriers = self.carriers_of(port).into_iter();
         carriers
             .map(|carrier| self.own_facts(carrier.via).megabits())
             .sum()
     }
 
-    fn own_facts(&mut self, port: Port) -> Facts {
+    fn own_facts(&mut self, port: LocalPort) -> Facts {
         let physical = self.physical_state(port);
         Facts {
             number: port.number,

@@ -6,10 +6,10 @@
 use umad_sys::sysfs;
 
 use super::nvlink::NvLink;
-use super::{DeadCard, Host, Port};
+use super::{DeadCard, Host, LocalPort};
 use crate::args::Via;
 use crate::base::coverage::Coverage;
-use crate::base::failure::Outcome;
+use crate::base::failure::Fallible;
 use crate::base::text::text;
 
 /// What a local port is.
@@ -19,9 +19,9 @@ pub(crate) enum Role {
     /// It is not InfiniBand, but this.
     Foreign(&'static str),
     /// One plane of that multi-plane port.
-    Plane(Port),
+    Plane(LocalPort),
     /// Socket Direct's second function, on the cable of that port.
-    Twin(Port),
+    Twin(LocalPort),
     /// A virtual function, on a host that has physical ones.
     Virtual,
     /// It manages NVLink.
@@ -34,7 +34,7 @@ pub(crate) enum Role {
 #[derive(Default)]
 pub(crate) struct Rails {
     /// A port for each that has a device, in order.
-    pub(crate) ports: Vec<Port>,
+    pub(crate) ports: Vec<LocalPort>,
     /// Those that have none.
     pub(crate) dead: Vec<DeadCard>,
     /// The ports that may be rails too.
@@ -42,11 +42,11 @@ pub(crate) struct Rails {
 }
 
 /// What every port is, which only the whole host can show.
-pub(super) type Census = Vec<(Port, Role)>;
+pub(super) type Census = Vec<(LocalPort, Role)>;
 
 impl Host<'_> {
     /// With `-C`, they are that device's InfiniBand ports, whatever those are for.
-    pub(crate) fn rails(&mut self, via: &Via) -> Outcome<Rails> {
+    pub(crate) fn rails(&mut self, via: &Via) -> Fallible<Rails> {
         let mut rails = Rails::default();
         if let Err(failure) = self.find_devices() {
             rails.dead = self.dead_cards();
@@ -95,7 +95,7 @@ impl Host<'_> {
         dead
     }
 
-    pub(crate) fn role(&mut self, port: Port) -> Role {
+    pub(crate) fn role(&mut self, port: LocalPort) -> Role {
         let mut roles = self.census().iter();
         roles
             .find(|row| row.0 == port)
@@ -103,7 +103,7 @@ impl Host<'_> {
     }
 
     /// Socket Direct's other functions on a rail's cable.
-    pub(crate) fn twins_of(&mut self, rail: Port) -> Vec<Port> {
+    pub(crate) fn twins_of(&mut self, rail: LocalPort) -> Vec<LocalPort> {
         let roles = self.census().iter();
         roles
             .filter(|row| row.1 == Role::Twin(rail))
@@ -156,7 +156,7 @@ impl Host<'_> {
 
     /// The port whose cable this one shares, if it is a twin: one with no SMI, on the same card as
     /// a function of the same number that has the SMI.
-    fn owner(&mut self, port: Port, physical: &[Port]) -> Option<Port> {
+    fn owner(&mut self, port: LocalPort, physical: &[LocalPort]) -> Option<LocalPort> {
         if self.has_own_smi(port) || self.is_multi_plane(port) {
             return None;
         }
@@ -172,17 +172,17 @@ impl Host<'_> {
     }
 
     /// `has_smi` exists only with NVIDIA's own drivers.
-    fn has_own_smi(&mut self, port: Port) -> bool {
+    fn has_own_smi(&mut self, port: LocalPort) -> bool {
         !self.is_sm_disabled(port) && self.port_number(port, "has_smi") != Some(0)
     }
 
     /// The GUID that all the functions of a card share.
-    fn card(&mut self, port: Port) -> Option<u64> {
+    fn card(&mut self, port: LocalPort) -> Option<u64> {
         sysfs::guid(self.device_file(port.device, "sys_image_guid")?).filter(|&guid| guid != 0)
     }
 }
 
-fn ports_that_are(role: Role, roles: &[(Port, Role)]) -> impl Iterator<Item = Port> {
+fn ports_that_are(role: Role, roles: &[(LocalPort, Role)]) -> impl Iterator<Item = LocalPort> {
     roles
         .iter()
         .filter(move |row| row.1 == role)

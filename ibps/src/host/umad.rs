@@ -2,7 +2,7 @@
 
 use umad_sys::sysfs;
 
-use super::{Host, Port, position};
+use super::{Host, LocalPort, position};
 use crate::base::text::{Text, text};
 
 const UMADS: &str = "/sys/class/infiniband_mad";
@@ -25,7 +25,7 @@ impl Host<'_> {
     }
 
     /// The N of the port's umadN.
-    pub(crate) fn umad_number(&mut self, port: Port) -> Option<u32> {
+    pub(crate) fn umad_number(&mut self, port: LocalPort) -> Option<u32> {
         self.has_umad_module();
         // Both are numbered as they come, so mlx5_11 most likely has umad11.
         let name = &self.devices.get(port.device as usize)?.name;
@@ -46,7 +46,7 @@ impl Host<'_> {
     }
 
     /// Whether the kernel gives the port a QP0, which shows in an issmN beside its umadN.
-    pub(super) fn has_qp0(&mut self, port: Port) -> Option<bool> {
+    pub(super) fn has_qp0(&mut self, port: LocalPort) -> Option<bool> {
         let umad = self.umad_number(port)?;
         Some(self.issms.contains(&umad))
     }

@@ -6,13 +6,13 @@ use mad_core::route::Route;
 use mad_core::types::Lid;
 
 use super::{Lane, Locator, Trial};
-use crate::base::failure::{Outcome, failure};
-use crate::fabric::Job;
+use crate::base::failure::{Fallible, failure};
+use crate::fabric::PortJob;
 
 impl Locator<'_, '_> {
     /// Before a change, asks through every candidate at once. A query asks the rest only if the
     /// first usable one has no answer.
-    pub(super) fn ask_rivals(&mut self, lanes: &mut [Lane]) -> Outcome {
+    pub(super) fn ask_rivals(&mut self, lanes: &mut [Lane]) -> Fallible {
         let has_rivals = lanes.len() > 1;
         let mut first_alone = !self.purpose.writes();
         for lane in lanes.iter_mut() {
@@ -29,7 +29,7 @@ impl Locator<'_, '_> {
     }
 
     /// Asks for ports that are all meant, each by its one route.
-    pub(super) fn ask_each(&mut self, lanes: &mut [&mut Lane]) -> Outcome {
+    pub(super) fn ask_each(&mut self, lanes: &mut [&mut Lane]) -> Fallible {
         for lane in lanes.iter_mut() {
             self.prepare(lane, false)?;
         }
@@ -37,7 +37,7 @@ impl Locator<'_, '_> {
     }
 
     /// Readies an unasked lane's survey, or notes what is already certain to become of it.
-    fn prepare(&mut self, lane: &mut Lane, has_rivals: bool) -> Outcome {
+    fn prepare(&mut self, lane: &mut Lane, has_rivals: bool) -> Fallible {
         if !matches!(lane.trial, Trial::Unasked) {
             return Ok(());
         }
@@ -79,13 +79,13 @@ impl Locator<'_, '_> {
     }
 
     /// SMPs by LID need not work on a multi-plane fabric, so the forwarding tables are followed.
-    fn trace_lid(&mut self, lane: &mut Lane, lid: Lid) -> Outcome {
+    fn trace_lid(&mut self, lane: &mut Lane, lid: Lid) -> Fallible {
         let via = lane.carrier.via;
         let mut trace = LidTrace::new(lid, via.number, self.fabric.header_key(via));
         let mut target = Target::new(Route::LOCAL, 0);
         target.key = self.fabric.key_for(via);
         let mut own = Survey::new(target, Scope::PORT);
-        let mut jobs = [Job::new(via, &mut trace), Job::new(via, &mut own)];
+        let mut jobs = [PortJob::new(via, &mut trace), PortJob::new(via, &mut own)];
         self.fabric.drive_all(&mut jobs)?;
         let failure = jobs[0].failure.take();
         drop(jobs);
@@ -116,15 +116,15 @@ impl Locator<'_, '_> {
     }
 
     /// Drives the surveys of the lanes that are still unasked, together.
-    fn survey_all(&mut self, lanes: &mut [&mut Lane]) -> Outcome {
+    fn survey_all(&mut self, lanes: &mut [&mut Lane]) -> Fallible {
         let mut jobs = Vec::new();
         for lane in lanes.iter_mut() {
             if matches!(lane.trial, Trial::Unasked) {
-                jobs.push(Job::new(lane.carrier.via, &mut lane.survey));
+                jobs.push(PortJob::new(lane.carrier.via, &mut lane.survey));
             }
         }
         self.fabric.drive_all(&mut jobs)?;
-        let mut failures = Job::failures(jobs);
+        let mut failures = PortJob::failures(jobs);
         for lane in lanes {
             if matches!(lane.trial, Trial::Unasked) {
                 lane.trial = match failures.pop().flatten() {
@@ -138,7 +138,7 @@ impl Locator<'_, '_> {
     }
 
     /// A plain adapter can be on an XDR fabric too, which need not route SMPs by LID.
-    fn follow_tables_after_silence(&mut self, lane: &mut Lane) -> Outcome {
+    fn follow_tables_after_silence(&mut self, lane: &mut Lane) -> Fallible {
         let via = lane.carrier.via;
         if let (Route::Lid(lid), Trial::Silent(_), None) =
             (*lane.route(), &lane.trial, lane.survey.node())

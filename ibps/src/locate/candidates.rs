@@ -3,20 +3,20 @@
 use mad_core::route::{Path, Route};
 use mad_core::types::Lid;
 
-use super::{Lane, Locator, Stage};
-use crate::args::{Node, Via};
-use crate::base::failure::{Outcome, fail};
-use crate::host::Port;
+use super::{Lane, Locator, SearchStage};
+use crate::args::{NodeSpec, Via};
+use crate::base::failure::{Fallible, fail};
+use crate::host::LocalPort;
 
 impl Locator<'_, '_> {
     /// Surveys one port through the right local port. The node has answered; its port may not have.
-    pub(crate) fn find_one(&mut self, node: &Node, number: u8) -> Outcome<Lane> {
+    pub(crate) fn find_one(&mut self, node: &NodeSpec, number: u8) -> Fallible<Lane> {
         self.fabric.host.find_devices()?;
         let mut lanes = match node {
-            Node::Path(path) if !path.hops().is_empty() => self.by_path(path, number)?,
-            Node::Lid(lid) => self.by_lid(*lid, number)?,
-            Node::Guid(guid) => return self.find_guid(*guid, number),
-            Node::Local(device) => self.own_ports(&Via::device(device), number)?,
+            NodeSpec::Path(path) if !path.hops().is_empty() => self.by_path(path, number)?,
+            NodeSpec::Lid(lid) => self.by_lid(*lid, number)?,
+            NodeSpec::Guid(guid) => return self.find_guid(*guid, number),
+            NodeSpec::Local(device) => self.own_ports(&Via::device(device), number)?,
             _ => self.own_ports(self.via, number)?,
         };
         self.has_local_rivals = lanes.iter().filter(|lane| lane.is_local()).count() > 1;
@@ -30,7 +30,7 @@ impl Locator<'_, '_> {
         if let [first, rest @ ..] = lanes
             && first.is_local()
 // The first port of a list is not yet known to be its only one.
-&& !matches!(self.stage, Stage::Node)
+&& !matches!(self.stage, SearchStage::Node)
             && rest
                 .iter()
                 .all(|lane| lane.carrier.port == first.carrier.port)
@@ -40,7 +40,7 @@ impl Locator<'_, '_> {
     }
 
     /// A local port by a route of no hops, or its first plane.
-    pub(super) fn local_lane(&mut self, port: Port, number: u8) -> Lane {
+    pub(super) fn local_lane(&mut self, port: LocalPort, number: u8) -> Lane {
         let carrier = self.fabric.host.first_carrier(port);
         self.lane(carrier, &Route::LOCAL, number)
     }
@@ -48,8 +48,8 @@ impl Locator<'_, '_> {
     /// Adds port `number` of `beside`'s device, unless it was the last to be added.
     ///
     /// Its own umad device is used if it has one: a Set through another port may pass for a Get.
-    pub(super) fn add_local(&mut self, lanes: &mut Vec<Lane>, beside: Port, number: u8) {
-        let own = Port { number, ..beside };
+    pub(super) fn add_local(&mut self, lanes: &mut Vec<Lane>, beside: LocalPort, number: u8) {
+        let own = LocalPort { number, ..beside };
         let host = &mut self.fabric.host;
         let port = if own == beside || host.ports_of(own.device).contains(&own) {
             own
@@ -69,7 +69,7 @@ impl Locator<'_, '_> {
         }
     }
 
-    fn own_ports(&mut self, via: &Via, number: u8) -> Outcome<Vec<Lane>> {
+    fn own_ports(&mut self, via: &Via, number: u8) -> Fallible<Vec<Lane>> {
         let host = &mut self.fabric.host;
         let ports =
             match host.whole_ports(via, Some(number).filter(|&number| number != 0).or(via.port)) {
@@ -85,7 +85,7 @@ impl Locator<'_, '_> {
     }
 
     /// The first hop is the number of the local port, unless that is a switch's port 0.
-    fn by_path(&mut self, path: &Path, number: u8) -> Outcome<Vec<Lane>> {
+    fn by_path(&mut self, path: &Path, number: u8) -> Fallible<Vec<Lane>> {
         let hop = path.hops().first().copied().unwrap_or(0);
         let mut lanes = Vec::new();
         for &carrier in &self.fabric.host.carriers(self.via, None)? {
@@ -115,7 +115,7 @@ impl Locator<'_, '_> {
     }
 
     /// The local ports that hold the LID come first.
-    fn by_lid(&mut self, lid: Lid, number: u8) -> Outcome<Vec<Lane>> {
+    fn by_lid(&mut self, lid: Lid, number: u8) -> Fallible<Vec<Lane>> {
         let (mut lanes, mut others) = (Vec::new(), Vec::new());
         for &carrier in &self.fabric.host.carriers(self.via, self.via.port)? {
             match self.fabric.host.holds_lid(carrier.port, lid) {

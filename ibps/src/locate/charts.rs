@@ -3,12 +3,12 @@
 use mad_core::walk::{Detail, Options};
 
 use super::Locator;
-use crate::base::failure::{Kind, Outcome};
-use crate::host::{Carrier, Port};
+use crate::base::failure::{Fallible, Kind};
+use crate::host::{Carrier, LocalPort};
 
 impl Locator<'_, '_> {
     /// The index of the chart of a local port's fabric, if that has been walked.
-    pub(super) fn charted(&mut self, port: Port) -> Option<usize> {
+    pub(super) fn charted(&mut self, port: LocalPort) -> Option<usize> {
         let host = &mut self.fabric.host;
         self.charts
             .iter()
@@ -17,7 +17,7 @@ impl Locator<'_, '_> {
 
     /// The index of the chart of a local port's fabric, which is walked unless it has been in as
     /// much detail.
-    pub(super) fn chart(&mut self, port: Port, options: Options) -> Outcome<usize> {
+    pub(super) fn chart(&mut self, port: LocalPort, options: Options) -> Fallible<usize> {
         let Some(index) = self.charted(port) else {
             self.charts.push(self.fabric.walk(port, options)?);
             return Ok(self.charts.len() - 1);
@@ -29,14 +29,18 @@ impl Locator<'_, '_> {
     }
 
     /// The same for a whole walk.
-    pub(super) fn chart_in(&mut self, port: Port, detail: Detail) -> Outcome<usize> {
+    pub(super) fn chart_in(&mut self, port: LocalPort, detail: Detail) -> Fallible<usize> {
         let mut options = Options::new();
         options.detail = detail;
         self.chart(port, options)
     }
 
     /// As [`chart_in`](Self::chart_in), with `None` for a port that has no link or cannot be used.
-    pub(super) fn try_chart(&mut self, carrier: Carrier, detail: Detail) -> Outcome<Option<usize>> {
+    pub(super) fn try_chart(
+        &mut self,
+        carrier: Carrier,
+        detail: Detail,
+    ) -> Fallible<Option<usize>> {
         let walked = (self.link_hindrance(carrier.via, false))
             .and_then(|()| self.chart_in(carrier.via, detail));
         match walked {

@@ -6,7 +6,7 @@ use mad_core::port::{End, RouteNeed};
 
 use super::{Lane, Locator, Trial};
 use crate::base::built;
-use crate::base::failure::{Cause, Failure, Kind, Outcome, failure};
+use crate::base::failure::{Failure, FailureDetail, Fallible, Kind, failure};
 use crate::base::text::{Text, put, text};
 
 /// The most ports that cannot send SMPs for a message to name each.
@@ -69,7 +69,7 @@ impl Lane {
 }
 
 impl Locator<'_, '_> {
-    pub(super) fn choose(&mut self, mut lanes: Vec<Lane>) -> Outcome<Lane> {
+    pub(super) fn choose(&mut self, mut lanes: Vec<Lane>) -> Fallible<Lane> {
         let (mut index, mut best_rank) = (usize::MAX, Rank::NoAnswer);
         for (place, lane) in lanes.iter().enumerate() {
             let rank = lane.rank(self.purpose.writes());
@@ -178,7 +178,7 @@ impl Locator<'_, '_> {
         match nearest {
             Some(failure) if all_alike => failure.clone(),
             _ => {
-                let mut failure = Cause::new(
+                let mut failure = FailureDetail::new(
                     nearest.map_or(Kind::NotFound, |failure| failure.kind),
                     reasons,
                 );

@@ -7,14 +7,14 @@ use mad_core::walk::{Detail, Detours, Found, Way};
 
 use super::choice::is_same_port;
 use super::{Lane, Locator};
-use crate::base::failure::{Kind, Outcome};
+use crate::base::failure::{Fallible, Kind};
 use crate::base::text::text;
 use crate::host::Carrier;
 
 /// One end of a cable: its node's GUID, and its number.
-type Place = (Guid, u8);
+type CableEnd = (Guid, u8);
 
-fn place(end: &End) -> Place {
+fn place(end: &End) -> CableEnd {
     (end.node.node_guid(), end.port)
 }
 
@@ -33,8 +33,8 @@ impl Lane {
 
 impl Locator<'_, '_> {
     /// Gives each remote lane a route that uses no other's cable, where there is one.
-    pub(crate) fn avoid_cables(&mut self, lanes: &mut [&mut Lane]) -> Outcome {
-        let cuts: Vec<Place> = lanes
+    pub(crate) fn avoid_cables(&mut self, lanes: &mut [&mut Lane]) -> Fallible {
+        let cuts: Vec<CableEnd> = lanes
             .iter()
             .filter_map(|lane| lane.end())
             .map(place)
@@ -69,9 +69,9 @@ impl Locator<'_, '_> {
     fn second_routes(
         &mut self,
         chart: usize,
-        cuts: &[Place],
+        cuts: &[CableEnd],
         firsts: &[(usize, &Lane)],
-    ) -> Outcome<Vec<(usize, Carrier, Route)>> {
+    ) -> Fallible<Vec<(usize, Carrier, Route)>> {
         let Some((_, any)) = firsts.first() else {
             return Ok(Vec::new());
         };
@@ -105,7 +105,7 @@ impl Locator<'_, '_> {
     }
 
     /// Takes the second route if it leads to the very same port.
-    fn take_route(&mut self, first: &mut Lane, second: Lane) -> Outcome {
+    fn take_route(&mut self, first: &mut Lane, second: Lane) -> Fallible {
         if let Some(removal) = (second.trial.failure()).filter(|why| why.kind == Kind::Device) {
             return Err(removal.clone());
         }

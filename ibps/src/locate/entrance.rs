@@ -9,11 +9,11 @@ use mad_core::walk::{Detail, Found};
 use super::choice::is_same_port;
 use super::{Lane, Locator, Purpose};
 use crate::base::built;
-use crate::base::failure::Outcome;
+use crate::base::failure::Fallible;
 
 impl Locator<'_, '_> {
     /// Gives each adapter whose peer is wanted and unknown a route that shows it, if there is one.
-    pub(super) fn enter_by_own_cables(&mut self, lanes: &mut [&mut Lane]) -> Outcome {
+    pub(super) fn enter_by_own_cables(&mut self, lanes: &mut [&mut Lane]) -> Fallible {
         if matches!(self.purpose, Purpose::Unguarded(_)) {
             return Ok(());
         }
@@ -42,7 +42,7 @@ impl Locator<'_, '_> {
     }
 
     /// By the forwarding tables if they lead to this very port, and otherwise by a walk.
-    fn path_into(&mut self, lane: &Lane, end: &End) -> Outcome<Option<Path>> {
+    fn path_into(&mut self, lane: &Lane, end: &End) -> Fallible<Option<Path>> {
         let via = lane.carrier.via;
         if let Route::Lid(lid) = *lane.route()
             && end.is_entrance()

@@ -9,13 +9,13 @@ use umad_sys::sysfs;
 use super::{Lane, Locator, Trial};
 use crate::args::Via;
 use crate::base::built;
-use crate::base::failure::{Cause, Failure, Kind, Outcome, fail, failure};
+use crate::base::failure::{Failure, FailureDetail, Fallible, Kind, fail, failure};
 use crate::base::text::text;
-use crate::fabric::Job;
-use crate::host::Port;
+use crate::fabric::PortJob;
+use crate::host::LocalPort;
 
 fn wrong_port(kind: Kind, guid: Guid, owner: u8, named: u8) -> Failure {
-    Cause::new(
+    FailureDetail::new(
         kind,
         text!(
             "{} is the GUID of port {}, not of port {}; name one port, or use the node GUID",
@@ -27,7 +27,7 @@ fn wrong_port(kind: Kind, guid: Guid, owner: u8, named: u8) -> Failure {
 }
 
 impl Locator<'_, '_> {
-    pub(super) fn find_guid(&mut self, guid: Guid, number: u8) -> Outcome<Lane> {
+    pub(super) fn find_guid(&mut self, guid: Guid, number: u8) -> Fallible<Lane> {
         let mut lanes = self.local_guid(guid, number)?;
         let is_remote = lanes.is_empty();
         if is_remote {
@@ -63,7 +63,7 @@ impl Locator<'_, '_> {
     }
 
     /// A GUID is unique, so every device is looked at, whatever `-C` and `-P` say.
-    pub(super) fn local_guid(&mut self, guid: Guid, number: u8) -> Outcome<Vec<Lane>> {
+    pub(super) fn local_guid(&mut self, guid: Guid, number: u8) -> Fallible<Vec<Lane>> {
         self.fabric.host.allowed_devices(self.via)?;
         let (mut lanes, mut other_port) = (Vec::new(), None);
         for &port in &self.fabric.host.whole_ports(&Via::default(), None)? {
@@ -83,7 +83,7 @@ impl Locator<'_, '_> {
     }
 
     /// The LID of the SA, unless the port cannot talk to one.
-    fn administrator(&mut self, port: Port) -> Option<Lid> {
+    fn administrator(&mut self, port: LocalPort) -> Option<Lid> {
         let host = &mut self.fabric.host;
         self.fabric.settings.sa_lid.or_else(|| {
             let is_active = host
@@ -94,7 +94,7 @@ impl Locator<'_, '_> {
     }
 
     /// A lane for each local port: by the LID that its subnet administrator (SA) gave, or else failed.
-    fn ask_administrators(&mut self, guid: Guid, number: u8) -> Outcome<Vec<Lane>> {
+    fn ask_administrators(&mut self, guid: Guid, number: u8) -> Fallible<Vec<Lane>> {
         let (mut lanes, mut lookups) = (Vec::new(), Vec::new());
         for carrier in self.fabric.host.carriers(self.via, self.via.port)? {
             let mut lane = self.lane(carrier, &Route::Lid(Lid::PERMISSIVE), number);
@@ -121,7 +121,7 @@ impl Locator<'_, '_> {
         }
         let mut jobs = Vec::new();
         for (_, port, lookup) in &mut lookups {
-            jobs.push(Job::new(*port, lookup));
+            jobs.push(PortJob::new(*port, lookup));
         }
         self.fabric.drive_all(&mut jobs)?;
         drop(jobs);
@@ -137,7 +137,7 @@ impl Locator<'_, '_> {
     /// Walks each fabric once, and keeps a lane for each: by the path found, or else failed.
     ///
     /// Only a change walks on after a match, and so sees a duplicate.
-    fn walk_to(&mut self, guid: Guid, mut lanes: Vec<Lane>) -> Outcome<Vec<Lane>> {
+    fn walk_to(&mut self, guid: Guid, mut lanes: Vec<Lane>) -> Fallible<Vec<Lane>> {
         let mut options = Options::new();
         options.detail = Detail::Routes;
         options.stop_at = (!self.purpose.writes()).then_some(guid);
@@ -169,7 +169,7 @@ impl Locator<'_, '_> {
         Ok(kept)
     }
 
-    fn look_up(&mut self, chart: usize, guid: Guid, lane: &mut Lane) -> Outcome {
+    fn look_up(&mut self, chart: usize, guid: Guid, lane: &mut Lane) -> Fallible {
         let map = self.charts[chart].map();
         let name = lane.via_name();
         let path = match map.find(guid) {
@@ -202,7 +202,7 @@ impl Locator<'_, '_> {
                     name,
                     walk
                 );
-                lane.trial = Trial::Silent(Cause::new(kind, message));
+                lane.trial = Trial::Silent(FailureDetail::new(kind, message));
                 if self.fabric.withholds_key(lane.carrier.via) {
                     lane.withheld_key = Some(self.fabric.how_to_send_key(lane.carrier.via));
                 }

@@ -7,9 +7,9 @@ use mad_core::types::Guid;
 
 use super::Lasting;
 use crate::base::failure::{Failure, Kind};
-use crate::base::port_address::{Access, NodeBy, PortAddress};
+use crate::base::port_address::{AccessOptions, NodeBy, PortAddress};
 use crate::base::text::{Text, text};
-use crate::host::{Carrier, Port};
+use crate::host::{Carrier, LocalPort};
 
 /// A port as its user means it.
 pub(crate) struct Located {
@@ -70,7 +70,7 @@ impl Trial {
 pub(crate) struct Lane {
     pub(crate) carrier: Carrier,
     /// The multi-plane port, if the route leaves by one of its planes.
-    pub(crate) parent: Option<Port>,
+    pub(crate) parent: Option<LocalPort>,
     pub(crate) survey: Survey,
     /// Whether the route was chosen to avoid the cables of the other ports that are meant.
     pub(crate) is_detoured: bool,
@@ -150,8 +150,8 @@ impl Lane {
     }
 
     /// The options of a later command that is about this lane's whole fabric.
-    pub(crate) fn fabric_access(&self) -> Access {
-        Access {
+    pub(crate) fn fabric_access(&self) -> AccessOptions {
+        AccessOptions {
             asks_key: self.asks_key,
             device: self.needs_selection.then(|| self.device.clone()),
             port: None,
@@ -169,7 +169,7 @@ impl Lane {
             _ => NodeBy::Lid(route.destination()),
         };
         let mut address = PortAddress {
-            access: Access {
+            access: AccessOptions {
                 asks_key: self.asks_key,
                 device: selects.then(|| self.via_device.clone()),
                 port: selects.then_some(self.carrier.via.number),

@@ -9,8 +9,8 @@ use mad_core::walk::Found;
 
 use super::{Lane, Locator, Purpose};
 use crate::base::built;
-use crate::base::failure::Outcome;
-use crate::base::port_address::{Access, NodeBy, PortAddress};
+use crate::base::failure::Fallible;
+use crate::base::port_address::{AccessOptions, NodeBy, PortAddress};
 use crate::fabric::Chart;
 
 /// How a later command is to find a lane's node.
@@ -58,7 +58,7 @@ impl Lane {
             return self.address_by(&end.route, end.port);
         };
         PortAddress {
-            access: Access {
+            access: AccessOptions {
                 asks_key: self.asks_key,
                 device: selects.then(|| self.device.clone()),
                 port: selects.then_some(self.carrier.port.number),
@@ -72,7 +72,7 @@ impl Lane {
 impl Locator<'_, '_> {
     /// Decides how each port that was read is to be addressed later. This may ask the fabric, and so
     /// comes before any change.
-    pub(super) fn settle_addresses(&mut self, lanes: &mut [&mut Lane]) -> Outcome {
+    pub(super) fn settle_addresses(&mut self, lanes: &mut [&mut Lane]) -> Fallible {
         let mut last = None;
         // A later walk may have shown a GUID to be duplicated.
         let is_open =
@@ -91,7 +91,7 @@ impl Locator<'_, '_> {
         Ok(())
     }
 
-    fn lasting(&mut self, lane: &Lane) -> Outcome<Lasting> {
+    fn lasting(&mut self, lane: &Lane) -> Fallible<Lasting> {
         let via = lane.carrier.via;
         let can_walk = built::WALK && !self.fabric.has_refused_key(via) && !self.has_twin(lane);
         let is_guid_enough = match self.purpose {
@@ -165,7 +165,7 @@ impl Locator<'_, '_> {
     }
 
     /// The path of a lane that goes by LID, unless a switch on the way keeps it from being followed.
-    fn trace(&mut self, lane: &Lane) -> Outcome<Option<Path>> {
+    fn trace(&mut self, lane: &Lane) -> Fallible<Option<Path>> {
         let (via, &Route::Lid(lid)) = (lane.carrier.via, lane.route()) else {
             return Ok(None);
         };

@@ -7,7 +7,7 @@ use mad_core::walk::{Detail, Found};
 use super::{Lane, Locator};
 use crate::args::Via;
 use crate::base::built;
-use crate::base::failure::Outcome;
+use crate::base::failure::Fallible;
 
 /// Without a link, nothing shows which fabric the port will join.
 fn is_linked(end: &&End) -> bool {
@@ -24,14 +24,19 @@ fn unlikely_lid(end: &End) -> Lid {
 
 impl Locator<'_, '_> {
     /// Whether any port but the lane's own has one of `lids`, on the fabric that its cable leads to.
-    pub(crate) fn vacancy(&mut self, lane: &Lane, lids: LidRange) -> Outcome<Vacancy> {
+    pub(crate) fn vacancy(&mut self, lane: &Lane, lids: LidRange) -> Fallible<Vacancy> {
         let on_fabric = self.vacancy_on_fabric(lane, lids)?;
         Ok(on_fabric.max(self.vacancy_on_host(lane, lids, on_fabric == Vacancy::Free)))
     }
 
     /// The first LID from the usual placeholder on that, with this LMC, is clear of those `given`
     /// and of all that are known to be in use.
-    pub(crate) fn free_placeholder(&mut self, lane: &Lane, lmc: u8, given: &[Lid]) -> Outcome<Lid> {
+    pub(crate) fn free_placeholder(
+        &mut self,
+        lane: &Lane,
+        lmc: u8,
+        given: &[Lid],
+    ) -> Fallible<Lid> {
         let (lid, vacancy) = self.first_not_taken(lane, PLACEHOLDER_LID, lmc, given)?;
         match lane.end().filter(is_linked) {
             // A port that the walk missed may well have had the usual one from an earlier change.
@@ -48,7 +53,7 @@ impl Locator<'_, '_> {
         first: Lid,
         lmc: u8,
         given: &[Lid],
-    ) -> Outcome<(Lid, Vacancy)> {
+    ) -> Fallible<(Lid, Vacancy)> {
         for lid in (first.0..).map(Lid) {
             let Some(lids) = LidRange::new(lid, lmc) else {
                 break;
@@ -66,7 +71,7 @@ impl Locator<'_, '_> {
         Ok((first, Vacancy::Taken))
     }
 
-    fn vacancy_on_fabric(&mut self, lane: &Lane, lids: LidRange) -> Outcome<Vacancy> {
+    fn vacancy_on_fabric(&mut self, lane: &Lane, lids: LidRange) -> Fallible<Vacancy> {
         let Some(end) = lane.end().filter(is_linked).filter(|_| built::WALK) else {
             return Ok(Vacancy::Unknown);
         };

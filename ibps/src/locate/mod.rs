@@ -27,7 +27,7 @@ use lane::Trial;
 pub(crate) use lane::{Absent, Lane, Located, lanes_of};
 use lasting::Lasting;
 pub(crate) use purpose::Purpose;
-use purpose::Stage;
+use purpose::SearchStage;
 
 use crate::args::Via;
 use crate::base::coverage::Coverage;
@@ -46,7 +46,7 @@ pub(crate) struct Locator<'f, 'a> {
     names: NameSet,
     via: &'f Via,
     purpose: Purpose<'f>,
-    stage: Stage,
+    stage: SearchStage,
     /// Whether the address is that of several local ports, of which a query takes the first.
     has_local_rivals: bool,
     /// The fabrics that have been walked, each once.
@@ -62,7 +62,7 @@ impl<'f, 'a> Locator<'f, 'a> {
             names: NameSet::default(),
             via,
             purpose,
-            stage: Stage::Target,
+            stage: SearchStage::Target,
             has_local_rivals: false,
             charts: Vec::new(),
         }

@@ -6,9 +6,9 @@ use mad_core::types::Guid;
 use mad_core::walk::{Detail, Found, Map, Node, Options};
 
 use super::saved::Lapse;
-use super::{Lane, Locator, Stage};
+use super::{Lane, Locator, SearchStage};
 use crate::args::{Address, Names, Ports};
-use crate::base::failure::{Failure, Kind, Outcome, fail, failure};
+use crate::base::failure::{Failure, Fallible, Kind, fail, failure};
 use crate::base::names::fold_texts;
 use crate::base::node_name::{self, NameSet};
 use crate::base::text::{Escaped, Text, put, text};
@@ -34,7 +34,7 @@ impl Locator<'_, '_> {
         &mut self,
         names: &Names,
         address: &Address,
-    ) -> Outcome<(Vec<Lane>, Vec<Lane>)> {
+    ) -> Fallible<(Vec<Lane>, Vec<Lane>)> {
         let (all, is_complete) = self.walk_for_names(names)?;
         self.names = match &names.listed {
             Some(listed) if !self.is_known(&names.whole, &all) => listed.clone(),
@@ -88,7 +88,7 @@ impl Locator<'_, '_> {
     }
 
     /// Walks each fabric once. Gives every node, and whether nothing was left unseen.
-    fn walk_for_names(&mut self, names: &Names) -> Outcome<(Vec<Charted>, bool)> {
+    fn walk_for_names(&mut self, names: &Names) -> Fallible<(Vec<Charted>, bool)> {
         let mut options = Options::new();
         if self.purpose.needs_all() {
             // This shows a port whose link is to a fabric that no local port reaches.
@@ -143,7 +143,7 @@ impl Locator<'_, '_> {
     }
 
     /// The ways onto the fabrics that rails lead to. A card with no device may lead to one more.
-    fn rail_carriers(&mut self, name: &[u8]) -> Outcome<Vec<Carrier>> {
+    fn rail_carriers(&mut self, name: &[u8]) -> Fallible<Vec<Carrier>> {
         let rails = self.fabric.host.rails(self.via)?;
         for card in rails.dead {
             self.coverage
@@ -198,7 +198,7 @@ impl Locator<'_, '_> {
         unknown: &[usize],
         lapses: &[Lapse],
         is_complete: bool,
-    ) -> Outcome {
+    ) -> Fallible {
         let names: Vec<_> = unknown
             .iter()
             .map(|&place| groups[place].name.clone())
@@ -234,7 +234,7 @@ impl Locator<'_, '_> {
         groups: &[Namesakes],
         ports: &Ports,
         is_complete: bool,
-    ) -> Outcome<Vec<Lane>> {
+    ) -> Fallible<Vec<Lane>> {
         // A node may have two of the names.
         let mut nodes: Vec<Charted> = Vec::new();
         for &found in groups.iter().flat_map(|group| &group.nodes) {
@@ -247,7 +247,7 @@ impl Locator<'_, '_> {
         self.add_ports(&mut lanes, &nodes, ports, true)?;
         if !matches!(ports, Ports::Unsaid) {
             self.add_ports(&mut lanes, &nodes, ports, false)?;
-        } else if self.purpose.judges() && self.stage == Stage::Target {
+        } else if self.purpose.judges() && self.stage == SearchStage::Target {
             self.add_lost_planes(&mut lanes, &nodes);
         }
         self.note_missed(groups, &lanes, ports, is_complete);
@@ -255,7 +255,7 @@ impl Locator<'_, '_> {
     }
 
     /// The failure of a change by a name that may be behind a switch which was not sent the key.
-    fn behind_a_key(&mut self, name: &[u8]) -> Outcome<Failure> {
+    fn behind_a_key(&mut self, name: &[u8]) -> Fallible<Failure> {
         let (host, mut choices) = (&mut self.fabric.host, Text::new());
         for port in host.whole_ports(self.via, self.via.port)? {
             if host.has_link(port) && host.foreign_kind(port).is_none() {
@@ -276,7 +276,7 @@ impl Locator<'_, '_> {
     }
 
     /// Several adapters of one name are one host's. A switch must be the only node of its name.
-    fn check_namesakes(&self, group: &Namesakes, ports: &Ports, is_complete: bool) -> Outcome {
+    fn check_namesakes(&self, group: &Namesakes, ports: &Ports, is_complete: bool) -> Fallible {
         let (name, writes) = (&group.name, self.purpose.writes());
         let (mut switch, mut has_twin) = (None, false);
         // An adapter is found on each fabric that it has a cable to.
@@ -344,7 +344,7 @@ impl Locator<'_, '_> {
         nodes: &[Charted],
         ports: &Ports,
         direct: bool,
-    ) -> Outcome {
+    ) -> Fallible {
         for &found in nodes {
             let (map, node) = self.node_of(found);
             let guid = node.info().node_guid();

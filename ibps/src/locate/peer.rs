@@ -7,9 +7,9 @@ use mad_core::walk::{self, Detail, Found, Map};
 
 use super::{Lane, Located, Locator, Trial, lanes_of};
 use crate::args::Ports;
-use crate::base::failure::{Kind, Outcome, fail};
+use crate::base::failure::{Fallible, Kind, fail};
 use crate::base::text::text;
-use crate::host::{Carrier, Port};
+use crate::host::{Carrier, LocalPort};
 
 /// A far end, and the way to it.
 struct Far {
@@ -46,7 +46,7 @@ impl Locator<'_, '_> {
         &mut self,
         near: Vec<Located>,
         ports: &Ports,
-    ) -> Outcome<Vec<Located>> {
+    ) -> Fallible<Vec<Located>> {
         let (mut peers, mut known) = (Vec::new(), Vec::new());
         for mut lane in near.into_iter().flat_map(|port| port.lanes) {
             match self.far_ends(&lane) {
@@ -73,14 +73,14 @@ impl Locator<'_, '_> {
         Ok(peers)
     }
 
-    fn peer_lane(&mut self, near: &Lane, far: &Far) -> Outcome<Lane> {
+    fn peer_lane(&mut self, near: &Lane, far: &Far) -> Fallible<Lane> {
         let mut peer = match self.local_guid(far.node, far.number)?.pop() {
             Some(local) => local,
             None => self.lane(far.carrier, &far.route, far.number),
         };
         // The cable may be one plane of several, and then only that is meant.
         if peer.is_plane_of_target() {
-            let plane = Port {
+            let plane = LocalPort {
                 number: far.number,
                 ..peer.carrier.via
             };
@@ -91,7 +91,7 @@ impl Locator<'_, '_> {
     }
 
     /// The far end of a lane's cable, or of each of its planes if it is a remote multi-plane port.
-    fn far_ends(&mut self, lane: &Lane) -> Outcome<Vec<Far>> {
+    fn far_ends(&mut self, lane: &Lane) -> Fallible<Vec<Far>> {
         let near = lane.end().ok_or_else(|| lane.read_failure())?;
         // Planes came with XDR, and each is a port of the adapter.
         let may_have_planes = !lane.is_local()
@@ -107,7 +107,7 @@ impl Locator<'_, '_> {
         Ok(vec![self.far_end(lane, near)?])
     }
 
-    fn far_end(&mut self, lane: &Lane, near: &End) -> Outcome<Far> {
+    fn far_end(&mut self, lane: &Lane, near: &End) -> Fallible<Far> {
         let (title, carrier) = (self.fabric.settings.names.title(near), lane.carrier);
         match lane.survey.far() {
             Ok(far) => {
@@ -133,7 +133,7 @@ impl Locator<'_, '_> {
     }
 
     /// The far end of each port of `near`'s adapter that has its port GUID, on any local fabric.
-    fn far_planes(&mut self, near: &End) -> Outcome<Vec<Far>> {
+    fn far_planes(&mut self, near: &End) -> Fallible<Vec<Far>> {
         // Only the most detailed walk shows a plane whose link it does not reach.
         let detail = match self.purpose.writes() {
             true => Detail::AllPorts,

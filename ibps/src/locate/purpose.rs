@@ -76,7 +76,7 @@ impl Purpose<'_> {
 
 /// Whether the ports that are being read are those that are meant, or only lead to them.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Stage {
+pub(super) enum SearchStage {
     /// One port is read to find a node, of which several are meant.
     Node,
     /// Their peers are meant.
@@ -84,7 +84,7 @@ pub(super) enum Stage {
     Target,
 }
 
-impl Stage {
+impl SearchStage {
     pub(super) fn scope(self, purpose: Purpose<'_>, route: &Route) -> Scope {
         let mut scope = Scope::PORT;
         match self {

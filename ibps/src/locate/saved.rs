@@ -8,7 +8,7 @@ use mad_core::types::Guid;
 use super::name::{Charted, Namesakes, twins};
 use super::{Absent, Lane, Located, Locator, Trial, lanes_of};
 use crate::args::{Baseline, Ports};
-use crate::base::failure::{Outcome, failure};
+use crate::base::failure::{Fallible, failure};
 use crate::base::inventory::Inventory;
 use crate::base::names::physical_name;
 use crate::base::node_name;
@@ -71,7 +71,7 @@ impl Locator<'_, '_> {
         groups: &mut [Namesakes],
         all: &[Charted],
         ports: &Ports,
-    ) -> Outcome<Vec<Lapse>> {
+    ) -> Fallible<Vec<Lapse>> {
         let settings = self.fabric.settings;
         let Some(baseline) = &settings.baseline else {
             return Ok(Vec::new());
@@ -140,7 +140,7 @@ impl Locator<'_, '_> {
         it: &Consultation<'_>,
         group: &mut Namesakes,
         adapters: &[Guid],
-    ) -> Outcome<Option<Text>> {
+    ) -> Fallible<Option<Text>> {
         let saved_names = adapters
             .iter()
             .filter(|&&guid| self.fabric.settings.names.get(guid).is_none());
@@ -247,7 +247,7 @@ impl Locator<'_, '_> {
         lapses: &mut Vec<Lapse>,
         lanes: &mut Vec<Lane>,
         has_peer: bool,
-    ) -> Outcome<Vec<Lane>> {
+    ) -> Fallible<Vec<Lane>> {
         // An adapter may have two of the names.
         lapses.sort_unstable_by_key(|lapse| lapse.near);
         lapses.dedup_by_key(|lapse| lapse.near);
@@ -276,7 +276,7 @@ impl Locator<'_, '_> {
         switch: Charted,
         number: u8,
         saved_peer: Socket,
-    ) -> Outcome<Option<Lane>> {
+    ) -> Fallible<Option<Lane>> {
         let ((map, node), guid) = (self.node_of(switch), self.guid_of(switch));
         let Some(path) = map.path(node) else {
             return Ok(None);
@@ -290,7 +290,7 @@ impl Locator<'_, '_> {
     }
 
     /// Reads the idle ports. One on which another node has come up since the walk is not taken.
-    pub(super) fn read_idle_ports(&mut self, lanes: Vec<Lane>) -> Outcome<Vec<Located>> {
+    pub(super) fn read_idle_ports(&mut self, lanes: Vec<Lane>) -> Fallible<Vec<Located>> {
         let mut ports: Vec<_> = lanes
             .into_iter()
             .map(|lane| Located { lanes: vec![lane] })

@@ -4,12 +4,12 @@ use mad_core::cabling::Socket;
 use mad_core::types::Guid;
 
 use super::{Absent, Locator};
-use crate::args::{Address, Baseline, Node, Ports};
+use crate::args::{Address, Baseline, NodeSpec, Ports};
 use crate::base::name_map::NameMap;
 use crate::base::names::fold_texts;
 use crate::base::node_name::{self, NameSet};
 use crate::base::text::text;
-use crate::host::{Host, Port};
+use crate::host::{Host, LocalPort};
 
 /// The saved adapters that have these GUIDs, and those that their names join to them.
 fn adapters_of(baseline: &Baseline, names: &NameMap, own: &[Guid]) -> Vec<Guid> {
@@ -35,14 +35,14 @@ fn adapters_of(baseline: &Baseline, names: &NameMap, own: &[Guid]) -> Vec<Guid> 
 }
 
 /// Whether a saved cable is that of a local port. A multi-plane port has one for each plane.
-fn is_cable_of(host: &mut Host<'_>, port: Port, end: Socket) -> bool {
+fn is_cable_of(host: &mut Host<'_>, port: LocalPort, end: Socket) -> bool {
     host.node_guid(port.device) == Some(end.node)
         && (end.port == port.number || port.number == 0 || host.is_multi_plane(port))
 }
 
 impl Locator<'_, '_> {
     /// Leaves the spare ports out of `all` or of a device's, and notes the rails that `all` lacks.
-    pub(super) fn apply_baseline(&mut self, address: &Address, ports: &mut Vec<Port>) {
+    pub(super) fn apply_baseline(&mut self, address: &Address, ports: &mut Vec<LocalPort>) {
         let settings = self.fabric.settings;
         let Some(baseline) = &settings.baseline else {
             return;
@@ -61,7 +61,7 @@ impl Locator<'_, '_> {
             );
             return self.fabric.remark(remark);
         }
-        let is_all = matches!(address.node, Node::All);
+        let is_all = matches!(address.node, NodeSpec::All);
         if is_all && self.via.device.is_none() && self.via.port.is_none() {
             for adapter in adapters_of(baseline, &settings.names, &own) {
                 let mut cables = cabling.cables_of(adapter);
@@ -85,7 +85,7 @@ impl Locator<'_, '_> {
 
         // A port of an adapter that the file lacks may have taken the place of one that is missing.
         let is_whole = self.absent.is_empty();
-        let mut is_spare = |&port: &Port| {
+        let mut is_spare = |&port: &LocalPort| {
             let guid = host.node_guid(port.device).unwrap_or(Guid(0));
             !host.has_link(port)
                 && (is_whole || own.contains(&guid))
@@ -93,10 +93,11 @@ impl Locator<'_, '_> {
                     .cables_of(guid)
                     .any(|it| is_cable_of(host, port, it.0))
         };
-        let (spare, used): (Vec<Port>, Vec<Port>) = ports.iter().partition(|port| is_spare(port));
+        let (spare, used): (Vec<LocalPort>, Vec<LocalPort>) =
+            ports.iter().partition(|port| is_spare(port));
         let is_device = matches!(
             (&address.node, &address.ports),
-            (Node::Local(_), Ports::Unsaid)
+            (NodeSpec::Local(_), Ports::Unsaid)
         );
         if spare.is_empty() || used.is_empty() || !(is_all || is_device) {
             return self

@@ -4,14 +4,14 @@ use mad_core::port::ReadError;
 use mad_core::route::Route;
 
 use super::planes::join_remote_planes;
-use super::{Absent, Lane, Located, Locator, Stage, lanes_of};
-use crate::args::{Address, Node, Ports, Via};
+use super::{Absent, Lane, Located, Locator, SearchStage, lanes_of};
+use crate::args::{Address, NodeSpec, Ports, Via};
 use crate::base::built;
-use crate::base::failure::{Kind, Outcome, fail};
+use crate::base::failure::{Fallible, Kind, fail};
 use crate::base::names::fold_texts;
 use crate::base::port_address::fold_numbers;
 use crate::base::text::{Text, text};
-use crate::host::{DeadCard, Port};
+use crate::host::{DeadCard, LocalPort};
 
 impl Ports {
     /// Whether a port is among them. Where none were given, every port is.
@@ -36,7 +36,7 @@ impl Ports {
 /// Leaves out a plane that is there by itself, and also as a part of its whole port.
 fn drop_repeated_planes(ports: &mut Vec<Located>) {
     let lanes = ports.iter().flat_map(|port| &port.lanes);
-    let planes: Vec<Port> = lanes
+    let planes: Vec<LocalPort> = lanes
         .filter(|lane| lane.is_plane_of_target())
         .map(|lane| lane.carrier.via)
         .collect();
@@ -47,13 +47,13 @@ fn drop_repeated_planes(ports: &mut Vec<Located>) {
 impl Locator<'_, '_> {
     /// Surveys the ports. Those that could not be read are among them, with their reasons. It is
     /// empty only if something is [absent](Self::absent).
-    pub(crate) fn find(&mut self, address: &Address) -> Outcome<Vec<Located>> {
+    pub(crate) fn find(&mut self, address: &Address) -> Fallible<Vec<Located>> {
         self.fabric.host.find_devices()?;
         let has_peer = built::WALK && address.peer;
         self.stage = if has_peer {
-            Stage::NearEnd
+            SearchStage::NearEnd
         } else {
-            Stage::Target
+            SearchStage::Target
         };
         let mut idle_ports = Vec::new();
         let lanes = match (&address.node, self.local_ports(address)?) {
@@ -67,7 +67,7 @@ impl Locator<'_, '_> {
                 }
                 lanes
             }
-            (Node::Name(names), _) if built::WALK => {
+            (NodeSpec::Name(names), _) if built::WALK => {
                 let lanes;
                 (lanes, idle_ports) = self.find_names(names, address)?;
                 lanes
@@ -75,7 +75,7 @@ impl Locator<'_, '_> {
             (node, _) => self.ports_of_node(node, &address.ports)?,
         };
         // A name, or an address that several local ports answer to, is no choice among them.
-        if !matches!(address.node, Node::Name(_)) && !self.has_local_rivals {
+        if !matches!(address.node, NodeSpec::Name(_)) && !self.has_local_rivals {
             self.mean_only_port(&lanes);
         }
         let mut ports: Vec<Located> = lanes
@@ -84,7 +84,7 @@ impl Locator<'_, '_> {
             .collect();
         drop_repeated_planes(&mut ports);
         self.ask_each(&mut lanes_of(&mut ports))?;
-        self.stage = Stage::Target;
+        self.stage = SearchStage::Target;
         if has_peer {
             ports = self.find_peers(ports, &address.ports)?;
             ports.extend(self.read_idle_ports(idle_ports)?);
@@ -92,11 +92,11 @@ impl Locator<'_, '_> {
                 fail!(NoLink, "none of those ports has a link, so none has a peer");
             }
         }
-        if matches!(address.node, Node::Lid(_) | Node::Guid(_)) && !has_peer {
+        if matches!(address.node, NodeSpec::Lid(_) | NodeSpec::Guid(_)) && !has_peer {
             self.enter_by_own_cables(&mut lanes_of(&mut ports))?;
         }
         self.settle_addresses(&mut lanes_of(&mut ports))?;
-        if let (Node::Name(_), Ports::Unsaid) = (&address.node, &address.ports)
+        if let (NodeSpec::Name(_), Ports::Unsaid) = (&address.node, &address.ports)
             && built::WALK
             && self.purpose.judges()
         {
@@ -106,19 +106,19 @@ impl Locator<'_, '_> {
     }
 
     /// The ports that the address names, if sysfs alone can say.
-    pub(crate) fn local_ports(&mut self, address: &Address) -> Outcome<Option<Vec<Port>>> {
+    pub(crate) fn local_ports(&mut self, address: &Address) -> Fallible<Option<Vec<LocalPort>>> {
         match &address.node {
-            Node::Locals(members) if built::LISTS => self.listed_ports(members).map(Some),
+            NodeSpec::Locals(members) if built::LISTS => self.listed_ports(members).map(Some),
             _ => self.ports_in_sysfs(address),
         }
     }
 
     /// The ports of a list, each once.
-    fn listed_ports(&mut self, members: &[(Text, Ports)]) -> Outcome<Vec<Port>> {
+    fn listed_ports(&mut self, members: &[(Text, Ports)]) -> Fallible<Vec<LocalPort>> {
         let (mut ports, mut unknown) = (Vec::new(), Vec::new());
         for (name, numbers) in members {
             let address = Address {
-                node: Node::Local(name.clone()),
+                node: NodeSpec::Local(name.clone()),
                 ports: numbers.clone(),
                 peer: false,
             };
@@ -153,10 +153,10 @@ impl Locator<'_, '_> {
         }));
     }
 
-    fn ports_in_sysfs(&mut self, address: &Address) -> Outcome<Option<Vec<Port>>> {
+    fn ports_in_sysfs(&mut self, address: &Address) -> Fallible<Option<Vec<LocalPort>>> {
         let host = &mut self.fabric.host;
         let all = match (&address.node, &address.ports) {
-            (Node::All, _) => {
+            (NodeSpec::All, _) => {
                 let rails = host.rails(self.via)?;
                 self.coverage = rails.coverage;
                 let absent = |card: DeadCard| Absent {
@@ -166,7 +166,7 @@ impl Locator<'_, '_> {
                 self.absent = rails.dead.into_iter().map(absent).collect();
                 rails.ports
             }
-            (Node::Local(name), ports) => match host.whole_ports(&Via::device(name), None) {
+            (NodeSpec::Local(name), ports) => match host.whole_ports(&Via::device(name), None) {
                 Err(failure) if matches!(ports, Ports::Unsaid) => {
                     vec![host.port_under(name).ok_or(failure)?]
                 }
@@ -201,11 +201,11 @@ impl Locator<'_, '_> {
     }
 
     /// Finds the node once, and its other ports by the same route.
-    fn ports_of_node(&mut self, node: &Node, ports: &Ports) -> Outcome<Vec<Lane>> {
+    fn ports_of_node(&mut self, node: &NodeSpec, ports: &Ports) -> Fallible<Vec<Lane>> {
         let many = built::LISTS && !matches!(ports, Ports::One(_));
         // Many ports are all read afterwards, so for now only their node is wanted.
         let stage = self.stage;
-        self.stage = if many { Stage::Node } else { stage };
+        self.stage = if many { SearchStage::Node } else { stage };
         let found = self.find_one(node, ports.highest())?;
         self.stage = stage;
         if let Err(ReadError::NoSuchPort(_)) = found.survey.near() {

@@ -6,11 +6,11 @@ use mad_core::types::PhysicalState;
 
 use super::{Lane, Locator, Trial};
 use crate::base::built;
-use crate::base::failure::{Failure, Kind, Outcome, fail, failure};
+use crate::base::failure::{Failure, Fallible, Kind, fail, failure};
 use crate::base::names::{physical_name, status_words};
-use crate::base::port_address::Access;
+use crate::base::port_address::AccessOptions;
 use crate::base::text::{Text, put, text};
-use crate::host::Port;
+use crate::host::LocalPort;
 
 impl Lane {
     /// Why the port has not been read.
@@ -69,7 +69,7 @@ impl Lane {
 
 impl Locator<'_, '_> {
     /// Fails if sysfs shows that nothing can come back by the lane's route.
-    pub(super) fn hindrance(&mut self, lane: &Lane) -> Outcome {
+    pub(super) fn hindrance(&mut self, lane: &Lane) -> Fallible {
         match lane.route() {
             route if route.is_local() => Ok(()),
             route => self.link_hindrance(
@@ -79,7 +79,7 @@ impl Locator<'_, '_> {
         }
     }
 
-    pub(super) fn link_hindrance(&mut self, port: Port, needs_lid: bool) -> Outcome {
+    pub(super) fn link_hindrance(&mut self, port: LocalPort, needs_lid: bool) -> Fallible {
         let host = &mut self.fabric.host;
         let has_link = host.has_link(port);
         let lacks_lid =
@@ -96,9 +96,9 @@ impl Locator<'_, '_> {
                 name
             ),
             Some(PhysicalState::DISABLED) => {
-                let access = Access {
+                let access = AccessOptions {
                     asks_key: self.fabric.settings.key_is_typed,
-                    ..Access::default()
+                    ..AccessOptions::default()
                 };
                 let failure = failure!(NoLink, "{} is Disabled. Enable it with:", &name);
                 Err(failure.with_remedy(text!("{}{} enable", &access, name)))

@@ -4,11 +4,11 @@ use umad_sys::Errno;
 use umad_sys::netlink::{HAS_ONE, NAME_TAKEN, NOT_MULTI_PLANE, OLD_KERNEL};
 
 use super::hardware::{self, POLL_MS};
-use crate::args::{Node, Task, Via};
-use crate::base::failure::{Failure, Kind, Outcome, fail, failure};
+use crate::args::{NodeSpec, PortCommand, Via};
+use crate::base::failure::{Failure, Fallible, Kind, fail, failure};
 use crate::base::text::{Text, text};
-use crate::fabric::{Fabric, Progress};
-use crate::host::{Host, Port};
+use crate::fabric::{Awaited, Fabric};
+use crate::host::{Host, LocalPort};
 
 /// How long the new device's umad device and its node get to appear.
 const APPEAR_MS: u32 = 5_000;
@@ -25,13 +25,13 @@ pub(crate) enum Smi {
 }
 
 /// Each device that has or needs an SMI device.
-pub(crate) type Report = Vec<(Text, Smi)>;
+pub(crate) type SmiReport = Vec<(Text, Smi)>;
 
-pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<Report> {
+pub(crate) fn run(fabric: &mut Fabric<'_>, task: &PortCommand) -> Fallible<SmiReport> {
     hardware::wait_for(fabric, task, false)?;
     fabric.host.find_devices()?;
-    let mut report = Report::new();
-    if let Node::Local(name) = &task.address.node {
+    let mut report = SmiReport::new();
+    if let NodeSpec::Local(name) = &task.address.node {
         fabric.host.device_named(name)?;
         report.push((name.clone(), Smi::Planned));
     } else {
@@ -54,7 +54,7 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<Report> {
         };
     }
     // Among all adapters, one that only looked multi-plane is no failure.
-    if matches!(task.address.node, Node::All) {
+    if matches!(task.address.node, NodeSpec::All) {
         report.retain(
             |(_, smi)| !matches!(smi, Smi::Failed(failure) if failure.kind == Kind::Unusable),
         );
@@ -63,12 +63,12 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<Report> {
 }
 
 /// A kernel that knows nothing of planes hides them, so a chip that can have them is tried too.
-fn may_need_smi(host: &mut Host<'_>, port: Port) -> bool {
+fn may_need_smi(host: &mut Host<'_>, port: LocalPort) -> bool {
     host.is_multi_plane(port) || (host.may_have_planes(port.device) && host.is_sm_disabled(port))
 }
 
 /// The name of a device's SMI device if it has one, and its first port. It looks afresh.
-fn smi_of(fabric: &mut Fabric<'_>, device: &str) -> Option<(Text, Port)> {
+fn smi_of(fabric: &mut Fabric<'_>, device: &str) -> Option<(Text, LocalPort)> {
     let host = &mut fabric.host;
     host.forget();
     host.find_devices().ok()?;
@@ -83,7 +83,7 @@ fn has_planes(host: &mut Host<'_>, device: &str) -> bool {
     ports.into_iter().any(|port| host.is_multi_plane(port))
 }
 
-fn add(fabric: &mut Fabric<'_>, device: &Text) -> Outcome<Text> {
+fn add(fabric: &mut Fabric<'_>, device: &Text) -> Fallible<Text> {
     let mut result = Err(NAME_TAKEN);
     for number in 0..NAMES {
         let name = text!("smi{}", number);
@@ -125,7 +125,7 @@ fn add(fabric: &mut Fabric<'_>, device: &Text) -> Outcome<Text> {
         if result.is_ok() {
             break;
         }
-        fabric.pause(POLL_MS, Progress::Hardware)?;
+        fabric.pause(POLL_MS, Awaited::Hardware)?;
     }
     result
 }

@@ -1,8 +1,8 @@
 //! Waiting for an adapter, `ib_umad` and a device node to appear, as they do while a host boots.
 
-use crate::args::{Node, Task, Verb};
-use crate::base::failure::{Kind, Outcome};
-use crate::fabric::{Fabric, Progress};
+use crate::args::{NodeSpec, PortCommand, Verb};
+use crate::base::failure::{Fallible, Kind};
+use crate::fabric::{Awaited, Fabric};
 use crate::locate::{Locator, Purpose};
 
 pub(super) const POLL_MS: u32 = 100;
@@ -17,7 +17,7 @@ const SETTLE_MS: u32 = 2_000;
 const PROBE_MS: u32 = 10_000;
 
 /// How long a wait may take, less what has been spent on it. `default_ms` is for a bare `--wait`.
-pub(super) fn time_left(task: &Task, default_ms: Option<u32>, spent_ms: u32) -> u32 {
+pub(super) fn time_left(task: &PortCommand, default_ms: Option<u32>, spent_ms: u32) -> u32 {
     let typed = task.wait.and_then(|wait| wait.millis);
     typed
         .or(default_ms)
@@ -27,7 +27,11 @@ pub(super) fn time_left(task: &Task, default_ms: Option<u32>, spent_ms: u32) -> 
 
 /// With `--wait`, waits until the local ports that the command needs exist, and gives the time
 /// spent. If they never come, it is for the command to say what is missing.
-pub(super) fn wait_for(fabric: &mut Fabric<'_>, task: &Task, needs_umad: bool) -> Outcome<u32> {
+pub(super) fn wait_for(
+    fabric: &mut Fabric<'_>,
+    task: &PortCommand,
+    needs_umad: bool,
+) -> Fallible<u32> {
     if task.wait.is_none() || task.dry_run {
         return Ok(0);
     }
@@ -51,20 +55,20 @@ pub(super) fn wait_for(fabric: &mut Fabric<'_>, task: &Task, needs_umad: bool) -
         if (count >= wanted && is_ready) || spent_ms >= limit_ms {
             return Ok(spent_ms);
         }
-        fabric.pause(POLL_MS, Progress::Hardware)?;
+        fabric.pause(POLL_MS, Awaited::Hardware)?;
         fabric.forget();
     }
 }
 
 /// Whether every rail is wanted, and the PCI bus has a card that its driver has yet to take.
-fn is_card_due(fabric: &mut Fabric<'_>, task: &Task) -> bool {
-    matches!(task.address.node, Node::All)
+fn is_card_due(fabric: &mut Fabric<'_>, task: &PortCommand) -> bool {
+    matches!(task.address.node, NodeSpec::All)
         && task.at_least.is_none()
         && (fabric.host.rails(&fabric.settings.via)).is_ok_and(|rails| !rails.dead.is_empty())
 }
 
 /// How many of the ports are as ready as they will ever be, and whether some other is not.
-fn count_ready(fabric: &mut Fabric<'_>, task: &Task, needs_umad: bool) -> (usize, bool) {
+fn count_ready(fabric: &mut Fabric<'_>, task: &PortCommand, needs_umad: bool) -> (usize, bool) {
     let via = &fabric.settings.via;
     let ports = fabric.host.find_devices().and_then(|()| {
         match Locator::new(fabric, via, Purpose::Read).local_ports(&task.address)? {

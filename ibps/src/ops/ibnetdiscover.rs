@@ -8,11 +8,11 @@ use mad_core::types::Key;
 
 use super::discover::{self, MapEnd};
 use crate::args::View;
-use crate::base::failure::Outcome;
-use crate::fabric::{Fabric, Task};
+use crate::base::failure::Fallible;
+use crate::fabric::{Drivable, Fabric};
 
 pub(crate) struct Mapped {
-    pub(crate) walk: discover::Report,
+    pub(crate) walk: discover::DiscoverReport,
     pub(crate) mads_sent: u32,
     /// In order of their ports.
     codes: Vec<(Socket, PortCodes)>,
@@ -28,7 +28,7 @@ impl Mapped {
     }
 }
 
-pub(crate) fn run(fabric: &mut Fabric<'_>, wants_codes: bool) -> Outcome<Mapped> {
+pub(crate) fn run(fabric: &mut Fabric<'_>, wants_codes: bool) -> Fallible<Mapped> {
     let walk = discover::run_first(fabric)?;
     // Not even the local node answered, so there is no map to give.
     if walk
@@ -71,7 +71,7 @@ struct CodeReader {
     codes: Vec<(Socket, PortCodes)>,
 }
 
-impl Task for CodeReader {}
+impl Drivable for CodeReader {}
 
 impl Machine for CodeReader {
     fn next_request(&mut self, _: Instant) -> Option<Request> {

@@ -7,17 +7,17 @@ use mad_core::types::{Lid, NodeType, PhysicalState, PortState};
 
 use super::change::{ChangedPort, result_of};
 use super::run::{Run, members_of};
-use crate::args::ibportstate::Request;
-use crate::args::{Node, Via};
-use crate::base::failure::Outcome;
+use crate::args::ibportstate::IbportstateCommand;
+use crate::args::{NodeSpec, Via};
+use crate::base::failure::Fallible;
 use crate::fabric::Fabric;
-use crate::host::{Host, Port};
+use crate::host::{Host, LocalPort};
 use crate::locate::{Lane, Locator, Purpose};
 
 /// The local port that libibumad would choose.
 pub(crate) struct Origin {
-    allowed: Vec<Port>,
-    pub(crate) port: Port,
+    allowed: Vec<LocalPort>,
+    pub(crate) port: LocalPort,
     /// False if libibumad would find none. The port then serves for a local target.
     pub(crate) is_eligible: bool,
 }
@@ -31,7 +31,7 @@ pub(crate) enum Reached {
     TooManyHops,
     /// A query of a switch's Active port, and the second reading that took in its peer.
     /// It has both ends, unless either was silent.
-    Peer(Outcome<Option<Box<(End, End)>>>),
+    Peer(Fallible<Option<Box<(End, End)>>>),
     Changed(Box<Written>),
 }
 
@@ -53,7 +53,7 @@ pub(crate) struct IbportstateReport {
 
 /// The first Active port; or else, in the first device with a port that is not Disabled, the first
 /// that is up, or the first of all.
-pub(crate) fn origin(host: &mut Host<'_>, via: &Via) -> Outcome<Origin> {
+pub(crate) fn origin(host: &mut Host<'_>, via: &Via) -> Fallible<Origin> {
     const DISABLED: u32 = u32::MAX - 1;
     host.find_devices()?;
     let allowed = host.allowed_ports(via, via.port)?;
@@ -84,8 +84,8 @@ pub(crate) fn origin(host: &mut Host<'_>, via: &Via) -> Outcome<Origin> {
 pub(crate) fn run(
     fabric: &mut Fabric<'_>,
     origin: &Origin,
-    request: &Request,
-) -> Outcome<IbportstateReport> {
+    request: &IbportstateCommand,
+) -> Fallible<IbportstateReport> {
     let lane = reach(fabric, origin, request)?;
     let node = lane.survey.node();
     let is_switch = node.is_some_and(|node| node.node_type() == NodeType::SWITCH);
@@ -99,7 +99,7 @@ pub(crate) fn run(
 }
 
 /// Surveys the port. The node has answered; its port may not have.
-fn reach(fabric: &mut Fabric<'_>, origin: &Origin, request: &Request) -> Outcome<Lane> {
+fn reach(fabric: &mut Fabric<'_>, origin: &Origin, request: &IbportstateCommand) -> Fallible<Lane> {
     let (mut local, mut holders) = (origin.port, origin.allowed.iter());
     loop {
         let via = Via {
@@ -113,7 +113,7 @@ fn reach(fabric: &mut Fabric<'_>, origin: &Origin, request: &Request) -> Outcome
         // Another local port's LID means that port, unless a different node answers to it here:
         // a command that works with ibportstate must not act on another port.
         let holder = match request.node {
-            Node::Lid(lid) if !host.holds_lid(local, lid) => holders.find(|&&port| {
+            NodeSpec::Lid(lid) if !host.holds_lid(local, lid) => holders.find(|&&port| {
                 host.holds_lid(port, lid)
                     && node.is_none_or(|node| host.node_guid(port.device) == Some(node.node_guid()))
             }),
@@ -131,7 +131,12 @@ pub(crate) fn lacks_vendor_info(end: &End, asks: bool) -> bool {
     asks && has_vendor_port_info(&end.node) && end.vendor.info().is_none()
 }
 
-fn carry_out(fabric: &mut Fabric<'_>, lane: &Lane, is_switch: bool, request: &Request) -> Reached {
+fn carry_out(
+    fabric: &mut Fabric<'_>,
+    lane: &Lane,
+    is_switch: bool,
+    request: &IbportstateCommand,
+) -> Reached {
     let change = &request.change;
     let sets_key = [Setting::MKey, Setting::MKeyLease, Setting::MKeyProtect]
         .iter()

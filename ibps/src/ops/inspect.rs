@@ -8,10 +8,10 @@ use super::advice::{Advice, Advisor};
 use super::counters::LinkCounts;
 use super::report::PortsReport;
 use super::result::{Particulars, PortResult, Sighting, Verdict};
-use crate::args::{Task, Verb};
+use crate::args::{PortCommand, Verb};
 use crate::base::coverage::Coverage;
 use crate::base::facts::Facts;
-use crate::base::failure::{Kind, Outcome};
+use crate::base::failure::{Fallible, Kind};
 use crate::base::text::text;
 use crate::fabric::Fabric;
 use crate::locate::{Absent, Lane, Locator, Purpose};
@@ -48,7 +48,11 @@ pub(super) struct Inspections {
 
 impl Inspections {
     /// Finds and reads the ports. Each is good if it was read.
-    pub(super) fn new(fabric: &mut Fabric<'_>, task: &Task, purpose: Purpose<'_>) -> Outcome<Self> {
+    pub(super) fn new(
+        fabric: &mut Fabric<'_>,
+        task: &PortCommand,
+        purpose: Purpose<'_>,
+    ) -> Fallible<Self> {
         let via = &fabric.settings.via;
         let mut locator = Locator::new(fabric, via, purpose);
         let found = locator.find(&task.address)?.into_iter();
@@ -63,9 +67,9 @@ impl Inspections {
     /// The same, but sysfs stands in for a local port that cannot be sent SMPs.
     pub(super) fn read(
         fabric: &mut Fabric<'_>,
-        task: &Task,
+        task: &PortCommand,
         purpose: Purpose<'_>,
-    ) -> Outcome<Self> {
+    ) -> Fallible<Self> {
         let mut all = Self::new(fabric, task, purpose)?;
         for one in all.lanes().filter(|_| task.address.is_local()) {
             one.fall_back_on_sysfs(fabric, task);
@@ -88,7 +92,7 @@ impl Inspections {
     /// `shortfall` is the failure that it is to have too few good ports.
     pub(super) fn report(
         mut self,
-        task: &Task,
+        task: &PortCommand,
         shortfall: Kind,
     ) -> PortsReport<Option<LinkCounts>> {
         let (absent, coverage) = (take(&mut self.absent), take(&mut self.coverage));
@@ -140,7 +144,7 @@ impl Inspection {
         }
     }
 
-    pub(super) fn fall_back_on_sysfs(&mut self, fabric: &mut Fabric<'_>, task: &Task) {
+    pub(super) fn fall_back_on_sysfs(&mut self, fabric: &mut Fabric<'_>, task: &PortCommand) {
         if let Some(facts) = stand_in(fabric, task, &self.lane) {
             let remark = text!(
                 "Read from sysfs, which shows neither the peer nor what is enabled: {}",
@@ -153,7 +157,7 @@ impl Inspection {
 }
 
 /// What sysfs shows of a local lane, if it cannot be sent SMPs.
-pub(super) fn stand_in(fabric: &mut Fabric<'_>, task: &Task, lane: &Lane) -> Option<Facts> {
+pub(super) fn stand_in(fabric: &mut Fabric<'_>, task: &PortCommand, lane: &Lane) -> Option<Facts> {
     let port = lane.carrier.port;
     // A plain query of one port is better served by the command that makes its device node.
     let is_plain = task.verb == Verb::Query && task.wait.is_none() && task.address.is_single();

@@ -1,11 +1,11 @@
 //! Every local port, from sysfs alone.
 
 use crate::base::facts::Facts;
-use crate::base::failure::Outcome;
+use crate::base::failure::Fallible;
 use crate::base::names::rate_name;
 use crate::base::text::{Escaped, Text, text};
 use crate::fabric::Fabric;
-use crate::host::{DeadCard, Host, Port, Role};
+use crate::host::{DeadCard, Host, LocalPort, Role};
 
 pub(crate) struct Listed {
     pub(crate) device: Text,
@@ -22,7 +22,7 @@ pub(crate) struct PortList {
     pub(crate) dead: Vec<DeadCard>,
 }
 
-pub(crate) fn run(fabric: &mut Fabric<'_>) -> Outcome<PortList> {
+pub(crate) fn run(fabric: &mut Fabric<'_>) -> Fallible<PortList> {
     let via = &fabric.settings.via;
     fabric.host.find_devices()?;
     if via.port.is_some() {
@@ -59,7 +59,7 @@ pub(crate) fn run(fabric: &mut Fabric<'_>) -> Outcome<PortList> {
     })
 }
 
-fn rate(host: &mut Host<'_>, port: Port, facts: &Facts) -> Option<Text> {
+fn rate(host: &mut Host<'_>, port: LocalPort, facts: &Facts) -> Option<Text> {
     // A port that is down keeps a meaningless rate.
     if facts.physical.is_some() && !facts.is_up() {
         return None;
@@ -74,7 +74,7 @@ fn rate(host: &mut Host<'_>, port: Port, facts: &Facts) -> Option<Text> {
     Some(text!("{} Gb/sec ({})", host.megabits(port)? / 1000, name))
 }
 
-fn remark(host: &mut Host<'_>, port: Port) -> Option<Text> {
+fn remark(host: &mut Host<'_>, port: LocalPort) -> Option<Text> {
     let device = host.shown_name(port.device);
     Some(match host.role(port) {
         Role::Foreign(kind) => text!("{}, not InfiniBand", kind),

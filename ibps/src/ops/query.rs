@@ -1,7 +1,7 @@
 //! Reading ports, and waiting for their links.
 
 use mad_core::exchange::Instant;
-use mad_core::port::{Change, Options, Outcome as Ending, Until};
+use mad_core::port::{Change, Options, Outcome, Until};
 
 use super::counters::{self, LinkCounts};
 use super::hardware::{self, POLL_MS};
@@ -9,17 +9,17 @@ use super::inspect::{Inspection, Inspections};
 use super::report::PortsReport;
 use super::result::Verdict;
 use super::run::{Run, members_of};
-use crate::args::Task;
+use crate::args::PortCommand;
 use crate::base::built;
 use crate::base::coverage::Coverage;
-use crate::base::failure::{Kind, Outcome};
-use crate::fabric::{Fabric, Job, Progress};
+use crate::base::failure::{Fallible, Kind};
+use crate::fabric::{Awaited, Fabric, PortJob};
 use crate::locate::Purpose;
 
 pub(crate) fn run(
     fabric: &mut Fabric<'_>,
-    task: &Task,
-) -> Outcome<PortsReport<Option<LinkCounts>>> {
+    task: &PortCommand,
+) -> Fallible<PortsReport<Option<LinkCounts>>> {
     let spent_ms = hardware::wait_for(fabric, task, !task.address.is_local())?;
     let has_counts = built::COUNTERS && task.wait.is_none() && task.address.is_single();
     let purpose = match task.wait {
@@ -45,7 +45,7 @@ pub(crate) fn run(
 }
 
 /// Reads the peers, and the counts of the first lane beside its own.
-fn finish_glance(fabric: &mut Fabric<'_>, all: &mut Inspections) -> Outcome {
+fn finish_glance(fabric: &mut Fabric<'_>, all: &mut Inspections) -> Fallible {
     for one in all.lanes().skip(1).filter(|one| one.lane.end().is_some()) {
         one.lane.survey.include_peer();
         fabric.drive(one.lane.carrier.via, &mut one.lane.survey)?;
@@ -60,9 +60,9 @@ fn finish_glance(fabric: &mut Fabric<'_>, all: &mut Inspections) -> Outcome {
 fn wait_by_smp(
     fabric: &mut Fabric<'_>,
     all: &mut Inspections,
-    task: &Task,
+    task: &PortCommand,
     wait_ms: u32,
-) -> Outcome {
+) -> Fallible {
     let mut options = Options::DEFAULT;
     (options.until, options.wait_ms) = (task.wait.map(|wait| wait.until), wait_ms);
     let nothing = Change::new(None);
@@ -76,7 +76,7 @@ fn wait_by_smp(
             one.verdict = run.verdict(index, &one.lane);
             let survey = &mut one.lane.survey;
             *survey = survey.repeated(survey.scope());
-            jobs.push(Job::new(one.lane.carrier.via, survey));
+            jobs.push(PortJob::new(one.lane.carrier.via, survey));
         }
     }
     fabric.drive_all(&mut jobs)?;
@@ -96,7 +96,7 @@ pub(super) fn wait_by_sysfs(
     at_least: Option<usize>,
     until: Until,
     deadline: Instant,
-) -> Outcome {
+) -> Fallible {
     loop {
         // The last reading is begun after the deadline.
         let is_last = fabric.now() >= deadline;
@@ -107,7 +107,7 @@ pub(super) fn wait_by_sysfs(
                 one.verdict = Verdict::Good;
                 if !facts.has_reached(until) {
                     awaited = Some(*facts);
-                    one.verdict = Verdict::Ended(Ending::WaitExpired);
+                    one.verdict = Verdict::Ended(Outcome::WaitExpired);
                 }
             }
         }
@@ -116,6 +116,6 @@ pub(super) fn wait_by_sysfs(
         if awaited.is_none() || is_last || at_least.is_some_and(|count| there >= count) {
             return Ok(());
         }
-        fabric.pause(POLL_MS, Progress::Link(awaited))?;
+        fabric.pause(POLL_MS, Awaited::Link(awaited))?;
     }
 }

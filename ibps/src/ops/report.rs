@@ -3,7 +3,7 @@
 use mad_core::port::End;
 
 use super::result::{PortResult, Sighting};
-use crate::args::{Node, Ports, Task, Verb};
+use crate::args::{NodeSpec, PortCommand, Ports, Verb};
 use crate::base::coverage::Coverage;
 use crate::base::failure::Kind;
 use crate::base::port_address::NodeBy;
@@ -11,12 +11,12 @@ use crate::locate::Absent;
 
 /// Whether the target has turned out to be of a kind that means one port on any host: an IPoIB
 /// interface, or a switch's name with one number.
-fn is_always_one(task: &Task, seen: &Sighting) -> bool {
+fn is_always_one(task: &PortCommand, seen: &Sighting) -> bool {
     let address = &task.address;
     match (&address.node, &address.ports) {
         _ if address.peer => false,
-        (Node::Local(name), _) => seen.address.node != NodeBy::Device(name.clone()),
-        (Node::Name(names), Ports::One(_)) => {
+        (NodeSpec::Local(name), _) => seen.address.node != NodeBy::Device(name.clone()),
+        (NodeSpec::Name(names), Ports::One(_)) => {
             names.listed.is_none() && seen.near.as_ref().is_some_and(End::is_switch)
         }
         _ => false,
@@ -24,7 +24,7 @@ fn is_always_one(task: &Task, seen: &Sighting) -> bool {
 }
 
 /// The failure that it is to lack a port. A query only tells of it.
-fn absence(task: &Task, shortfall: Kind) -> Option<Kind> {
+fn absence(task: &PortCommand, shortfall: Kind) -> Option<Kind> {
     match task.verb {
         _ if task.verb == Verb::Check || task.wait.is_some() => Some(shortfall),
         Verb::Query => None,
@@ -55,7 +55,7 @@ impl<T> PortsReport<T> {
         ports: Vec<PortResult<T>>,
         absent: Vec<Absent>,
         coverage: Coverage,
-        task: &Task,
+        task: &PortCommand,
         shortfall: Kind,
     ) -> Self {
         let good = ports.iter().filter(|port| port.is_good()).count();

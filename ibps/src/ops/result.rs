@@ -1,6 +1,6 @@
 //! What a command found at one port: plain values, in which everything is decided.
 
-use mad_core::port::{End, NoPeer, Outcome as Ending, Refusal};
+use mad_core::port::{End, NoPeer, Outcome, Refusal};
 
 use super::advice::Advice;
 use super::check::Fault;
@@ -15,7 +15,7 @@ pub(crate) enum Verdict {
     /// The port could not be reached or read. No Set was sent.
     Unread(Failure),
     /// The change or the wait ended, and not in success.
-    Ended(Ending),
+    Ended(Outcome),
     /// A signal or a failed adapter stopped the change or the wait, or a stranger came up on the port.
     CutShort(Failure),
     /// It does not pass a check.
@@ -34,28 +34,28 @@ impl Verdict {
             Self::Unread(failure) | Self::CutShort(failure) => failure.kind,
             Self::Unhealthy(fault) => fault.kind(),
             Self::Ended(ending) => match ending {
-                Ending::Done | Ending::Accepted | Ending::Planned | Ending::Withheld => {
+                Outcome::Done | Outcome::Accepted | Outcome::Planned | Outcome::Withheld => {
                     return None;
                 }
-                Ending::Unread(_) => Kind::NoAnswer,
-                Ending::NotAwaited | Ending::WaitExpired => Kind::WaitExpired,
-                Ending::Refused(Refusal::WrongKey) => Kind::WrongKey,
-                Ending::Refused(_) => Kind::Refused,
-                Ending::Rejected(_) => Kind::Rejected,
-                Ending::NotTaken => Kind::NotTaken,
-                Ending::Reverted => Kind::Reverted,
-                Ending::OtherNode => Kind::OtherNode,
-                Ending::Overtaken => Kind::Overtaken,
-                Ending::RolledBack { .. } => Kind::RolledBack,
-                Ending::RollbackFailed => Kind::RollbackFailed,
-                Ending::Unknown | Ending::Fdr10Unknown => Kind::Unknown,
+                Outcome::Unread(_) => Kind::NoAnswer,
+                Outcome::NotAwaited | Outcome::WaitExpired => Kind::WaitExpired,
+                Outcome::Refused(Refusal::WrongKey) => Kind::WrongKey,
+                Outcome::Refused(_) => Kind::Refused,
+                Outcome::Rejected(_) => Kind::Rejected,
+                Outcome::NotTaken => Kind::NotTaken,
+                Outcome::Reverted => Kind::Reverted,
+                Outcome::OtherNode => Kind::OtherNode,
+                Outcome::Overtaken => Kind::Overtaken,
+                Outcome::RolledBack { .. } => Kind::RolledBack,
+                Outcome::RollbackFailed => Kind::RollbackFailed,
+                Outcome::Unknown | Outcome::Fdr10Unknown => Kind::Unknown,
             },
         })
     }
 
     pub(crate) fn refusal(&self) -> Option<Refusal> {
         match self {
-            Self::Ended(Ending::Refused(refusal)) => Some(*refusal),
+            Self::Ended(Outcome::Refused(refusal)) => Some(*refusal),
             _ => None,
         }
     }
@@ -66,7 +66,7 @@ impl Verdict {
             self,
             Self::Unread(_)
                 | Self::Unhealthy(_)
-                | Self::Ended(Ending::NotAwaited | Ending::WaitExpired)
+                | Self::Ended(Outcome::NotAwaited | Outcome::WaitExpired)
         )
     }
 }

@@ -1,20 +1,20 @@
 //! Driving a batch, each of whose members goes through its own local port.
 
 use mad_core::exchange::Machine;
-use mad_core::port::{Batch, Change, Member, Options, Outcome as Ending, Quorum, Standing};
+use mad_core::port::{Batch, Change, Member, Options, Outcome, Quorum, Standing};
 
 use super::result::Verdict;
-use crate::base::failure::{Cause, Failure, Kind, failure};
+use crate::base::failure::{Failure, FailureDetail, Kind, failure};
 use crate::base::text::text;
-use crate::fabric::{Fabric, Job};
-use crate::host::Port;
+use crate::fabric::{Fabric, PortJob};
+use crate::host::LocalPort;
 use crate::locate::Lane;
 
 /// A member for each of a port's lanes. One that was not read takes no part.
 pub(super) fn members_of<'a>(
     lanes: impl IntoIterator<Item = &'a Lane>,
     change: &Change,
-) -> Vec<(Member, Port)> {
+) -> Vec<(Member, LocalPort)> {
     let member = |(plane, lane): (usize, &Lane)| {
         let mut member = Member::after(lane.survey.clone(), change.clone());
         (member.is_further_plane, member.is_detoured) = (plane != 0, lane.is_detoured);
@@ -29,13 +29,13 @@ pub(super) fn members_of<'a>(
 pub(super) struct Run {
     pub(super) batch: Batch<Vec<Member>>,
     /// For each member, its local port, and why that could not see it to its end.
-    outlets: Vec<(Port, Option<Failure>)>,
+    outlets: Vec<(LocalPort, Option<Failure>)>,
 }
 
 impl Run {
     /// The guards are applied at once, and nothing is sent.
     pub(super) fn new(
-        members: Vec<(Member, Port)>,
+        members: Vec<(Member, LocalPort)>,
         options: Options,
         at_least: Option<usize>,
     ) -> Self {
@@ -73,11 +73,11 @@ impl Run {
         let (mut jobs, mut places) = (Vec::new(), Vec::new());
         for (place, member) in self.batch.members_mut().iter_mut().enumerate() {
             if !member.is_done() {
-                jobs.push(Job::new(self.outlets[place].0, member));
+                jobs.push(PortJob::new(self.outlets[place].0, member));
                 places.push(place);
             }
         }
-        let is_enough = |jobs: &[Job<'_>]| {
+        let is_enough = |jobs: &[PortJob<'_>]| {
             quorum.is_some_and(|quorum| {
                 let mut standings = before.clone();
                 for (job, &place) in jobs.iter().zip(&places) {
@@ -109,12 +109,15 @@ impl Run {
         match (control.outcome(), &self.outlets[index].1) {
             _ if lane.end().is_none() => Verdict::Unread(lane.read_failure()),
             (Some(ending), _) if ending.is_success() => Verdict::Good,
-            (Some(Ending::Unread(error)), _) => Verdict::Unread(lane.explain(error)),
+            (Some(Outcome::Unread(error)), _) => Verdict::Unread(lane.explain(error)),
             (Some(ending), _) => Verdict::Ended(ending),
             // A Set has left, and has not been read back.
             (None, Some(stop)) if control.has_written() && !control.is_waiting() => {
                 let message = text!("{}; the outcome is unknown", &stop.message);
-                Verdict::CutShort(Cause::new(Kind::Unknown.worst(Some(stop.kind)), message))
+                Verdict::CutShort(FailureDetail::new(
+                    Kind::Unknown.worst(Some(stop.kind)),
+                    message,
+                ))
             }
             (None, Some(stop)) => Verdict::CutShort(stop.clone()),
             (None, None) => Verdict::Unread(failure!(Refused, "too many ports for one command")),

@@ -5,16 +5,16 @@ use mad_core::route::{Path, Route};
 use mad_core::types::{Guid, Lid, SmState};
 use mad_core::walk::{Detail, Map};
 
-use super::discover::{LocalFabrics, MapEnd, Reach, Walked, sorted_nodes};
-use crate::base::failure::{Outcome, fail, failure};
+use super::discover::{Extent, LocalFabrics, MapEnd, Walked, sorted_nodes};
+use crate::base::failure::{Fallible, fail, failure};
 use crate::base::names::fold_texts;
 use crate::base::text::{Text, text};
-use crate::fabric::{Fabric, Task};
+use crate::fabric::{Drivable, Fabric};
 
 /// How many stale LIDs are named. More would only hide the first.
 const MOST_STALE: usize = 8;
 
-impl Task for ManagerProbe {}
+impl Drivable for ManagerProbe {}
 
 /// A port that claims to have an SM. A multi-plane port claims it on every plane, and is one.
 pub(crate) struct Manager {
@@ -38,13 +38,13 @@ pub(crate) struct Subnet {
     pub(crate) stale: Vec<Stale>,
 }
 
-pub(crate) struct Report {
+pub(crate) struct ManagerReport {
     pub(crate) subnets: Vec<Subnet>,
-    pub(crate) verdict: Outcome,
+    pub(crate) verdict: Fallible,
 }
 
-pub(crate) fn run(fabric: &mut Fabric<'_>) -> Outcome<Report> {
-    let mut fabrics = LocalFabrics::walk(fabric, Detail::Links, Reach::Every)?;
+pub(crate) fn run(fabric: &mut Fabric<'_>) -> Fallible<ManagerReport> {
+    let mut fabrics = LocalFabrics::walk(fabric, Detail::Links, Extent::Every)?;
     if fabrics.walks.iter().all(|walked| walked.has_no_link()) {
         let no_link = failure!(NoLink, "no usable rail has a link; see ibps list");
         fabrics.coverage.judge(Err(no_link))?;
@@ -79,7 +79,7 @@ pub(crate) fn run(fabric: &mut Fabric<'_>) -> Outcome<Report> {
         add_subnet(&mut subnets, walked, managers, stale);
     }
     let verdict = fabrics.coverage.judge(worst_verdict(fabric, &subnets));
-    Ok(Report { subnets, verdict })
+    Ok(ManagerReport { subnets, verdict })
 }
 
 /// Planes that have the same managers are one subnet.
@@ -114,8 +114,8 @@ fn add_subnet(
 }
 
 /// The verdict tells of the worst subnet, and a remark of each other one.
-fn worst_verdict(fabric: &mut Fabric<'_>, subnets: &[Subnet]) -> Outcome {
-    let mut verdict: Outcome = Ok(());
+fn worst_verdict(fabric: &mut Fabric<'_>, subnets: &[Subnet]) -> Fallible {
+    let mut verdict: Fallible = Ok(());
     for failure in subnets.iter().filter_map(|subnet| subnet.verdict().err()) {
         let lesser = match &verdict {
             Err(worst) if worst.kind.exit_code() >= failure.kind.exit_code() => Err(failure),
@@ -138,7 +138,7 @@ fn livelier(one: Vitals, other: Vitals) -> Vitals {
     std::cmp::max_by_key(one, other, rank)
 }
 
-fn managers_in(fabric: &mut Fabric<'_>, walked: &Walked) -> Outcome<Vec<Manager>> {
+fn managers_in(fabric: &mut Fabric<'_>, walked: &Walked) -> Fallible<Vec<Manager>> {
     let (map, start) = (&walked.chart.map(), walked.chart.start);
     let mut managers = Vec::<Manager>::new();
     for node in sorted_nodes(map) {
@@ -241,7 +241,7 @@ impl Subnet {
         fold_texts(&starts)
     }
 
-    fn verdict(&self) -> Outcome {
+    fn verdict(&self) -> Fallible {
         let start = &self.start();
         let has_gap = self
             .walks

@@ -1,18 +1,18 @@
 //! What `add-smi` did.
 
 use super::page::{Page, say};
-use crate::base::failure::Outcome;
+use crate::base::failure::Fallible;
 use crate::base::text::{Escaped, put};
-use crate::ops::add_smi::{Report, Smi};
+use crate::ops::add_smi::{Smi, SmiReport};
 
-pub(crate) fn print(page: &mut Page<'_>, report: &Report) -> Outcome {
+pub(crate) fn print(page: &mut Page<'_>, report: &SmiReport) -> Fallible {
     let is_json = page.style.is_json();
     if is_json {
         page.json().open("devices", '[');
     } else if report.is_empty() {
         say!(page, "No adapter needs an SMI device.\n");
     }
-    let mut result: Outcome = Ok(());
+    let mut result: Fallible = Ok(());
     for (device, smi) in report {
         let (words, name) = match smi {
             Smi::Added(name) => ("now has the SMI device ", Some(&**name)),

@@ -1,6 +1,6 @@
 //! What a change did, or would do.
 
-use mad_core::port::{Action, Diagnosis, End, Outcome as Ending, Setting};
+use mad_core::port::{Action, Diagnosis, End, Outcome, Setting};
 
 use super::page::{Page, note, say};
 use super::ports::{print_all, whole_rate, write_all};
@@ -9,14 +9,14 @@ use super::{advice, change_table, ending, link, port, undo};
 use crate::args::operations::{action_word, field_name, setting_word};
 use crate::base::digest::Digest;
 use crate::base::facts::Facts;
-use crate::base::failure::Outcome;
+use crate::base::failure::Fallible;
 use crate::base::names::{speed_list, states, width_list};
 use crate::base::text::{Hex, Text, put, text};
 use crate::ops::change::{ChangeReport, Changed, ChangedPort};
 use crate::ops::result::Verdict;
 use crate::ops::suggestion::{Aim, Suggestion};
 
-pub(crate) fn print(page: &mut Page<'_>, report: &ChangeReport) -> Outcome {
+pub(crate) fn print(page: &mut Page<'_>, report: &ChangeReport) -> Fallible {
     let is_table = report.ports.ports.len() > 1 && !page.style.is_verbose;
     let (mut unchanged, mut remarks) = (Digest::default(), Digest::default());
     let result = print_all(page, &report.ports, &mut |page, port| {
@@ -60,7 +60,7 @@ pub(crate) fn print(page: &mut Page<'_>, report: &ChangeReport) -> Outcome {
     result
 }
 
-pub(crate) fn write(page: &mut Page<'_>, report: &ChangeReport) -> Outcome {
+pub(crate) fn write(page: &mut Page<'_>, report: &ChangeReport) -> Fallible {
     let is_single = report.ports.is_single;
     let result = write_all(page, &report.ports, &mut |page, port| {
         match &port.particulars {
@@ -129,7 +129,7 @@ fn add_remarks(page: &mut Page<'_>, remarks: &mut Digest, port: &ChangedPort, ch
     // The row shows that the link is down, and no one command waits for ports of several nodes.
     let is_plain_wait = port.advice.is_none() && !port.seen.is_local && changed.after().is_some();
     match course(page, port, changed) {
-        _ if changed.ending == Some(Ending::Planned) => note!(page, "Dry run: no Set was sent."),
+        _ if changed.ending == Some(Outcome::Planned) => note!(page, "Dry run: no Set was sent."),
         remark if remark.is_empty() || is_plain_wait => {}
         _ if diagnosis == Some(Diagnosis::Healthy) => {}
         // Without its rate, which the row has, every port can share it.
@@ -172,10 +172,10 @@ fn note_course(page: &mut Page<'_>, report: &ChangeReport, port: &ChangedPort, c
         undo::note(page, &report.way_back, true);
     }
     match changed.ending {
-        Some(Ending::Planned) if is_single => {
+        Some(Outcome::Planned) if is_single => {
             note!(page, "Dry run of {}: no Set was sent.", &port.seen.address)
         }
-        Some(Ending::Planned) => note!(page, "Dry run: no Set was sent."),
+        Some(Outcome::Planned) => note!(page, "Dry run: no Set was sent."),
         _ => {
             let note = course(page, port, changed);
             note_about(page, port, &note, report.ports.ports.len() == 1);
@@ -189,8 +189,8 @@ fn course(page: &mut Page<'_>, port: &ChangedPort, changed: &Changed) -> Text {
     let is_down = port.latest.is_some_and(|facts| !facts.is_up());
     match (changed.ending, changed.plan.action()) {
         _ if !port.is_good() => {}
-        (Some(Ending::Planned), _) => {}
-        (Some(Ending::Accepted), _) => note
+        (Some(Outcome::Planned), _) => {}
+        (Some(Outcome::Accepted), _) => note
             .add("The port accepted the Set. That took the route away, so it was not read back."),
         _ if port.advice.is_some() => note.add(sentence(page, port, changed)),
         (_, Some(action)) if action != Action::Disable && is_down => {
@@ -252,7 +252,7 @@ pub(super) fn peer<'p>(port: &'p ChangedPort, changed: &'p Changed) -> Option<&'
 pub(super) fn is_done(port: &ChangedPort) -> bool {
     let only_wait_failed = matches!(
         port.verdict,
-        Verdict::Ended(Ending::NotAwaited | Ending::WaitExpired)
+        Verdict::Ended(Outcome::NotAwaited | Outcome::WaitExpired)
     );
     port.is_good() || (only_wait_failed && port.latest.is_some())
 }
@@ -295,7 +295,7 @@ fn print_rows(page: &mut Page<'_>, port: &ChangedPort, changed: &Changed) {
     let (plan, before) = (&changed.plan, &changed.before);
     let verb = match changed.ending {
         _ if plan.is_empty() => "Nothing to change at",
-        Some(Ending::Planned) => "Would change",
+        Some(Outcome::Planned) => "Would change",
         _ if is_done(port) => "Changed",
         _ => "Tried to change",
     };

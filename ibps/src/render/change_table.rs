@@ -1,6 +1,6 @@
 //! A change of several ports: a row for each, and then each change of a value once.
 
-use mad_core::port::{End, Outcome as Ending};
+use mad_core::port::{End, Outcome};
 
 use super::change::{is_done, peer, value_changes};
 use super::page::{Page, say};
@@ -32,7 +32,7 @@ fn cells(page: &Page<'_>, port: &ChangedPort, changed: &Changed) -> [Text; 5] {
         .or(changed.plan.action().map(action_word));
     let result = match changed.ending {
         _ if changed.plan.is_empty() => "unchanged",
-        Some(Ending::Planned) => "planned",
+        Some(Outcome::Planned) => "planned",
         _ if !is_done(port) => "tried",
         _ if changed.plan.retrains() && changed.before.is_up() => "retrained",
         _ => "changed",

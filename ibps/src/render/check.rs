@@ -7,7 +7,7 @@ use super::ports::{print_all, whole_rate, write_all};
 use super::{advice, counters, ending, query};
 use crate::base::built;
 use crate::base::digest::Digest;
-use crate::base::failure::{Cause, Failure, Outcome};
+use crate::base::failure::{Failure, FailureDetail, Fallible};
 use crate::base::system::Stream;
 use crate::base::text::{Gigabits, Text, text};
 use crate::host::PcieRate;
@@ -21,7 +21,7 @@ use crate::ops::suggestion::{Aim, Suggestion};
 /// So many ports fit a screen with a reason each.
 const FEW: usize = 6;
 
-pub(crate) fn print(page: &mut Page<'_>, report: &PortsReport<Option<LinkCounts>>) -> Outcome {
+pub(crate) fn print(page: &mut Page<'_>, report: &PortsReport<Option<LinkCounts>>) -> Fallible {
     // A script gets a line for each port, and a screen each reason once.
     let (is_terminal, mut reasons) = (page.console.is_terminal(Stream::Out), Digest::default());
     let is_crowded = is_terminal && report.ports.len() - report.good > FEW;
@@ -54,7 +54,7 @@ pub(crate) fn print(page: &mut Page<'_>, report: &PortsReport<Option<LinkCounts>
     Ok(())
 }
 
-pub(crate) fn write(page: &mut Page<'_>, report: &PortsReport<Option<LinkCounts>>) -> Outcome {
+pub(crate) fn write(page: &mut Page<'_>, report: &PortsReport<Option<LinkCounts>>) -> Fallible {
     write_all(page, report, &mut |page, port| {
         query::write_port(page, port);
         page.json().flag("passed", port.is_good());
@@ -64,9 +64,10 @@ pub(crate) fn write(page: &mut Page<'_>, report: &PortsReport<Option<LinkCounts>
 
 fn failure(page: &mut Page<'_>, port: &Inspected) -> Option<Failure> {
     match &port.verdict {
-        Verdict::Unhealthy(fault) => {
-            Some(Cause::new(port.verdict.kind()?, reason(page, port, fault)))
-        }
+        Verdict::Unhealthy(fault) => Some(FailureDetail::new(
+            port.verdict.kind()?,
+            reason(page, port, fault),
+        )),
         _ => ending::of_reading(port),
     }
 }

@@ -1,13 +1,13 @@
 //! How a port's change or wait ended, as a message that names the cause and the next step.
 
-use mad_core::port::{Diagnosis, Outcome as Ending};
+use mad_core::port::{Diagnosis, Outcome};
 
 use super::page::Page;
 use super::refusal::refused;
 use super::suggestion::value_text;
 use super::{advice, change};
 use crate::args::operations::field_name;
-use crate::base::failure::{Cause, Failure};
+use crate::base::failure::{Failure, FailureDetail};
 use crate::base::names::{rate_name, states, status_words};
 use crate::base::text::{Escaped, Text, put, text};
 use crate::ops::change::{Changed, ChangedPort};
@@ -23,17 +23,17 @@ pub(super) fn failure(page: &mut Page<'_>, port: &ChangedPort) -> Option<Failure
     // Without its rate, many ports can share it.
     if let Some(advice) = (port.advice.as_ref()).filter(|it| it.diagnosis == Diagnosis::NotActive)
         && page.has_many_ports
-        && *ending == Ending::WaitExpired
+        && *ending == Outcome::WaitExpired
     {
         let mut message = text!("the wait ran out: no subnet manager has made it Active.");
         advice::add_remedy(page, &mut message, advice);
-        return Some(Cause::new(kind, message));
+        return Some(FailureDetail::new(kind, message));
     }
     let mut message = describe(page, port, changed, *ending);
-    if port.advice.is_some() && *ending != Ending::NotAwaited {
+    if port.advice.is_some() && *ending != Outcome::NotAwaited {
         put!(message, "\n{}", change::sentence(page, port, changed));
     }
-    Some(Cause::new(kind, message))
+    Some(FailureDetail::new(kind, message))
 }
 
 /// The failure of a port that was only read or waited for. A check words its own.
@@ -41,11 +41,11 @@ pub(super) fn of_reading<T>(port: &PortResult<T>) -> Option<Failure> {
     let message = match &port.verdict {
         Verdict::Good | Verdict::Unhealthy(_) => return None,
         Verdict::Unread(failure) | Verdict::CutShort(failure) => return Some(failure.clone()),
-        Verdict::Ended(Ending::NotAwaited) => text!("not waited for: {}", state(port)),
-        Verdict::Ended(Ending::OtherNode) => text!("another node now answers on the route"),
+        Verdict::Ended(Outcome::NotAwaited) => text!("not waited for: {}", state(port)),
+        Verdict::Ended(Outcome::OtherNode) => text!("another node now answers on the route"),
         Verdict::Ended(_) => text!("the wait ran out: {}", state(port)),
     };
-    Some(Cause::new(port.verdict.kind()?, message))
+    Some(FailureDetail::new(port.verdict.kind()?, message))
 }
 
 fn state<T>(port: &PortResult<T>) -> Text {
@@ -71,23 +71,23 @@ fn discrepancy(page: &Page<'_>, port: &ChangedPort, changed: &Changed) -> Text {
     )
 }
 
-fn describe(page: &mut Page<'_>, port: &ChangedPort, changed: &Changed, ending: Ending) -> Text {
+fn describe(page: &mut Page<'_>, port: &ChangedPort, changed: &Changed, ending: Outcome) -> Text {
     let (seen, before) = (discrepancy(page, port, changed), &changed.before);
     match ending {
         // These are no failures, or have verdicts of their own.
-        Ending::Done
-        | Ending::Accepted
-        | Ending::Planned
-        | Ending::Withheld
-        | Ending::Unread(_) => seen,
-        Ending::Refused(refusal) => refused(page.names, &port.seen, changed, refusal),
-        Ending::Rejected(status) => text!(
+        Outcome::Done
+        | Outcome::Accepted
+        | Outcome::Planned
+        | Outcome::Withheld
+        | Outcome::Unread(_) => seen,
+        Outcome::Refused(refusal) => refused(page.names, &port.seen, changed, refusal),
+        Outcome::Rejected(status) => text!(
             "the port rejected the Set: {}; {}",
             status_words(status),
             seen
         ),
-        Ending::NotTaken => text!("the change did not take: {}", seen),
-        Ending::Reverted => {
+        Outcome::NotTaken => text!("the change did not take: {}", seen),
+        Outcome::Reverted => {
             let mut message = text!(
                 "the change was put back, probably by the subnet manager (SM): {}.",
                 seen
@@ -98,7 +98,7 @@ fn describe(page: &mut Page<'_>, port: &ChangedPort, changed: &Changed, ending: 
             message.add(" In OpenSM, set force_link_speed, force_link_speed_ext, force_link_width and fdr10 to 0");
             message
         }
-        Ending::OtherNode => text!(
+        Outcome::OtherNode => text!(
             "another node, {}, now answers on the route to '{}'; {}",
             changed.stranger.unwrap_or(before.node.node_guid()),
             Escaped(page.names.name(&before.node, &before.description)),
@@ -107,19 +107,19 @@ fn describe(page: &mut Page<'_>, port: &ChangedPort, changed: &Changed, ending: 
                 false => "no Set was sent",
             }
         ),
-        Ending::Overtaken => text!(
+        Outcome::Overtaken => text!(
             "somebody else changed the port meanwhile, and it was left so: {}",
             seen
         ),
-        Ending::WaitExpired => text!("the wait ran out: {}", seen),
-        Ending::NotAwaited => text!("not waited for: {}", seen),
-        Ending::RolledBack { link_up } => text!(
+        Outcome::WaitExpired => text!("the wait ran out: {}", seen),
+        Outcome::NotAwaited => text!("not waited for: {}", seen),
+        Outcome::RolledBack { link_up } => text!(
             "the link did not come up, so the old speed and width were restored (rolled back); it is {}",
             if link_up { "up again" } else { "still down" }
         ),
-        Ending::Fdr10Unknown => text!("FDR10 may still be enabled; the rest is as asked"),
-        Ending::RollbackFailed => text!("the link did not come up, and the rollback failed"),
-        Ending::Unknown => text!(
+        Outcome::Fdr10Unknown => text!("FDR10 may still be enabled; the rest is as asked"),
+        Outcome::RollbackFailed => text!("the link did not come up, and the rollback failed"),
+        Outcome::Unknown => text!(
             "outcome unknown: the Set was sent, but nothing shows what it did ({}). Check with: ibps {}",
             seen,
             page.words_of(&Suggestion::to_look(Aim::Query, port.seen.lasting.clone()))

@@ -10,7 +10,7 @@ use crate::base::console::Console;
 use crate::base::names::states;
 use crate::base::system::Stream;
 use crate::base::text::{Hex, put, text};
-use crate::fabric::{Observer, Progress, Step};
+use crate::fabric::{Awaited, MadEvent, Observer};
 
 /// An SMP's M_Key, PortInfo's, and SMInfo's SM_Key.
 const HEADER_KEY: std::ops::Range<usize> = 24..32;
@@ -43,11 +43,11 @@ impl Live {
 }
 
 impl Observer for Live {
-    fn on_progress(&mut self, mut console: Console<'_>, now: Instant, progress: Progress) {
+    fn on_progress(&mut self, mut console: Console<'_>, now: Instant, progress: Awaited) {
         if !built::HINTS {
             return;
         }
-        let next = now.after(Progress::INTERVAL_MS);
+        let next = now.after(Awaited::INTERVAL_MS);
         let (started, due) = self.times.get_or_insert((now, next));
         if now < *due {
             return;
@@ -58,12 +58,12 @@ impl Observer for Live {
             .get_or_insert_with(|| console.is_terminal(Stream::Err))
         {
             let line = match progress {
-                Progress::Answer => text!("Waiting for an answer"),
-                Progress::Link(None) => text!("Waiting for the link: no answer"),
-                Progress::Link(Some(facts)) => text!("Waiting for the link: {}", states(&facts)),
-                Progress::Hardware => text!("Waiting for the adapter"),
-                Progress::Interval => text!("Counting errors"),
-                Progress::Walk(nodes) => text!("Walking the fabric: {} nodes", nodes),
+                Awaited::Answer => text!("Waiting for an answer"),
+                Awaited::Link(None) => text!("Waiting for the link: no answer"),
+                Awaited::Link(Some(facts)) => text!("Waiting for the link: {}", states(&facts)),
+                Awaited::Hardware => text!("Waiting for the adapter"),
+                Awaited::Interval => text!("Counting errors"),
+                Awaited::Walk(nodes) => text!("Walking the fabric: {} nodes", nodes),
             };
             console.warn(&text!(
                 "\r{} ({} s)\x1b[K",
@@ -77,7 +77,7 @@ impl Observer for Live {
         self.style.trace_level != 0 || self.style.show_errors
     }
 
-    fn on_mad(&mut self, console: Console<'_>, port: &str, step: Step, mad: &[u8; MAD_SIZE]) {
+    fn on_mad(&mut self, console: Console<'_>, port: &str, step: MadEvent, mad: &[u8; MAD_SIZE]) {
         if built::TRACE {
             self.trace(console, port, step, mad);
         }
@@ -85,19 +85,19 @@ impl Observer for Live {
 }
 
 impl Live {
-    fn trace(&self, mut console: Console<'_>, port: &str, step: Step, mad: &[u8; MAD_SIZE]) {
+    fn trace(&self, mut console: Console<'_>, port: &str, step: MadEvent, mad: &[u8; MAD_SIZE]) {
         let header = MadHeader::of(mad);
         let status = header.status().into_bits();
-        let is_fault = step == Step::TimedOut || status != 0;
+        let is_fault = step == MadEvent::TimedOut || status != 0;
         let level = self.style.trace_level;
         if level == 0 && !(is_fault && self.style.show_errors) {
             return;
         }
         let what = match step {
-            Step::Sent if header.method() == Method::SET => "Set",
-            Step::Sent => "Get",
-            Step::Received => "reply",
-            Step::TimedOut => "timeout",
+            MadEvent::Sent if header.method() == Method::SET => "Set",
+            MadEvent::Sent => "Get",
+            MadEvent::Received => "reply",
+            MadEvent::TimedOut => "timeout",
         };
         let mut line = text!(
             "{}: {} tid {} attribute 0x{} modifier 0x{} status 0x{}",
@@ -108,7 +108,7 @@ impl Live {
             Hex(header.attribute_modifier().into(), 1),
             Hex(status.into(), 1)
         );
-        if step == Step::Sent && header.mgmt_class() == MgmtClass::SUBN_DIRECTED_ROUTE {
+        if step == MadEvent::Sent && header.mgmt_class() == MgmtClass::SUBN_DIRECTED_ROUTE {
             let smp = SmpDirectedRoute::view(mad);
             line.add(" path 0");
             for &hop in smp
@@ -120,7 +120,7 @@ impl Live {
                 put!(line, ",{}", hop);
             }
         }
-        if level > 1 && step != Step::TimedOut {
+        if level > 1 && step != MadEvent::TimedOut {
             for (at, &byte) in mad.iter().enumerate() {
                 let is_key = HEADER_KEY.contains(&at)
                     || (PORT_KEY.contains(&at) && header.attribute_id() == id::PORT_INFO);

@@ -4,7 +4,7 @@ use umad_sys::Errno;
 
 use crate::args::Style;
 use crate::base::console::Console;
-use crate::base::failure::{Failure, Kind, Outcome, failure};
+use crate::base::failure::{Failure, Fallible, Kind, failure};
 use crate::base::json::Json;
 use crate::base::name_map::NameMap;
 use crate::base::text::{Text, put, split_once, text};
@@ -113,7 +113,7 @@ impl<'a> Page<'a> {
     }
 
     /// Writes what is pending, and says whether all output arrived. A closed pipe is no failure.
-    pub(crate) fn flush(&mut self) -> Outcome {
+    pub(crate) fn flush(&mut self) -> Fallible {
         self.write_out();
         match self.write_error {
             None | Some(Errno::EPIPE) => Ok(()),
@@ -122,7 +122,7 @@ impl<'a> Page<'a> {
     }
 
     /// Reports how the command ended, and gives its exit code.
-    pub(crate) fn finish(&mut self, result: Outcome) -> u8 {
+    pub(crate) fn finish(&mut self, result: Fallible) -> u8 {
         let failure = result.as_ref().err();
         let mut exit_code = failure.map_or(0, |failure| failure.kind.exit_code());
         if self.style.is_json() {

@@ -5,7 +5,7 @@ use mad_core::port::Refusal;
 use super::page::{Page, write_error};
 use crate::base::digest::Digest;
 use crate::base::facts::Facts;
-use crate::base::failure::{Cause, Failure, Kind, Outcome};
+use crate::base::failure::{Failure, FailureDetail, Fallible, Kind};
 use crate::base::names::{rate_name, states};
 use crate::base::text::{Text, put, text};
 use crate::ops::report::PortsReport;
@@ -19,7 +19,7 @@ pub(super) fn print_all<T>(
     page: &mut Page<'_>,
     report: &PortsReport<T>,
     tell: Tell<'_, T>,
-) -> Outcome {
+) -> Fallible {
     let mut failures = Failures::default();
     page.has_many_ports = report.ports.len() > 1;
     for port in &report.ports {
@@ -45,7 +45,7 @@ pub(super) fn write_all<T>(
     page: &mut Page<'_>,
     report: &PortsReport<T>,
     tell: Tell<'_, T>,
-) -> Outcome {
+) -> Fallible {
     let (mut failures, is_array) = (Failures::default(), !report.is_single);
     page.has_many_ports = report.ports.len() > 1;
     if is_array {
@@ -114,7 +114,7 @@ impl Failures {
     }
 
     /// With `is_alone`, the failure of the one port is that of the command.
-    fn judge<T>(self, page: &mut Page<'_>, report: &PortsReport<T>, is_alone: bool) -> Outcome {
+    fn judge<T>(self, page: &mut Page<'_>, report: &PortsReport<T>, is_alone: bool) -> Fallible {
         let (good, total) = (report.good, report.ports.len() + report.absent.len());
         let mut lines = Text::new();
         for line in self.lines.sentences() {
@@ -152,7 +152,7 @@ impl Failures {
         };
         report.coverage.judge(match (report.kind, self.last) {
             (Some(kind), Some(own)) if is_alone && own.kind == kind => Err(own),
-            (Some(kind), _) => Err(Cause::new(kind, summary)),
+            (Some(kind), _) => Err(FailureDetail::new(kind, summary)),
             (None, _) => {
                 if self.count != 0 {
                     page.note(summary);

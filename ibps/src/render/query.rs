@@ -9,7 +9,7 @@ use super::table::{STATES, add_cell, fit, short_states};
 use super::{advice, counters, ending, link, port};
 use crate::base::built;
 use crate::base::facts::Facts;
-use crate::base::failure::Outcome;
+use crate::base::failure::Fallible;
 use crate::base::names::{rate_name, states};
 use crate::base::text::{Text, text};
 use crate::ops::counters::LinkCounts;
@@ -18,8 +18,8 @@ use crate::ops::report::PortsReport;
 
 type QueryReport = PortsReport<Option<LinkCounts>>;
 
-pub(crate) fn print(page: &mut Page<'_>, report: &QueryReport) -> Outcome {
-    let mut table = Table::new(report);
+pub(crate) fn print(page: &mut Page<'_>, report: &QueryReport) -> Fallible {
+    let mut table = PortTable::new(report);
     print_all(page, report, &mut |page, port| {
         if !report.is_single {
             table.print_row(page, port);
@@ -31,7 +31,7 @@ pub(crate) fn print(page: &mut Page<'_>, report: &QueryReport) -> Outcome {
     })
 }
 
-pub(crate) fn write(page: &mut Page<'_>, report: &QueryReport) -> Outcome {
+pub(crate) fn write(page: &mut Page<'_>, report: &QueryReport) -> Fallible {
     write_all(page, report, &mut |page, port| {
         if report.is_single {
             note_gaps(page, port);
@@ -87,13 +87,13 @@ fn print_from_sysfs(page: &mut Page<'_>, port: &Inspected, facts: &Facts) {
 }
 
 /// Local ports go by their names. Remote ones go by number, under a heading for their node.
-struct Table {
+struct PortTable {
     label_width: usize,
     has_header: bool,
     node: Option<Guid>,
 }
 
-impl Table {
+impl PortTable {
     const RATE: usize = 9;
     /// The longest name of a diagnosis.
     const PROBLEM: usize = 15;

@@ -7,15 +7,15 @@ use super::page::note;
 use super::port::write_node;
 use super::table::{add_cell, fit};
 use super::{Page, say};
-use crate::base::failure::Outcome;
+use crate::base::failure::Fallible;
 use crate::base::names::UNKNOWN;
 use crate::base::text::{Escaped, Text};
 use crate::ops::discover::MapEnd;
-use crate::ops::sm::{Manager, Report, Subnet};
+use crate::ops::sm::{Manager, ManagerReport, Subnet};
 
 const NAME_WIDTH: usize = 22;
 
-pub(crate) fn print(page: &mut Page<'_>, report: &Report) -> Outcome {
+pub(crate) fn print(page: &mut Page<'_>, report: &ManagerReport) -> Fallible {
     let is_json = page.style.is_json();
     if is_json {
         page.json().open("fabrics", '[');

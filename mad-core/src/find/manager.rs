@@ -38,7 +38,7 @@ impl fmt::Display for Vitals {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Step {
+enum ProbeStep {
     /// SMInfo, which the manager's process answers and not the port.
     Manager,
     /// NodeInfo, to tell a dead manager from a route that leads nowhere.
@@ -51,7 +51,7 @@ enum Step {
 #[derive(Clone, Debug)]
 pub struct ManagerProbe {
     key: Key,
-    step: Step,
+    step: ProbeStep,
     in_flight: bool,
     route: Route,
 }
@@ -61,7 +61,7 @@ impl ManagerProbe {
     pub const fn new(route: Route, key: Key) -> Self {
         Self {
             key,
-            step: Step::Manager,
+            step: ProbeStep::Manager,
             in_flight: false,
             route,
         }
@@ -70,8 +70,8 @@ impl ManagerProbe {
     /// The result, once the probe is done.
     pub fn vitals(&self) -> Option<Vitals> {
         match self.step {
-            Step::Done(vitals) => Some(vitals),
-            Step::Manager | Step::Port => None,
+            ProbeStep::Done(vitals) => Some(vitals),
+            ProbeStep::Manager | ProbeStep::Port => None,
         }
     }
 }
@@ -80,9 +80,9 @@ impl Machine for ManagerProbe {
     fn next_request(&mut self, _: Instant) -> Option<Request> {
         let attribute = match self.step {
             _ if self.in_flight => return None,
-            Step::Manager => SmInfo::ID,
-            Step::Port => NodeInfo::ID,
-            Step::Done(_) => return None,
+            ProbeStep::Manager => SmInfo::ID,
+            ProbeStep::Port => NodeInfo::ID,
+            ProbeStep::Done(_) => return None,
         };
         self.in_flight = true;
         Some(Request::get(0, &self.route, attribute, 0, self.key))
@@ -91,24 +91,26 @@ impl Machine for ManagerProbe {
     fn on_answer(&mut self, _: Instant, _: u32, answer: Answer<'_>) {
         self.in_flight = false;
         self.step = match (self.step, answer) {
-            (Step::Manager, Answer::Reply(reply)) => {
+            (ProbeStep::Manager, Answer::Reply(reply)) => {
                 let info: SmInfo = reply.attribute();
-                Step::Done(Vitals::Alive {
+                ProbeStep::Done(Vitals::Alive {
                     state: info.sm_state(),
                     priority: info.priority().to_u8(),
                 })
             }
             // Linux answers so for a port on which no program listens.
-            (Step::Manager, Answer::Refused(status))
+            (ProbeStep::Manager, Answer::Refused(status))
                 if status.code() == StatusCode::ATTRIBUTE_UNSUPPORTED =>
             {
-                Step::Done(Vitals::Dead)
+                ProbeStep::Done(Vitals::Dead)
             }
-            (Step::Manager, Answer::Refused(status)) => Step::Done(Vitals::Refused(status)),
-            (Step::Manager, _) => Step::Port,
-            (Step::Port, Answer::Silence) => Step::Done(Vitals::Unreachable),
-            (Step::Port, _) => Step::Done(Vitals::Dead),
-            (done @ Step::Done(_), _) => done,
+            (ProbeStep::Manager, Answer::Refused(status)) => {
+                ProbeStep::Done(Vitals::Refused(status))
+            }
+            (ProbeStep::Manager, _) => ProbeStep::Port,
+            (ProbeStep::Port, Answer::Silence) => ProbeStep::Done(Vitals::Unreachable),
+            (ProbeStep::Port, _) => ProbeStep::Done(Vitals::Dead),
+            (done @ ProbeStep::Done(_), _) => done,
         };
     }
 

@@ -10,7 +10,7 @@ const BLOCK: u16 = 64;
 
 /// What is asked of the node at the end of the path so far.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Step {
+enum TraceStep {
     /// Is it a switch?
     Node,
     /// By which port does it forward the LID?
@@ -29,7 +29,7 @@ enum Step {
 pub struct LidTrace {
     key: Key,
     lid: Lid,
-    step: Step,
+    step: TraceStep,
     in_flight: bool,
     was_refused: bool,
     met_silence: bool,
@@ -45,9 +45,9 @@ impl LidTrace {
             key,
             lid,
             step: if lid.is_unicast() {
-                Step::Node
+                TraceStep::Node
             } else {
-                Step::Lost
+                TraceStep::Lost
             },
             in_flight: false,
             was_refused: false,
@@ -58,13 +58,13 @@ impl LidTrace {
 
     /// The path to the port that has said that the LID is its own.
     pub fn found(&self) -> Option<Path> {
-        (self.step == Step::Found).then_some(self.path)
+        (self.step == TraceStep::Found).then_some(self.path)
     }
 
     /// Whether the LID may be on this fabric: it was found, or a node on the way replied with a bad
     /// status. False if the way ends in silence, in no route, or at a port with another LID.
     pub fn is_heard(&self) -> bool {
-        self.step == Step::Found || self.was_refused
+        self.step == TraceStep::Found || self.was_refused
     }
 
     /// Whether the way ends at a node that does not answer. If that is a switch with another
@@ -73,33 +73,33 @@ impl LidTrace {
         self.met_silence
     }
 
-    fn step_after(&mut self, reply: Reply<'_>) -> Step {
+    fn step_after(&mut self, reply: Reply<'_>) -> TraceStep {
         match self.step {
-            Step::Node => {
+            TraceStep::Node => {
                 let node: NodeInfo = reply.attribute();
                 match node.node_type() {
-                    NodeType::SWITCH => Step::Table,
-                    _ => Step::Port(node.local_port_num()),
+                    NodeType::SWITCH => TraceStep::Table,
+                    _ => TraceStep::Port(node.local_port_num()),
                 }
             }
-            Step::Table => {
+            TraceStep::Table => {
                 let table: LinearForwardingTable = reply.attribute();
                 match table.port_block().get(usize::from(self.lid.0 % BLOCK)) {
-                    Some(0) => Step::Port(0),
+                    Some(0) => TraceStep::Port(0),
                     // A path takes neither a 64th hop nor port 255, which means "drop".
-                    Some(&exit) if self.path.push(exit).is_some() => Step::Node,
-                    _ => Step::Lost,
+                    Some(&exit) if self.path.push(exit).is_some() => TraceStep::Node,
+                    _ => TraceStep::Lost,
                 }
             }
-            Step::Port(_) => {
+            TraceStep::Port(_) => {
                 let port: PortInfo = reply.attribute();
                 // A port has every LID that differs from its own only in the low LMC bits.
                 match (port.lid().0 ^ self.lid.0).wrapping_shr(port.lmc().to_u8().into()) {
-                    0 if port.lid().is_unicast() => Step::Found,
-                    _ => Step::Lost,
+                    0 if port.lid().is_unicast() => TraceStep::Found,
+                    _ => TraceStep::Lost,
                 }
             }
-            Step::Found | Step::Lost => self.step,
+            TraceStep::Found | TraceStep::Lost => self.step,
         }
     }
 }
@@ -108,10 +108,10 @@ impl Machine for LidTrace {
     fn next_request(&mut self, _: Instant) -> Option<Request> {
         let (attribute, modifier) = match self.step {
             _ if self.in_flight => return None,
-            Step::Node => (NodeInfo::ID, 0),
-            Step::Table => (LinearForwardingTable::ID, self.lid.0 / BLOCK),
-            Step::Port(number) => (PortInfo::ID, number.into()),
-            Step::Found | Step::Lost => return None,
+            TraceStep::Node => (NodeInfo::ID, 0),
+            TraceStep::Table => (LinearForwardingTable::ID, self.lid.0 / BLOCK),
+            TraceStep::Port(number) => (PortInfo::ID, number.into()),
+            TraceStep::Found | TraceStep::Lost => return None,
         };
         self.in_flight = true;
         let route = Route::Directed(self.path);
@@ -130,11 +130,11 @@ impl Machine for LidTrace {
         self.met_silence = matches!(answer, Answer::Silence);
         self.step = match answer {
             Answer::Reply(reply) => self.step_after(reply),
-            _ => Step::Lost,
+            _ => TraceStep::Lost,
         };
     }
 
     fn is_done(&self) -> bool {
-        matches!(self.step, Step::Found | Step::Lost)
+        matches!(self.step, TraceStep::Found | TraceStep::Lost)
     }
 }

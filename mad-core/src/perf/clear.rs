@@ -29,7 +29,7 @@ pub enum Cleared {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Phase {
+enum ClearPhase {
     Reading,
     /// With an index into [`ATTRIBUTES`].
     ToSend(u8),
@@ -70,7 +70,7 @@ const WIDE: u8 = 1;
 #[derive(Clone, Debug)]
 #[repr(C)] // Small fields first, for shorter instructions.
 pub struct Clear {
-    phase: Phase,
+    phase: ClearPhase,
     is_dry_run: bool,
     has_written: bool,
     rechecks: u8,
@@ -87,7 +87,7 @@ impl Clear {
         let mut reader = Reader::new(port, Depth::Full);
         reader.wants_all_details = true;
         Self {
-            phase: Phase::Reading,
+            phase: ClearPhase::Reading,
             is_dry_run: false,
             has_written: false,
             rechecks: 0,
@@ -119,9 +119,9 @@ impl Clear {
             return None;
         }
         let after = match (self.phase, self.refusal, self.reader.result()) {
-            (Phase::Stopped(outcome), ..) => return Some(outcome),
-            (Phase::Reading, _, Err(reason)) => return Some(Cleared::NotSent(reason)),
-            (Phase::Reading, ..) => return Some(Cleared::DryRun),
+            (ClearPhase::Stopped(outcome), ..) => return Some(outcome),
+            (ClearPhase::Reading, _, Err(reason)) => return Some(Cleared::NotSent(reason)),
+            (ClearPhase::Reading, ..) => return Some(Cleared::DryRun),
             (_, Some(status), _) => return Some(Cleared::Refused(status)),
             (.., after) => after.unwrap_or(&Counts::UNKNOWN),
         };
@@ -151,7 +151,7 @@ impl Clear {
     }
 
     fn stop(&mut self, reason: Unread) -> Option<Request> {
-        self.phase = Phase::Stopped(match self.has_written {
+        self.phase = ClearPhase::Stopped(match self.has_written {
             true => Cleared::Unconfirmed,
             false => Cleared::NotSent(reason),
         });
@@ -166,19 +166,19 @@ impl Clear {
                 _ => self.before.get(counter).is_some(),
             };
             if is_there {
-                self.phase = Phase::ToSend(index);
+                self.phase = ClearPhase::ToSend(index);
                 return;
             }
             index = index.wrapping_add(1);
         }
-        self.phase = Phase::ReadingBack;
+        self.phase = ClearPhase::ReadingBack;
         self.reader.restart(self.reader.port().number);
     }
 }
 
 impl Machine for Clear {
     fn next_request(&mut self, now: Instant) -> Option<Request> {
-        let Phase::ToSend(index) = self.phase else {
+        let ClearPhase::ToSend(index) = self.phase else {
             return self.reader.next_request(now);
         };
         if !self.reader.is_done() {
@@ -197,12 +197,12 @@ impl Machine for Clear {
         }
         let (build, _) = *ATTRIBUTES.get(usize::from(index))?;
         let set = build(0, self.reader.port().number, self.reader.offered());
-        (self.phase, self.has_written, self.rechecks) = (Phase::Sent(index), true, 0);
+        (self.phase, self.has_written, self.rechecks) = (ClearPhase::Sent(index), true, 0);
         Some(self.reader.request(0, &set))
     }
 
     fn on_answer(&mut self, now: Instant, tag: u32, answer: Answer<'_>) {
-        if let Phase::Sent(index) = self.phase {
+        if let ClearPhase::Sent(index) = self.phase {
             match answer {
                 Answer::Reply(_) => {}
                 Answer::Refused(status) => self.refusal = Some(status),
@@ -213,7 +213,7 @@ impl Machine for Clear {
             return self.advance(index.wrapping_add(1));
         }
         self.reader.on_answer(now, tag, answer);
-        if let (Phase::Reading, Ok(counts)) = (self.phase, self.reader.result()) {
+        if let (ClearPhase::Reading, Ok(counts)) = (self.phase, self.reader.result()) {
             self.before.clone_from(counts);
             if !self.is_dry_run {
                 self.advance(0);
@@ -222,6 +222,6 @@ impl Machine for Clear {
     }
 
     fn is_done(&self) -> bool {
-        !matches!(self.phase, Phase::ToSend(_) | Phase::Sent(_)) && self.reader.is_done()
+        !matches!(self.phase, ClearPhase::ToSend(_) | ClearPhase::Sent(_)) && self.reader.is_done()
     }
 }

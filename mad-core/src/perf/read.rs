@@ -121,7 +121,7 @@ struct Redirection {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Step {
+enum ReadStep {
     Send(AttributeId),
     Await(AttributeId),
     Done,
@@ -131,9 +131,9 @@ enum Step {
 #[derive(Clone, Debug)]
 #[repr(C)] // Small fields first, for shorter instructions.
 pub struct Reader {
-    step: Step,
+    step: ReadStep,
     /// The check of the LID, which runs beside the reading.
-    identity: Step,
+    identity: ReadStep,
     failure: Option<Unread>,
     /// Why the LID is not known to be the node's. That holds for all of its ports.
     pub(super) impostor: Option<Unread>,
@@ -154,8 +154,8 @@ impl Reader {
     /// A reader that has sent nothing yet.
     pub fn new(port: Port, depth: Depth) -> Self {
         let mut reader = Self {
-            step: Step::Done,
-            identity: Step::Done,
+            step: ReadStep::Done,
+            identity: ReadStep::Done,
             failure: None,
             impostor: None,
             is_switch: false,
@@ -190,8 +190,8 @@ impl Reader {
         self.counts = Counts::UNKNOWN;
         self.failure = None;
         self.step = match (self.depth, self.offered) {
-            _ if self.impostor.is_some() => Step::Done,
-            (Depth::Full | Depth::WithTraffic, None) => Step::Send(id::CLASS_PORT_INFO),
+            _ if self.impostor.is_some() => ReadStep::Done,
+            (Depth::Full | Depth::WithTraffic, None) => ReadStep::Send(id::CLASS_PORT_INFO),
             _ => self.totals(),
         };
     }
@@ -215,7 +215,7 @@ impl Reader {
         self.offered.unwrap_or_default()
     }
 
-    fn on_offer(&mut self, offered: Capabilities) -> Step {
+    fn on_offer(&mut self, offered: Capabilities) -> ReadStep {
         self.offered = Some(offered);
         self.totals()
     }
@@ -226,44 +226,44 @@ impl Reader {
     }
 
     pub(super) fn check_lid(&mut self) {
-        if self.identity == Step::Done && self.impostor.is_none() {
-            self.identity = Step::Send(NODE_INFO);
+        if self.identity == ReadStep::Done && self.impostor.is_none() {
+            self.identity = ReadStep::Send(NODE_INFO);
         }
     }
 
-    fn totals(&mut self) -> Step {
+    fn totals(&mut self) -> ReadStep {
         if self.port.number == ALL_PORTS && !self.offered().all_ports() {
             let status = Status::from_code(StatusCode::INVALID_VALUE);
             return self.fail(Unread::Refused(status));
         }
         let wants_extended = self.depth == Depth::WithTraffic && self.offered().has_extended();
-        Step::Send(match wants_extended || self.offered().wide_errors() {
+        ReadStep::Send(match wants_extended || self.offered().wide_errors() {
             true => id::PORT_COUNTERS_EXTENDED,
             false => id::PORT_COUNTERS,
         })
     }
 
     /// What is still worth asking for, once `last` has been.
-    fn step_after(&self, last: AttributeId) -> Step {
+    fn step_after(&self, last: AttributeId) -> ReadStep {
         let raised = |counter| self.wants_all_details || self.counts.is_raised(counter);
         let receiving = raised(Counter::ReceiveErrors) || raised(Counter::RelayErrors);
         match last {
             id::PORT_COUNTERS_EXTENDED if !self.offered().wide_errors() => {
-                Step::Send(id::PORT_COUNTERS)
+                ReadStep::Send(id::PORT_COUNTERS)
             }
             _ if matches!(self.depth, Depth::Brief(_)) || self.port.number == ALL_PORTS => {
-                Step::Done
+                ReadStep::Done
             }
-            id::PORT_XMIT_DISCARD_DETAILS => Step::Done,
-            _ if is_totals(last) && receiving => Step::Send(id::PORT_RCV_ERROR_DETAILS),
-            _ if raised(Counter::TransmitDiscards) => Step::Send(id::PORT_XMIT_DISCARD_DETAILS),
-            _ => Step::Done,
+            id::PORT_XMIT_DISCARD_DETAILS => ReadStep::Done,
+            _ if is_totals(last) && receiving => ReadStep::Send(id::PORT_RCV_ERROR_DETAILS),
+            _ if raised(Counter::TransmitDiscards) => ReadStep::Send(id::PORT_XMIT_DISCARD_DETAILS),
+            _ => ReadStep::Done,
         }
     }
 
-    fn fail(&mut self, reason: Unread) -> Step {
+    fn fail(&mut self, reason: Unread) -> ReadStep {
         self.failure = Some(reason);
-        Step::Done
+        ReadStep::Done
     }
 
     /// A request for this port's agent, wherever that has said that it is.
@@ -278,8 +278,8 @@ impl Reader {
     /// The next request, with a tag of `base` or one more.
     pub(super) fn next_tagged(&mut self, now: Instant, base: u32) -> Option<Request> {
         let (mut request, is_detail) = match (self.step, self.identity) {
-            (Step::Send(attribute), _) => {
-                self.step = Step::Await(attribute);
+            (ReadStep::Send(attribute), _) => {
+                self.step = ReadStep::Await(attribute);
                 // An agent that is silent to ClassPortInfo is not worth an SMP.
                 if is_totals(attribute) && self.needs_check(now) {
                     self.check_lid();
@@ -287,8 +287,8 @@ impl Reader {
                 let get = PmHeader::request(0, attribute, self.port.number);
                 (self.request(base | COUNTS, &get), is_detail(attribute))
             }
-            (_, Step::Send(attribute)) => {
-                (self.identity, self.checked_at) = (Step::Await(attribute), Some(now));
+            (_, ReadStep::Send(attribute)) => {
+                (self.identity, self.checked_at) = (ReadStep::Await(attribute), Some(now));
                 let route = Route::Lid(self.port.lid);
                 let get = Request::get(base | IDENTITY, &route, attribute, 0, self.port.key);
                 (get, false)
@@ -301,7 +301,7 @@ impl Reader {
             _ => return Some(request),
         };
         if timeout_ms == 0 {
-            (self.step, self.identity) = (self.fail(Unread::Silent), Step::Done);
+            (self.step, self.identity) = (self.fail(Unread::Silent), ReadStep::Done);
             return None;
         }
         request.limit_timeout(timeout_ms);
@@ -310,7 +310,7 @@ impl Reader {
     }
 
     fn on_identity(&mut self, answer: Answer<'_>) {
-        self.identity = Step::Done;
+        self.identity = ReadStep::Done;
         self.impostor = match answer {
             Answer::Reply(reply) => {
                 let node: NodeInfo = reply.attribute();
@@ -325,7 +325,7 @@ impl Reader {
         };
     }
 
-    fn on_attribute(&mut self, asked: AttributeId, answer: Answer<'_>) -> Step {
+    fn on_attribute(&mut self, asked: AttributeId, answer: Answer<'_>) -> ReadStep {
         let reason = match answer {
             Answer::Reply(reply) => {
                 let mad = PmHeader::view(reply.mad());
@@ -349,7 +349,7 @@ impl Reader {
                     queue_pair: to.redirect_qp().get(),
                     service_level: to.redirect_sl().get() as u8,
                 });
-                return Step::Send(asked);
+                return ReadStep::Send(asked);
             }
             Answer::Redirected(_) => Unread::Redirected,
             Answer::Refused(status) if status.redirect() => Unread::Redirected,
@@ -361,7 +361,7 @@ impl Reader {
             (id::CLASS_PORT_INFO, Unread::Refused(status)) if !status.busy() => {
                 self.on_offer(Capabilities::new())
             }
-            (id::PORT_COUNTERS_EXTENDED, _) => Step::Send(id::PORT_COUNTERS),
+            (id::PORT_COUNTERS_EXTENDED, _) => ReadStep::Send(id::PORT_COUNTERS),
             _ if is_detail(asked) => self.step_after(asked),
             _ => self.fail(reason),
         }
@@ -387,12 +387,12 @@ impl Machine for Reader {
     fn on_answer(&mut self, _now: Instant, tag: u32, answer: Answer<'_>) {
         match (tag & IDENTITY, self.step) {
             (IDENTITY, _) => self.on_identity(answer),
-            (_, Step::Await(asked)) => self.step = self.on_attribute(asked, answer),
+            (_, ReadStep::Await(asked)) => self.step = self.on_attribute(asked, answer),
             _ => {}
         }
     }
 
     fn is_done(&self) -> bool {
-        self.step == Step::Done && self.identity == Step::Done
+        self.step == ReadStep::Done && self.identity == ReadStep::Done
     }
 }

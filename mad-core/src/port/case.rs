@@ -12,7 +12,7 @@ const READ_INTERVAL_MS: u32 = 100;
 
 /// What is to happen next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Verdict {
+pub(super) enum NextMove {
     /// Read the port again after this many milliseconds.
     ReadAfter(u32),
     /// Reading adds nothing until a Set has left, or has got its answer.
@@ -24,7 +24,7 @@ pub(super) enum Verdict {
     End(Outcome),
 }
 
-impl Verdict {
+impl NextMove {
     pub(super) const KEEP_READING: Self = Self::ReadAfter(READ_INTERVAL_MS);
 }
 

@@ -48,9 +48,9 @@ impl Diagnosis {
             PhysicalState::POLLING => Self::Polling,
             PhysicalState::LINK_UP if state != PortState::ACTIVE => Self::NotActive,
             PhysicalState::LINK_UP => {
-                let link = near.and_then(|near| Link::between(near, far.unwrap_or(near)));
+                let link = near.and_then(|near| LinkLimits::between(near, far.unwrap_or(near)));
                 // Without its peer, nothing shows that a link could be faster.
-                let shortfall = far.and(link.as_ref()).and_then(Link::shortfall);
+                let shortfall = far.and(link.as_ref()).and_then(LinkLimits::shortfall);
                 shortfall.unwrap_or(match link {
                     Some(link) if link.is_pending() => Self::Pending,
                     _ => Self::Healthy,
@@ -75,10 +75,10 @@ impl Diagnosis {
 pub(super) fn may_change_rate(near: &Rates, far: Option<&Rates>) -> bool {
     let far = far.unwrap_or(near);
     // One end may show FDR10 and the other not, so each is also judged alone.
-    let is_pending = |end| Link::between(end, end).is_some_and(|link| link.is_pending());
+    let is_pending = |end| LinkLimits::between(end, end).is_some_and(|link| link.is_pending());
     is_pending(near)
         || is_pending(far)
-        || Link::between(near, far).is_some_and(|link| {
+        || LinkLimits::between(near, far).is_some_and(|link| {
             link.is_pending()
                 || link.allowed_speed > Some(link.speed)
                 || link.allowed_width > Some(link.width)
@@ -86,7 +86,7 @@ pub(super) fn may_change_rate(near: &Rates, far: Option<&Rates>) -> bool {
 }
 
 /// What a link runs at, beside what its two ends would let it.
-struct Link {
+struct LinkLimits {
     speed: Speed,
     width: Width,
     /// The highest that both ends have enabled.
@@ -98,7 +98,7 @@ struct Link {
     near_allows_top: bool,
 }
 
-impl Link {
+impl LinkLimits {
     /// There is none if the fields name no active rate, or none that both ends support.
     fn between(near: &Rates, far: &Rates) -> Option<Self> {
         let top_speed = near

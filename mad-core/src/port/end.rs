@@ -182,7 +182,7 @@ pub(super) mod part {
 /// A node that has not been heard from is asked for its NodeInfo alone. If it has another M_Key,
 /// each request counts as a violation and raises a trap, so the fewer the better.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Reader {
+pub(super) struct EndReader {
     unsent: u8,
     in_flight: u8,
     received: u8,
@@ -194,7 +194,7 @@ pub(super) struct Reader {
     pub(super) end: End,
 }
 
-impl Reader {
+impl EndReader {
     #[inline(never)]
     pub(super) const fn new(route: Route, port: u8) -> Self {
         let end = End {

@@ -1,7 +1,7 @@
 //! Reading a port, its peer, and whether the route depends on it.
 
 use super::change::Change;
-use super::end::{End, ReadError, Reader, part};
+use super::end::{End, EndReader, ReadError, part};
 use super::guard::{Refusal, RouteNeed, Situation};
 use super::rate::has_vendor_port_info;
 use super::scope::{Scope, Target, Vendor};
@@ -64,8 +64,8 @@ pub struct Survey {
     route_passes_port: bool,
     has_silent_waypoint: bool,
     pub(super) target: Target,
-    pub(super) near: Reader,
-    far: Reader,
+    pub(super) near: EndReader,
+    far: EndReader,
     origin: Option<NodeInfo>,
 }
 
@@ -73,13 +73,13 @@ impl Survey {
     /// A survey that has sent nothing yet.
     #[cfg_attr(target_os = "none", inline(always))] // Built in place, not on a small stack.
     pub const fn new(target: Target, scope: Scope) -> Self {
-        let mut near = Reader::new(target.route, target.port);
+        let mut near = EndReader::new(target.route, target.port);
         near.want(part::NODE);
         Self {
             target,
             scope,
             near,
-            far: Reader::new(Route::LOCAL, 0),
+            far: EndReader::new(Route::LOCAL, 0),
             no_peer: Some(NoPeer::NotAsked),
             far_port_is_entrance: true,
             origin: None,
@@ -428,7 +428,7 @@ impl Survey {
     ) -> Self {
         (self.target.route, self.target.port) = (near.route, near.port);
         if self.near.has(part::PORT_ZERO) {
-            self.far = self.near.clone();
+            self.far = self.near;
         }
         (self.near.end, self.far.end) = (near, far.unwrap_or(near));
         self.no_peer = far.is_none().then_some(NoPeer::Silent);

@@ -1,6 +1,6 @@
 //! Waiting for the link, once a change has been read back.
 
-use super::case::{Case, Verdict};
+use super::case::{Case, NextMove};
 use super::end::End;
 use super::outcome::{Outcome, Until};
 use super::watch::Round;
@@ -27,9 +27,9 @@ impl Wait {
     }
 
     /// Judges by the last round. A rollback is not itself rolled back.
-    pub(super) fn judge(&mut self, case: &Case<'_>) -> Verdict {
+    pub(super) fn judge(&mut self, case: &Case<'_>) -> NextMove {
         if let Some(outcome) = self.interference(case) {
-            return Verdict::End(outcome);
+            return NextMove::End(outcome);
         }
         let is_up = case.link_is_up();
         let is_active = is_up && case.latest.info.port_state() == PortState::ACTIVE;
@@ -41,17 +41,17 @@ impl Wait {
             let reached_at = *self.reached_at.get_or_insert(case.now);
             let is_new = case.round_began.since(reached_at) < LINGER_MS;
             return match manager_may_object && is_new && case.has_time() {
-                true => Verdict::KEEP_READING,
-                false => Verdict::End(Outcome::Done),
+                true => NextMove::KEEP_READING,
+                false => NextMove::End(Outcome::Done),
             };
         }
         self.reached_at = None;
         if case.has_time() {
-            Verdict::KEEP_READING
+            NextMove::KEEP_READING
         } else if !is_up && changed_rates && case.before.is_up() {
-            Verdict::RollBack
+            NextMove::RollBack
         } else {
-            Verdict::End(Outcome::WaitExpired)
+            NextMove::End(Outcome::WaitExpired)
         }
     }
 

@@ -1,6 +1,6 @@
 //! Reading a port again and again, in rounds, and knowing how old the last reading is.
 
-use super::end::{End, ReadError, Reader, VendorReading, part};
+use super::end::{End, EndReader, ReadError, VendorReading, part};
 use super::survey::Survey;
 use crate::exchange::{Answer, Instant, Request};
 use crate::smp::{PortInfo, SmpAttribute};
@@ -66,7 +66,7 @@ pub(super) struct Watch {
     pub(super) next_round: Option<Instant>,
     /// The key to read with.
     pub(super) key: Key,
-    pub(super) reader: Reader,
+    pub(super) reader: EndReader,
 }
 
 impl Watch {
@@ -81,7 +81,7 @@ impl Watch {
             began: Instant(0),
             next_round: None,
             key: Key(0),
-            reader: Reader::new(survey.target.route, survey.target.port),
+            reader: EndReader::new(survey.target.route, survey.target.port),
         }
     }
 

@@ -1,6 +1,6 @@
 //! One Set: making it, judging what it did, and deciding whether to send it again.
 
-use super::case::{Case, Verdict};
+use super::case::{Case, NextMove};
 use super::change::Action;
 use super::end::End;
 use super::evidence::Evidence;
@@ -27,7 +27,7 @@ const INVALID_FIELD: Status = Status::from_bits(0x1c);
 
 /// The attribute that a Set writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Part {
+pub(super) enum SetPart {
     /// Mellanox's ExtendedPortInfo. It goes first, so that a retrain sees it.
     Vendor,
     Port,
@@ -46,7 +46,7 @@ enum Sending {
 
 #[derive(Clone, Debug)]
 pub(super) struct Write {
-    pub(super) part: Part,
+    pub(super) part: SetPart,
     /// Whether the Set is to leave, for the first time or again, once there is a fresh reading.
     pub(super) is_due: bool,
     sending: Sending,
@@ -60,7 +60,7 @@ pub(super) struct Write {
 
 impl Write {
     /// A Set that is due, for a port that now reads as `end`.
-    pub(super) fn new(part: Part, end: &End, now: Instant) -> Self {
+    pub(super) fn new(part: SetPart, end: &End, now: Instant) -> Self {
         Self {
             part,
             is_due: true,
@@ -99,7 +99,7 @@ impl Write {
 
         let mut modifier = u32::from(end.port);
         let (attribute, data) = match plan.vendor_info(end) {
-            Some(vendor) if self.part == Part::Vendor => {
+            Some(vendor) if self.part == SetPart::Vendor => {
                 (MlnxExtendedPortInfo::ID, *vendor.as_bytes())
             }
             _ => {
@@ -125,7 +125,7 @@ impl Write {
     pub(super) fn on_answer(&mut self, answer: Answer<'_>, plan: &Plan, before: &End) {
         self.sending = match answer {
             Answer::Reply(reply) => {
-                if self.part == Part::Port {
+                if self.part == SetPart::Port {
                     let info = reply.attribute();
                     let shows_values = plan.first_unmet_in(before, &info).is_none();
                     self.evidence.on_reply(&info, shows_values);
@@ -157,29 +157,29 @@ impl Write {
     }
 
     /// Judges by the Set's answer and the last round.
-    pub(super) fn judge(&mut self, case: &Case<'_>) -> Verdict {
+    pub(super) fn judge(&mut self, case: &Case<'_>) -> NextMove {
         let is_as_asked = self.is_as_asked(case);
         match self.sending {
-            Sending::InFlight if is_as_asked => Verdict::AwaitSet,
-            Sending::InFlight => Verdict::KEEP_READING,
-            _ if is_as_asked && self.is_cause(case) => Verdict::Met,
-            _ if self.is_due => Verdict::AwaitSet,
+            Sending::InFlight if is_as_asked => NextMove::AwaitSet,
+            Sending::InFlight => NextMove::KEEP_READING,
+            _ if is_as_asked && self.is_cause(case) => NextMove::Met,
+            _ if self.is_due => NextMove::AwaitSet,
             // A busy agent has not acted, so even a retrain can be sent again.
             Sending::Rejected(status) if status.busy() && self.busy_resends < MAX_BUSY_RESENDS => {
                 let pause = BUSY_PAUSE_MS.wrapping_shl(self.busy_resends.into());
                 self.busy_resends = self.busy_resends.wrapping_add(1);
                 self.is_due = true;
-                Verdict::ReadAfter(pause)
+                NextMove::ReadAfter(pause)
             }
             Sending::Rejected(status) if status != INVALID_FIELD => {
-                Verdict::End(Outcome::Rejected(status))
+                NextMove::End(Outcome::Rejected(status))
             }
             _ => match case.round {
                 Round::Silent if case.reach.is_cut => self.judge_cut(case),
-                _ if !self.evidence.is_settled(case) => Verdict::KEEP_READING,
+                _ if !self.evidence.is_settled(case) => NextMove::KEEP_READING,
                 Round::Read if self.is_readable(case.latest) => self.judge_unmet(case),
-                _ if case.reach.is_cut && case.has_time() => Verdict::KEEP_READING,
-                _ => Verdict::End(Outcome::Unknown),
+                _ if case.reach.is_cut && case.has_time() => NextMove::KEEP_READING,
+                _ => NextMove::End(Outcome::Unknown),
             },
         }
     }
@@ -211,37 +211,37 @@ impl Write {
     }
 
     /// The port fell silent, as this change should make it.
-    fn judge_cut(&self, case: &Case<'_>) -> Verdict {
+    fn judge_cut(&self, case: &Case<'_>) -> NextMove {
         let evidence = &self.evidence;
         let accepted =
             evidence.reply_shows_values && (evidence.saw_fall || !case.reach.has_witness);
         let may_return = case.plan.action != Some(Action::Disable) && case.has_time();
         if accepted && case.until.is_none() {
-            Verdict::End(Outcome::Accepted)
+            NextMove::End(Outcome::Accepted)
         } else if may_return {
-            Verdict::KEEP_READING
+            NextMove::KEEP_READING
         } else if accepted || (evidence.saw_fall && case.plan.values.is_empty()) {
-            Verdict::End(Outcome::WaitExpired)
+            NextMove::End(Outcome::WaitExpired)
         } else {
-            Verdict::End(Outcome::Unknown)
+            NextMove::End(Outcome::Unknown)
         }
     }
 
     /// The same node has had its time, and nothing shows that the Set took.
-    fn judge_unmet(&mut self, case: &Case<'_>) -> Verdict {
+    fn judge_unmet(&mut self, case: &Case<'_>) -> NextMove {
         let (plan, latest, evidence) = (case.plan, case.latest, &self.evidence);
         if case.is_disabled_by_other {
-            return Verdict::End(Outcome::Overtaken);
+            return NextMove::End(Outcome::Overtaken);
         }
         let shows_values = self.shows_values(plan, latest);
         if evidence.saw_values && !shows_values {
-            return Verdict::End(case.undoing().unwrap_or(Outcome::Overtaken));
+            return NextMove::End(case.undoing().unwrap_or(Outcome::Overtaken));
         }
         // A finished retrain looks like none, so its absence proves nothing.
         let may_have_retrained = self.retrains(plan) && shows_values && evidence.basis.is_up();
         // The port held the values for a moment, if its reply said so or it trained by them.
         let had_values = evidence.reply_shows_values || evidence.has_new_rate(&latest.info);
-        Verdict::End(match self.sending {
+        NextMove::End(match self.sending {
             // Some ports reject the LID and retrain all the same.
             Sending::Rejected(_)
                 if may_have_retrained && evidence.was_blind && lacks_lid(plan, latest) =>
@@ -250,14 +250,14 @@ impl Write {
             }
             Sending::Rejected(_) if self.may_want_lid(case) => {
                 (self.uses_placeholder, self.is_due) = (true, true);
-                return Verdict::AwaitSet;
+                return NextMove::AwaitSet;
             }
             Sending::Rejected(status) => Outcome::Rejected(status),
             Sending::Lost if self.may_resend(case) => {
                 (self.resends, self.is_due) = (self.resends.wrapping_add(1), true);
-                return Verdict::AwaitSet;
+                return NextMove::AwaitSet;
             }
-            _ if may_have_retrained && evidence.reply_shows_fall => return Verdict::Met,
+            _ if may_have_retrained && evidence.reply_shows_fall => return NextMove::Met,
             _ if may_have_retrained || self.is_as_asked(case) => Outcome::Unknown,
             _ if had_values && case.undoing() == Some(Outcome::Reverted) => Outcome::Reverted,
             _ => Outcome::NotTaken,
@@ -266,7 +266,7 @@ impl Write {
 
     /// Whether a Set that got no reply can be repeated with no risk of bouncing a link twice.
     fn may_resend(&self, case: &Case<'_>) -> bool {
-        let would_bounce = self.part == Part::Port
+        let would_bounce = self.part == SetPart::Port
             && case.plan.action == Some(Action::Enable)
             && case.latest.is_up();
         self.resends < MAX_RESENDS && !self.retrains(case.plan) && !would_bounce
@@ -282,31 +282,33 @@ impl Write {
         let evidence = &self.evidence;
         let may_have_fallen = evidence.saw_fall || (evidence.was_blind && evidence.basis.is_up());
         let already_tried = self.uses_placeholder || (may_have_fallen && self.retrains(plan));
-        self.part == Part::Port && lacks_lid(plan, end) && !has_other_cause && !already_tried
+        self.part == SetPart::Port && lacks_lid(plan, end) && !has_other_cause && !already_tried
     }
 
     fn retrains(&self, plan: &Plan) -> bool {
-        self.part == Part::Port && plan.retrains()
+        self.part == SetPart::Port && plan.retrains()
     }
 
     /// The last copy of an attribute that has since gone unanswered shows nothing.
     fn is_readable(&self, end: &End) -> bool {
-        self.part == Part::Port || !end.vendor.is_missing()
+        self.part == SetPart::Port || !end.vendor.is_missing()
     }
 
     fn shows_values(&self, plan: &Plan, end: &End) -> bool {
         match self.part {
-            Part::Vendor => {
+            SetPart::Vendor => {
                 self.is_readable(end)
                     && plan.values.get(Setting::Fdr10) == Some(Setting::Fdr10.read(end))
             }
-            Part::Port => plan.first_unmet(end).is_none(),
+            SetPart::Port => plan.first_unmet(end).is_none(),
         }
     }
 
     fn shows_state(&self, plan: &Plan, end: &End, retrained: bool) -> bool {
         match (self.part, plan.action) {
-            (Part::Port, Some(action)) => self.evidence.shows_state(action, &end.info, retrained),
+            (SetPart::Port, Some(action)) => {
+                self.evidence.shows_state(action, &end.info, retrained)
+            }
             _ => true,
         }
     }

@@ -9,7 +9,7 @@ use crate::types::Guid;
 /// How many ports one walk may visit again. A cable that flaps would otherwise never let it end.
 const MAX_REVISITS: u8 = 64;
 
-pub(super) struct Chart<'s> {
+pub(super) struct MapBuilder<'s> {
     nodes: &'s mut dyn Table<Node>,
     ports: &'s mut dyn Table<Port>,
     /// No port before this one is waiting for a visit.
@@ -20,7 +20,7 @@ pub(super) struct Chart<'s> {
     revisits: u8,
 }
 
-impl<'s> Chart<'s> {
+impl<'s> MapBuilder<'s> {
     pub(super) fn new(nodes: &'s mut dyn Table<Node>, ports: &'s mut dyn Table<Port>) -> Self {
         let mut chart = Self {
             nodes,

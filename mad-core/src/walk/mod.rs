@@ -48,7 +48,7 @@ pub use task::Task;
 
 use crate::exchange::{Answer, Instant, Machine, Request};
 use crate::types::{Guid, Key};
-use chart::Chart;
+use chart::MapBuilder;
 use contradiction::{Checked, Contradiction};
 use schedule::Scan;
 use task::{Step, Then};
@@ -109,7 +109,7 @@ impl Default for Options {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Phase {
+enum WalkPhase {
     /// Waiting for stale requests to end before (re)starting from the local node.
     Starting,
     /// Following cables, one level of switches at a time.
@@ -131,9 +131,9 @@ pub struct Walk<'s> {
 /// All of a walk but its tasks, so that it can work on one of them.
 #[repr(C)] // The chart is used most, and so goes first.
 struct Walker<'s> {
-    chart: Chart<'s>,
+    chart: MapBuilder<'s>,
     options: Options,
-    phase: Phase,
+    phase: WalkPhase,
     /// Switches with fewer hops than this may be explored.
     open_levels: u8,
     walks: u8,
@@ -154,11 +154,11 @@ impl<'s> Walk<'s> {
         ports: &'s mut dyn Table<Port>,
         tasks: &'s mut [Task],
     ) -> Self {
-        let mut chart = Chart::new(nodes, ports);
-        let mut phase = Phase::Starting;
+        let mut chart = MapBuilder::new(nodes, ports);
+        let mut phase = WalkPhase::Starting;
         if tasks.is_empty() {
             chart.start_gap = Some(Gap::Full);
-            phase = Phase::Done;
+            phase = WalkPhase::Done;
         }
         for task in tasks.iter_mut() {
             task.clear();
@@ -216,7 +216,10 @@ impl Machine for Walk<'_> {
     fn on_answer(&mut self, _now: Instant, tag: u32, answer: Answer<'_>) {
         if let Some(task) = self.tasks.get_mut(tag as usize)
             && task.in_flight.take().is_some()
-            && matches!(self.walker.phase, Phase::Exploring | Phase::Confirming)
+            && matches!(
+                self.walker.phase,
+                WalkPhase::Exploring | WalkPhase::Confirming
+            )
         {
             let outcome = self.walker.on_answer(task, answer);
             self.walker.settle(task, outcome);
@@ -224,16 +227,16 @@ impl Machine for Walk<'_> {
     }
 
     fn is_done(&self) -> bool {
-        self.walker.phase == Phase::Done
+        self.walker.phase == WalkPhase::Done
     }
 }
 
 impl Walker<'_> {
     /// Follows every step: walks again after a contradiction, and frees a task that has ended.
     fn settle(&mut self, task: &mut Task, outcome: Checked) {
-        if (outcome.is_err() || self.chart.is_worn_out()) && self.phase != Phase::Done {
+        if (outcome.is_err() || self.chart.is_worn_out()) && self.phase != WalkPhase::Done {
             match outcome {
-                _ if self.walks < MAX_WALKS => self.phase = Phase::Starting,
+                _ if self.walks < MAX_WALKS => self.phase = WalkPhase::Starting,
                 // The last walk goes on, and leaves a gap where it is in doubt.
                 Err(_) if task.step == Step::Recheck => {
                     self.chart.abandon(task.via, Gap::Unsettled);

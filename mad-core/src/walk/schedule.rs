@@ -2,7 +2,7 @@
 
 use super::map::{Node, Port, PortId};
 use super::task::{Step, Task};
-use super::{Detail, Phase, Walk, Walker};
+use super::{Detail, Walk, WalkPhase, Walker};
 use crate::exchange::count;
 
 /// What a look at every task found.
@@ -21,13 +21,13 @@ impl Walk<'_> {
     /// Looks for a task that can send, and on the way wakes those that were waiting for another.
     pub(super) fn scan(&mut self) -> Scan {
         let phase = self.walker.phase;
-        if phase == Phase::Done {
+        if phase == WalkPhase::Done {
             return Scan::Done;
         }
         let mut all_idle = true;
         let mut index = 0;
         while let Some(task) = self.tasks.get_mut(index) {
-            if task.in_flight.is_none() && phase == Phase::Starting {
+            if task.in_flight.is_none() && phase == WalkPhase::Starting {
                 task.clear();
             }
             if task.step == Step::Waiting {
@@ -65,10 +65,10 @@ impl Walk<'_> {
 impl Walker<'_> {
     /// Moves the walk on, usually by giving `task` work. False if it must wait for other tasks.
     pub(super) fn assign(&mut self, task: &mut Task, all_idle: bool) -> bool {
-        if self.phase == Phase::Starting {
+        if self.phase == WalkPhase::Starting {
             if all_idle {
                 self.chart.clear();
-                self.phase = Phase::Exploring;
+                self.phase = WalkPhase::Exploring;
                 self.open_levels = 0;
                 self.walks = self.walks.wrapping_add(1);
                 let outcome = task.ask(Step::Start, PortId::NONE);
@@ -90,7 +90,7 @@ impl Walker<'_> {
                 continue;
             }
             let hops = node.hops;
-            if self.phase == Phase::Exploring && hops >= self.open_levels {
+            if self.phase == WalkPhase::Exploring && hops >= self.open_levels {
                 // A level that began before the last had ended would miss the shortest routes.
                 if all_idle {
                     self.open_levels = hops.wrapping_add(1);
@@ -112,8 +112,8 @@ impl Walker<'_> {
         self.chart.choose_routes(self.open_levels);
         self.chart.cursor = PortId(0);
         self.phase = match self.phase {
-            Phase::Exploring => Phase::Confirming,
-            _ => Phase::Done,
+            WalkPhase::Exploring => WalkPhase::Confirming,
+            _ => WalkPhase::Done,
         };
     }
 
@@ -121,7 +121,7 @@ impl Walker<'_> {
     fn wants(&self, node: &Node, port: &Port) -> bool {
         match self.phase {
             _ if node.is_abandoned => false,
-            Phase::Exploring => !port.flags.is_visited() && node.is_exit(port.number),
+            WalkPhase::Exploring => !port.flags.is_visited() && node.is_exit(port.number),
             // Port 0 stands for the switch, which is asked once more who it is.
             _ if node.is_switch() => port.number == 0 && node.hops != 0,
             _ => self.options.detail == Detail::AllPorts && !port.is_read() && port.gap.is_none(),
@@ -133,7 +133,9 @@ impl Walker<'_> {
     /// One switch's ports alone could not fill the window within the limit for a node.
     fn scout(&mut self, first: PortId) -> Option<PortId> {
         self.is_scouts_turn = !self.is_scouts_turn;
-        if !self.is_scouts_turn || self.options.per_node.is_none() || self.phase != Phase::Exploring
+        if !self.is_scouts_turn
+            || self.options.per_node.is_none()
+            || self.phase != WalkPhase::Exploring
         {
             return None;
         }

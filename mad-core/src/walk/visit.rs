@@ -7,7 +7,7 @@ use super::contradiction::{Checked, Contradiction};
 use super::identify::MAX_TWINS;
 use super::map::{Gap, PortId};
 use super::task::{Step, Task, Then};
-use super::{Detail, Phase, Walker};
+use super::{Detail, WalkPhase, Walker};
 use crate::exchange::{Answer, Reply};
 use crate::port::{Capabilities, Rates, Speed, has_vendor_port_info};
 use crate::route::Path;
@@ -24,7 +24,7 @@ impl Walker<'_> {
         let is_known = port.is_read()
             || (port.peer != PortId::NONE && self.options.detail != Detail::AllPorts);
         let entry = self.chart.entry_of(task.from);
-        task.then = if self.phase == Phase::Exploring {
+        task.then = if self.phase == WalkPhase::Exploring {
             Then::Cross
         } else {
             Then::End
@@ -283,7 +283,7 @@ impl Walker<'_> {
             .stop_at
             .is_some_and(|guid| guid == task.seen.node_guid() || guid == task.seen.port_guid())
         {
-            self.phase = Phase::Done;
+            self.phase = WalkPhase::Done;
         }
         Ok(())
     }

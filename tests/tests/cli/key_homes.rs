@@ -121,7 +121,8 @@ fn a_query_that_meets_silence_says_how_to_send_the_key() {
 
 #[test]
 fn the_key_leaves_by_a_port_that_is_chosen_alone_in_having_a_link_or_known_to_the_sa() {
-    let ways: [(&str, fn(&mut Host, &Side)); 5] = [
+    type Prepare = fn(&mut Host, &Side);
+    let ways: [(&str, Prepare); 5] = [
         ("-C mlx5_0 2 2", |_, _| {}),
         ("mlx5_0/1", |_, _| {}),
         ("-G 0x1010 2", |_, _| {}),

@@ -7,9 +7,9 @@ use mad_core::types::PhysicalState;
 
 use super::ChangedPort;
 use crate::base::facts::Facts;
-use crate::base::failure::{Cause, Failure, Kind};
+use crate::base::failure::{Failure, FailureDetail, Kind};
 use crate::base::text::{Text, text};
-use crate::fabric::Job;
+use crate::fabric::PortJob;
 use crate::locate::{Lane, Locator};
 use crate::ops::result::Verdict;
 use crate::ops::run::Run;
@@ -108,7 +108,7 @@ pub(super) fn review(
     }
     let jobs = surveys
         .iter_mut()
-        .map(|(place, survey)| Job::new(lanes[*place].carrier.via, survey));
+        .map(|(place, survey)| PortJob::new(lanes[*place].carrier.via, survey));
     // After a signal, whatever was not read is disabled again.
     let _ = locator.fabric.drive_all(&mut jobs.collect::<Vec<_>>());
 
@@ -166,7 +166,7 @@ pub(super) fn review(
         let command = text!("{} {}", &lanes[place].lasting_address(), verb);
         Eviction {
             place,
-            failure: Cause::new(kind, message).with_remedy(command),
+            failure: FailureDetail::new(kind, message).with_remedy(command),
             closed,
         }
     };

@@ -5,9 +5,9 @@ use mad_core::port::{Action, Change, Diagnosis};
 use mad_core::types::PortState;
 
 use super::ChangedPort;
-use crate::args::Task;
+use crate::args::PortCommand;
 use crate::base::facts::Facts;
-use crate::base::failure::Outcome;
+use crate::base::failure::Fallible;
 use crate::fabric::Fabric;
 use crate::locate::{Lane, Located};
 use crate::ops::inspect::{self, Inspection, Inspections};
@@ -23,7 +23,11 @@ pub(super) struct Holding {
 
 impl Holding {
     /// Takes them out of `ports`.
-    pub(super) fn take(fabric: &mut Fabric<'_>, task: &Task, ports: &mut Vec<Located>) -> Self {
+    pub(super) fn take(
+        fabric: &mut Fabric<'_>,
+        task: &PortCommand,
+        ports: &mut Vec<Located>,
+    ) -> Self {
         let mut holding = Self::default();
         if task.change != Change::new(Some(Action::Enable)) || !task.address.is_local() {
             return holding;
@@ -48,7 +52,7 @@ impl Holding {
     }
 
     /// How many are as the command wants them already, and so count towards `--at-least`.
-    pub(super) fn ready_count(&self, task: &Task) -> usize {
+    pub(super) fn ready_count(&self, task: &PortCommand) -> usize {
         let is_ready = |one: &Inspection| {
             let wait = task.wait.zip(one.sysfs);
             wait.is_none_or(|(wait, facts)| facts.has_reached(wait.until))
@@ -64,10 +68,10 @@ impl Holding {
     pub(super) fn finish(
         mut self,
         fabric: &mut Fabric<'_>,
-        task: &Task,
+        task: &PortCommand,
         deadline: Instant,
         results: &mut Vec<ChangedPort>,
-    ) -> Outcome {
+    ) -> Fallible {
         let mut waited = Ok(());
         if let Some(wait) = task.wait.filter(|_| !task.dry_run) {
             let good = results.iter().filter(|port| port.is_good()).count();

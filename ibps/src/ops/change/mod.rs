@@ -6,9 +6,7 @@ mod holding;
 mod outcome;
 mod undo;
 
-use mad_core::port::{
-    Action, Change, End, Options, Outcome as Ending, Refusal, Setting, Until, Vacancy,
-};
+use mad_core::port::{Action, Change, End, Options, Outcome, Refusal, Setting, Until, Vacancy};
 use mad_core::types::Lid;
 
 pub(super) use outcome::result_of;
@@ -21,10 +19,10 @@ use super::hardware;
 use super::report::PortsReport;
 use super::result::PortResult;
 use super::run::{Run, members_of};
-use crate::args::Task;
+use crate::args::PortCommand;
 use crate::base::built;
 use crate::base::facts::is_plane;
-use crate::base::failure::{Kind, Outcome, fail};
+use crate::base::failure::{Fallible, Kind, fail};
 use crate::base::text::{Escaped, Text, text};
 use crate::fabric::Fabric;
 use crate::locate::{Lane, Located, Locator, Purpose, lanes_of};
@@ -42,7 +40,7 @@ pub(crate) struct ChangeReport {
     pub(crate) on_trust: Option<(usize, Text)>,
 }
 
-pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<ChangeReport> {
+pub(crate) fn run(fabric: &mut Fabric<'_>, task: &PortCommand) -> Fallible<ChangeReport> {
     let spent_ms = hardware::wait_for(fabric, task, true)?;
     let mut options = Options::DEFAULT;
     (options.force, options.dry_run) = (task.force, task.dry_run);
@@ -111,7 +109,7 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<ChangeReport>
 }
 
 /// A switch port may be one plane of a cable, whose other planes the change leaves as they are.
-fn note_other_planes(fabric: &mut Fabric<'_>, task: &Task, ports: &[Located]) {
+fn note_other_planes(fabric: &mut Fabric<'_>, task: &PortCommand, ports: &[Located]) {
     for lane in ports
         .iter()
         .flat_map(|port| &port.lanes)
@@ -130,7 +128,7 @@ fn note_other_planes(fabric: &mut Fabric<'_>, task: &Task, ports: &[Located]) {
 }
 
 /// A port that is enabled on the baseline's word is waited for, also with no `--wait`.
-fn own_options(lane: &Lane, task: &Task, mut options: Options) -> Options {
+fn own_options(lane: &Lane, task: &PortCommand, mut options: Options) -> Options {
     if admission::is_on_trust(lane, &task.change) {
         options.until.get_or_insert(Until::LinkUp);
     }
@@ -138,7 +136,7 @@ fn own_options(lane: &Lane, task: &Task, mut options: Options) -> Options {
 }
 
 /// A port that wants the key is not said to have another, if it was only not sent it.
-fn check_withheld_key(ports: &[Located], change: &Change) -> Outcome {
+fn check_withheld_key(ports: &[Located], change: &Change) -> Fallible {
     for lane in ports.iter().flat_map(|port| &port.lanes) {
         if let Some(advice) = &lane.withheld_key
             && lane.end().is_some()
@@ -154,10 +152,10 @@ fn check_withheld_key(ports: &[Located], change: &Change) -> Outcome {
 fn guarded(
     locator: &mut Locator<'_, '_>,
     ports: &[Located],
-    task: &Task,
+    task: &PortCommand,
     options: Options,
     at_least: Option<usize>,
-) -> Outcome<Run> {
+) -> Fallible<Run> {
     // One LID for several ports is refused whether it is free or not.
     let is_shared = ports.len() > 1 && task.change.values().get(Setting::Lid).is_some();
     let mut members = Vec::new();
@@ -192,17 +190,17 @@ fn wants_other_routes(run: &Run) -> bool {
         .members()
         .iter()
         .map(|member| member.control().outcome());
-    outcomes.any(|outcome| matches!(outcome, Some(Ending::Refused(why)) if why.is_about_route()))
+    outcomes.any(|outcome| matches!(outcome, Some(Outcome::Refused(why)) if why.is_about_route()))
 }
 
 /// Drives the batch to its end. A port that insists on a LID is given one that no other has.
-fn write(locator: &mut Locator<'_, '_>, ports: &[Located], run: &mut Run) -> Outcome {
+fn write(locator: &mut Locator<'_, '_>, ports: &[Located], run: &mut Run) -> Fallible {
     // Each lane, with the index of its port.
     let lanes: Vec<(usize, &Lane)> = (ports.iter().enumerate())
         .flat_map(|(at, port)| port.lanes.iter().map(move |lane| (at, lane)))
         .collect();
     let mut given: Vec<Lid> = Vec::new();
-    let mut give = |locator: &mut Locator<'_, '_>, run: &mut Run, index: usize| -> Outcome {
+    let mut give = |locator: &mut Locator<'_, '_>, run: &mut Run, index: usize| -> Fallible {
         let (port, lane) = lanes[index];
         let planned = run.batch.members()[index]
             .control()

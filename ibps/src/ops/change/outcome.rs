@@ -1,7 +1,7 @@
 //! What a change did at one lane, as plain values.
 
 use mad_core::port::{
-    Action, Change, Control, Diagnosis, End, Options, Outcome as Ending, PLACEHOLDER_LID, Plan,
+    Action, Change, Control, Diagnosis, End, Options, Outcome, PLACEHOLDER_LID, Plan,
 };
 use mad_core::route::Route;
 use mad_core::types::{Guid, Lid, PortState};
@@ -29,7 +29,7 @@ pub(crate) struct Changed {
     pub(crate) before: End,
     pub(crate) plan: Plan,
     /// `None` if it was cut short.
-    pub(crate) ending: Option<Ending>,
+    pub(crate) ending: Option<Outcome>,
     pub(crate) has_written: bool,
     /// The port as it was last read. After a Set, only a reading since then counts.
     pub(crate) latest: Option<End>,
@@ -50,7 +50,7 @@ impl Changed {
     /// The last reading, if it shows what the change did.
     pub(crate) fn after(&self) -> Option<&End> {
         match self.ending? {
-            Ending::Planned | Ending::Refused(_) | Ending::Withheld => None,
+            Outcome::Planned | Outcome::Refused(_) | Outcome::Withheld => None,
             _ => self.latest.as_ref(),
         }
     }
@@ -89,7 +89,7 @@ pub(in crate::ops) fn result_of(
     let changed = lane.end().map(|first| changed(control, lane, first));
     let has_waited = match verdict {
         Verdict::Good => options.until.is_some() && !options.dry_run,
-        Verdict::Ended(Ending::NotAwaited | Ending::WaitExpired) => true,
+        Verdict::Ended(Outcome::NotAwaited | Outcome::WaitExpired) => true,
         _ => false,
     };
     let advice = changed.as_ref().and_then(|changed| {
@@ -122,10 +122,10 @@ pub(in crate::ops) fn result_of(
 fn changed(control: &Control, lane: &Lane, first: &End) -> Changed {
     let (plan, ending) = (control.plan(), control.outcome());
     let before = control.survey().near().unwrap_or(first);
-    let is_other_node = ending == Some(Ending::OtherNode);
+    let is_other_node = ending == Some(Outcome::OtherNode);
     let (as_lid, as_sm_lid) = control.placeholder_fields();
     let trains = plan.retrains() || plan.action() == Some(Action::Enable);
-    let has_taken = matches!(ending, Some(Ending::Done | Ending::Fdr10Unknown));
+    let has_taken = matches!(ending, Some(Outcome::Done | Outcome::Fdr10Unknown));
     Changed {
         before: *before,
         plan: plan.clone(),

@@ -1,10 +1,8 @@
 //! The commands that take back a change, however it ended.
 
-use mad_core::port::{
-    Action, Change, Member, Outcome as Ending, Refusal, Setting, Survey, Vacancy,
-};
+use mad_core::port::{Action, Change, Member, Outcome, Refusal, Setting, Survey, Vacancy};
 
-use crate::args::Task;
+use crate::args::PortCommand;
 use crate::base::built;
 use crate::base::port_address::NodeBy;
 use crate::base::text::Text;
@@ -32,7 +30,7 @@ pub(super) fn way_back(
     locator: &mut Locator<'_, '_>,
     ports: &[Located],
     run: &Run,
-    task: &Task,
+    task: &PortCommand,
     closed: &[usize],
 ) -> WayBack {
     let (mut way_back, mut steps) = (WayBack::default(), Vec::new());
@@ -108,7 +106,7 @@ fn undo(
     locator: &mut Locator<'_, '_>,
     lane: &Lane,
     member: &Member,
-    task: &Task,
+    task: &PortCommand,
     lost: &mut Vec<Lost>,
 ) -> Option<Suggestion> {
     let control = member.control();
@@ -124,7 +122,7 @@ fn undo(
         target.node = NodeBy::Guid(node.node_guid());
     }
     // The route now leads to another node, so only a GUID still means this one.
-    if control.outcome() == Some(Ending::OtherNode) && !matches!(target.node, NodeBy::Guid(_)) {
+    if control.outcome() == Some(Outcome::OtherNode) && !matches!(target.node, NodeBy::Guid(_)) {
         return None;
     }
     // What kept ibps from checking the new LIDs will keep it from checking the old ones.

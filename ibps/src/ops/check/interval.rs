@@ -5,14 +5,14 @@ use mad_core::port::{End, NoPeer, Scope, Survey};
 use mad_core::types::PortState;
 
 use super::{Doubt, Fault};
-use crate::base::failure::{Kind, Outcome, failure};
+use crate::base::failure::{Fallible, Kind, failure};
 use crate::base::text::text;
-use crate::fabric::{Fabric, Job};
+use crate::fabric::{Fabric, PortJob};
 use crate::ops::counters::{self, Reading};
 use crate::ops::inspect::{Inspection, Inspections};
 
 /// Watches each port that has not failed already.
-pub(super) fn watch(fabric: &mut Fabric<'_>, all: &mut Inspections, millis: u32) -> Outcome {
+pub(super) fn watch(fabric: &mut Fabric<'_>, all: &mut Inspections, millis: u32) -> Fallible {
     let is_watched =
         |one: &Inspection| one.facts().is_some() && one.verdict.kind() != Some(Kind::Unhealthy);
     counters::measure(fabric, all, Some(millis), &is_watched)?;
@@ -68,7 +68,7 @@ fn is_down(end: &End) -> bool {
 fn read_ends_again(
     fabric: &mut Fabric<'_>,
     watched: &[&mut Inspection],
-) -> Outcome<Vec<Vec<Survey>>> {
+) -> Fallible<Vec<Vec<Survey>>> {
     let surveys_of = |one: &&mut Inspection| {
         let (survey, near) = (
             &one.lane.survey,
@@ -86,7 +86,7 @@ fn read_ends_again(
         jobs.extend(
             surveys
                 .iter_mut()
-                .map(|survey| Job::new(one.lane.carrier.via, survey)),
+                .map(|survey| PortJob::new(one.lane.carrier.via, survey)),
         );
     }
     fabric.drive_all(&mut jobs)?;

@@ -14,13 +14,13 @@ use super::hardware;
 use super::inspect::{Inspection, Inspections};
 use super::report::PortsReport;
 use super::result::Verdict;
-use crate::args::{Node, Task};
+use crate::args::{NodeSpec, PortCommand};
 use crate::base::built;
 use crate::base::facts::planes_in_cable;
-use crate::base::failure::{Failure, Kind, Outcome};
+use crate::base::failure::{Failure, Fallible, Kind};
 use crate::base::text::text;
-use crate::fabric::{Fabric, Progress};
-use crate::host::{Host, Port, SlowPcie};
+use crate::fabric::{Awaited, Fabric};
+use crate::host::{Host, LocalPort, SlowPcie};
 use crate::locate::Purpose;
 
 /// How often a wait looks again at local ports, and at remote ones, for which it may have to walk.
@@ -79,7 +79,7 @@ impl Verdict {
     }
 }
 
-pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<CheckReport> {
+pub(crate) fn run(fabric: &mut Fabric<'_>, task: &PortCommand) -> Fallible<CheckReport> {
     if task.wait.is_some() {
         let report = wait(fabric, task)?;
         if task.interval_ms.is_none() || !report.passes() {
@@ -90,7 +90,7 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<CheckReport> 
 }
 
 /// Looks again and again until the ports pass. The last look is begun after the deadline.
-fn wait(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<CheckReport> {
+fn wait(fabric: &mut Fabric<'_>, task: &PortCommand) -> Fallible<CheckReport> {
     let spent_ms = hardware::wait_for(fabric, task, !task.address.is_local())?;
     let deadline = fabric
         .now()
@@ -115,13 +115,17 @@ fn wait(fabric: &mut Fabric<'_>, task: &Task) -> Outcome<CheckReport> {
             return result;
         }
         let left_ms = deadline.since(fabric.now()).min(poll_ms.into()) as u32;
-        fabric.pause(left_ms, Progress::Link(None))?;
+        fabric.pause(left_ms, Awaited::Link(None))?;
         fabric.forget();
         fabric.remarks.clone_from(&remarks);
     }
 }
 
-fn examine(fabric: &mut Fabric<'_>, task: &Task, interval_ms: Option<u32>) -> Outcome<CheckReport> {
+fn examine(
+    fabric: &mut Fabric<'_>,
+    task: &PortCommand,
+    interval_ms: Option<u32>,
+) -> Fallible<CheckReport> {
     let read = Inspections::read(fabric, task, Purpose::Judge);
     let mut all = read.map_err(|failure| blame_dead_cards(fabric, task, failure))?;
     for port in &mut all.ports {
@@ -143,9 +147,9 @@ fn examine(fabric: &mut Fabric<'_>, task: &Task, interval_ms: Option<u32>) -> Ou
 }
 
 /// With no baseline, nothing tells a spare port from a dead rail.
-fn note_spare_ports(fabric: &mut Fabric<'_>, task: &Task, all: &Inspections) {
+fn note_spare_ports(fabric: &mut Fabric<'_>, task: &PortCommand, all: &Inspections) {
     let is_down = |one: &Inspection| one.facts().is_some_and(|facts| !facts.is_up());
-    if matches!(task.address.node, Node::All)
+    if matches!(task.address.node, NodeSpec::All)
         && task.address.is_local()
         && task.at_least.is_none()
         && fabric.settings.baseline.is_none()
@@ -158,8 +162,8 @@ fn note_spare_ports(fabric: &mut Fabric<'_>, task: &Task, all: &Inspections) {
 }
 
 /// A host whose every rail has failed is unhealthy, where one that has none is not found.
-fn blame_dead_cards(fabric: &mut Fabric<'_>, task: &Task, mut failure: Failure) -> Failure {
-    if matches!(task.address.node, Node::All)
+fn blame_dead_cards(fabric: &mut Fabric<'_>, task: &PortCommand, mut failure: Failure) -> Failure {
+    if matches!(task.address.node, NodeSpec::All)
         && matches!(failure.kind, Kind::NoAdapter | Kind::NotFound)
         && let Ok(rails) = fabric.host.rails(&fabric.settings.via)
         && let Some(card) = rails.dead.first()
@@ -231,7 +235,7 @@ fn cable_megabits(lanes: &[Inspection]) -> u32 {
 }
 
 /// A local plane that is named alone has its share.
-fn top_megabits(host: &mut Host<'_>, port: Port) -> Option<u32> {
+fn top_megabits(host: &mut Host<'_>, port: LocalPort) -> Option<u32> {
     let planes = host
         .parent(port)
         .map_or(1, |parent| host.planes_of(parent).len());

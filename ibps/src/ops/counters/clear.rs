@@ -4,8 +4,8 @@ use mad_core::perf::{Clear, Cleared, Unread};
 
 use super::reading::unread_failure;
 use super::{LinkCounts, Reading};
-use crate::args::Task;
-use crate::base::failure::{Cause, Failure, Kind, Outcome, fail, failure};
+use crate::args::PortCommand;
+use crate::base::failure::{Failure, FailureDetail, Fallible, Kind, fail, failure};
 use crate::base::names::status_words;
 use crate::base::text::text;
 use crate::fabric::{self, Fabric};
@@ -14,7 +14,7 @@ use crate::ops::inspect::Inspections;
 use crate::ops::report::PortsReport;
 use crate::ops::result::Verdict;
 
-impl fabric::Task for Clear {}
+impl fabric::Drivable for Clear {}
 
 /// Whether the guard lets a lane's port, or its peer, be cleared. Through a multi-plane adapter, no
 /// request can choose a plane or check a LID.
@@ -25,8 +25,8 @@ pub(super) fn may_clear(lane: &Lane, is_peer: bool) -> bool {
 /// Each result's counts are those from before.
 pub(super) fn run(
     fabric: &mut Fabric<'_>,
-    task: &Task,
-) -> Outcome<PortsReport<Option<LinkCounts>>> {
+    task: &PortCommand,
+) -> Fallible<PortsReport<Option<LinkCounts>>> {
     let mut all = Inspections::new(fabric, task, Purpose::ClearCounts)?;
     for one in all.lanes() {
         match one.lane.parent {
@@ -88,7 +88,7 @@ pub(super) fn run(
 
 fn not_sent(why: &Failure) -> Verdict {
     let message = text!("nothing was cleared: {}", &why.message);
-    Verdict::Unread(Cause::new(why.kind, message))
+    Verdict::Unread(FailureDetail::new(why.kind, message))
 }
 
 /// `stop` is what kept the machine from ending, if anything did.

@@ -6,7 +6,7 @@ use mad_core::walk::Map;
 use super::sweep::{self, Findings, MapIndex, Silences, end_at, index_of};
 use super::{LIMITED_MEMBER, Reading, let_interval_pass};
 use crate::args::Discovery;
-use crate::base::failure::{Kind, Outcome, failure};
+use crate::base::failure::{Fallible, Kind, failure};
 use crate::base::text::{Text, text};
 use crate::fabric::Fabric;
 use crate::ops::discover::{self, MapEnd, keep_worst};
@@ -22,14 +22,14 @@ pub(crate) struct Suspect {
 }
 
 pub(crate) struct FabricCounts {
-    pub(crate) walk: discover::Report,
+    pub(crate) walk: discover::DiscoverReport,
     /// For each walk. It is `None` if the local port cannot ask for counts.
     pub(crate) findings: Vec<Option<Findings>>,
     /// The worst first.
     pub(crate) links: Vec<Suspect>,
 }
 
-pub(crate) fn run(fabric: &mut Fabric<'_>, discovery: &Discovery) -> Outcome<FabricCounts> {
+pub(crate) fn run(fabric: &mut Fabric<'_>, discovery: &Discovery) -> Fallible<FabricCounts> {
     let mut report = FabricCounts {
         walk: discover::run(fabric, discovery, false)?,
         findings: Vec::new(),
@@ -46,7 +46,7 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, discovery: &Discovery) -> Outcome<Fab
 
 impl FabricCounts {
     /// Reads every fabric. The second time, the findings become what has risen.
-    fn sweep(&mut self, fabric: &mut Fabric<'_>) -> Outcome {
+    fn sweep(&mut self, fabric: &mut Fabric<'_>) -> Fallible {
         let (earlier, fabrics) = (std::mem::take(&mut self.findings), &mut self.walk.fabrics);
         let mut silences = Silences::default();
         for (index, walked) in fabrics.walks.iter().enumerate() {

@@ -14,11 +14,11 @@ use super::inspect::{Inspection, Inspections};
 use super::report::PortsReport;
 use super::result::Verdict;
 use super::suggestion::{Aim, Suggestion};
-use crate::args::{Task, Verb};
+use crate::args::{PortCommand, Verb};
 use crate::base::coverage::Coverage;
-use crate::base::failure::{Cause, Kind, Outcome};
+use crate::base::failure::{FailureDetail, Fallible, Kind};
 use crate::base::text::text;
-use crate::fabric::{Fabric, Job, Progress};
+use crate::fabric::{Awaited, Fabric, PortJob};
 use crate::locate::{Lane, Purpose};
 use clear::may_clear;
 
@@ -57,8 +57,8 @@ impl LinkCounts {
 
 pub(crate) fn run(
     fabric: &mut Fabric<'_>,
-    task: &Task,
-) -> Outcome<PortsReport<Option<LinkCounts>>> {
+    task: &PortCommand,
+) -> Fallible<PortsReport<Option<LinkCounts>>> {
     if task.verb == Verb::ClearCounters {
         return clear::run(fabric, task);
     }
@@ -79,7 +79,7 @@ pub(crate) fn run(
         let is_far_read = link.far.as_ref().is_some_and(|far| far.failure.is_none());
         if let Some(failure) = link.near.failure.as_ref().filter(|_| !is_far_read) {
             let message = text!("no count could be read: {}", &failure.message);
-            one.verdict = Verdict::Unread(Cause::new(failure.kind, message));
+            one.verdict = Verdict::Unread(FailureDetail::new(failure.kind, message));
         }
     }
     // Each plane of a multi-plane port has its own peer, and so its own result.
@@ -97,7 +97,7 @@ pub(crate) fn run(
 fn let_interval_pass(fabric: &mut Fabric<'_>, millis: u32, coverage: &mut Coverage) {
     fabric.catch_interrupts();
     let began = fabric.now();
-    if fabric.pause(millis, Progress::Interval).is_err() {
+    if fabric.pause(millis, Awaited::Interval).is_err() {
         let why = text!("interrupted after {} s", fabric.now().since(began) / 1000);
         coverage.miss(text!("the rest of the interval"), why);
     }
@@ -109,7 +109,7 @@ pub(super) fn measure(
     all: &mut Inspections,
     interval_ms: Option<u32>,
     is_wanted: &dyn Fn(&Inspection) -> bool,
-) -> Outcome {
+) -> Fallible {
     let mut readings = Vec::new();
     for one in all.ports.iter_mut().flatten().filter(|one| is_wanted(one)) {
         let lane = &one.lane;
@@ -136,13 +136,13 @@ pub(super) fn measure(
 ///
 /// A query may take four round trips, and only the survey's fourth gives the peer's LID. So the
 /// port's counts are read beside the survey, and the peer's only if sysfs has them.
-pub(super) fn glance(fabric: &mut Fabric<'_>, one: &mut Inspection) -> Outcome {
+pub(super) fn glance(fabric: &mut Fabric<'_>, one: &mut Inspection) -> Fallible {
     let lane = &mut one.lane;
     let mut near = Reading::new(fabric, lane, lane.end(), lane.is_local());
     near.make_brief(matches!(lane.route(), Route::Directed(_)));
     lane.survey.include_peer();
     let is_read = lane.end().is_some();
-    let survey = is_read.then(|| Job::new(lane.carrier.via, &mut lane.survey));
+    let survey = is_read.then(|| PortJob::new(lane.carrier.via, &mut lane.survey));
     let depth = Depth::Brief(fabric.now().after(GLANCE_MS));
     reading::take(fabric, &mut [&mut near], depth, false, survey)?;
     near.fall_back();

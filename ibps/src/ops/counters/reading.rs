@@ -9,14 +9,14 @@ use mad_core::types::PortState;
 
 use super::LIMITED_MEMBER;
 use crate::base::facts::is_plane;
-use crate::base::failure::{Cause, Failure, Kind, Outcome, failure};
+use crate::base::failure::{Failure, FailureDetail, Fallible, Kind, failure};
 use crate::base::names::status_words;
 use crate::base::text::{Text, text};
-use crate::fabric::{Fabric, Job, Task};
-use crate::host::Port;
+use crate::fabric::{Drivable, Fabric, PortJob};
+use crate::host::LocalPort;
 use crate::locate::Lane;
 
-impl Task for Reader {}
+impl Drivable for Reader {}
 
 pub(crate) struct Reading {
     /// Why the counts are unknown. Until [`fall_back`](Self::fall_back), it is about the agent alone.
@@ -27,10 +27,10 @@ pub(crate) struct Reading {
     /// Whether its agent ignored a local port that is only a limited member, as it may.
     pub(crate) is_barred: bool,
     /// The local port that the requests leave by.
-    pub(super) via: Port,
+    pub(super) via: LocalPort,
     /// `None` if the agent is not to be asked.
     agent: Option<perf::Port>,
-    local: Option<Port>,
+    local: Option<LocalPort>,
     /// The counts that are read from sysfs.
     files: &'static [Counter],
     pub(crate) counts: Counts,
@@ -58,7 +58,7 @@ pub(super) fn unread_failure(reason: Unread) -> Failure {
         Unread::WrongPort => Kind::OtherNode,
         _ => Kind::NoAnswer,
     };
-    Cause::new(kind, unread_words(reason))
+    FailureDetail::new(kind, unread_words(reason))
 }
 
 impl Reading {
@@ -79,7 +79,7 @@ impl Reading {
             _ if is_own => Some(lane.carrier.port),
             Some(end) if !end.is_switch() && lane.parent.is_none() => {
                 let is_ours = fabric.host.node_guid(via.device) == Some(end.node.node_guid());
-                is_ours.then_some(Port {
+                is_ours.then_some(LocalPort {
                     number: end.port,
                     ..via
                 })
@@ -157,7 +157,7 @@ impl Reading {
 
     /// After silence, which may have been only that of the SMP that checks the LID: checks it by the
     /// forwarding tables instead, and reads again.
-    fn ask_without_smp_by_lid(&mut self, fabric: &mut Fabric<'_>, reader: &mut Reader) -> Outcome {
+    fn ask_without_smp_by_lid(&mut self, fabric: &mut Fabric<'_>, reader: &mut Reader) -> Fallible {
         let Some(agent) = self.agent.as_mut().filter(|_| self.local.is_none()) else {
             return Ok(());
         };
@@ -193,7 +193,7 @@ impl Reading {
 }
 
 /// Fails unless a local port can send to performance agents.
-pub(super) fn open(fabric: &mut Fabric<'_>, via: Port) -> Outcome {
+pub(super) fn open(fabric: &mut Fabric<'_>, via: LocalPort) -> Fallible {
     match fabric.host.state(via) {
         Some(PortState::ACTIVE) | None => fabric.open_for_counters(via),
         Some(_) => Err(unread_failure(Unread::NotActive)),
@@ -206,12 +206,13 @@ pub(super) fn take(
     readings: &mut [&mut Reading],
     depth: Depth,
     is_second: bool,
-    beside: Option<Job<'_>>,
-) -> Outcome {
+    beside: Option<PortJob<'_>>,
+) -> Fallible {
     // The planes of a port have one agent, which is asked once.
-    let mut readers: Vec<(Port, Box<Reader>)> = Vec::new();
-    let mut reader_of = |via: Port, agent: perf::Port| {
-        let is_same = |(own, reader): &(Port, Box<Reader>)| *own == via && *reader.port() == agent;
+    let mut readers: Vec<(LocalPort, Box<Reader>)> = Vec::new();
+    let mut reader_of = |via: LocalPort, agent: perf::Port| {
+        let is_same =
+            |(own, reader): &(LocalPort, Box<Reader>)| *own == via && *reader.port() == agent;
         readers.iter().position(is_same).unwrap_or_else(|| {
             readers.push((via, Box::new(Reader::new(agent, depth))));
             readers.len() - 1
@@ -222,9 +223,9 @@ pub(super) fn take(
         .collect();
     let count = readers.len();
     let mut jobs: Vec<_> = (readers.iter_mut())
-        .map(|(via, reader)| Job::new(*via, &mut **reader))
+        .map(|(via, reader)| PortJob::new(*via, &mut **reader))
         .collect();
-    jobs.extend(beside.map(|job| Job::new(job.port, job.task)));
+    jobs.extend(beside.map(|job| PortJob::new(job.port, job.task)));
     fabric.drive_all(&mut jobs)?;
     let failures: Vec<_> = jobs
         .into_iter()

@@ -8,18 +8,18 @@ use mad_core::types::{Guid, Key, Lid, PortState};
 use mad_core::walk::Map;
 
 use super::reading;
-use crate::base::failure::{Kind, Outcome};
-use crate::fabric::{Fabric, Task};
-use crate::host::Port;
+use crate::base::failure::{Fallible, Kind};
+use crate::fabric::{Drivable, Fabric};
+use crate::host::LocalPort;
 use crate::ops::discover::{LocalFabrics, MapEnd, Walked, lids};
 
 /// How many switches, and how many other nodes, may ignore a limited member before it stops asking.
 /// Each request that is in vain can raise a trap.
 const MOST_SILENT: u8 = 2;
 
-impl Task for Sweep<'_> {}
+impl Drivable for Sweep<'_> {}
 
-impl<T, F> Task for Single<T, F> where Self: Machine {}
+impl<T, F> Drivable for Single<T, F> where Self: Machine {}
 
 /// A port of the map: its node's position, and then a byte for its number.
 pub(crate) type MapIndex = u32;
@@ -213,7 +213,7 @@ impl Jobs for Pass<'_> {
 }
 
 /// An XDR fabric need not route SMPs by LID, whatever the local adapter is, so one is tried.
-fn lid_proof(fabric: &mut Fabric<'_>, map: &Map<'_>, start: Port) -> Outcome<LidProof> {
+fn lid_proof(fabric: &mut Fabric<'_>, map: &Map<'_>, start: LocalPort) -> Fallible<LidProof> {
     let key = fabric.header_key(start);
     let mut is_routed = fabric.host.parent(start).is_none();
     let nearest = MapEnd::each(map).find(|end| end.port.number() == 0);
@@ -231,7 +231,7 @@ fn lid_proof(fabric: &mut Fabric<'_>, map: &Map<'_>, start: Port) -> Outcome<Lid
 }
 
 /// The counts of each rail that sysfs gives them for.
-fn local_counts(fabric: &mut Fabric<'_>) -> Outcome<Vec<(Guid, Box<Counts>)>> {
+fn local_counts(fabric: &mut Fabric<'_>) -> Fallible<Vec<(Guid, Box<Counts>)>> {
     let mut all = Vec::new();
     for port in fabric.host.rails(&Default::default())?.ports {
         let counts = fabric.host.counts(port, Counter::ALL);
@@ -252,7 +252,7 @@ pub(super) fn run(
     walked: &Walked,
     earlier: Option<&Findings>,
     silences: &mut Silences,
-) -> Outcome<Findings> {
+) -> Fallible<Findings> {
     let (map, start) = (&walked.chart.map(), walked.chart.start);
     // A plane carries only SMPs.
     let via = fabric.host.parent(start).unwrap_or(start);

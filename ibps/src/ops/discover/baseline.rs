@@ -5,9 +5,9 @@ use std::rc::Rc;
 use mad_core::cabling::{Difference, Drift, Socket};
 use mad_core::port::Diagnosis;
 
-use super::{Flaw, MapEnd, Report};
+use super::{DiscoverReport, Flaw, MapEnd};
 use crate::args::Baseline;
-use crate::base::failure::Outcome;
+use crate::base::failure::Fallible;
 use crate::fabric::Fabric;
 
 /// A baseline, and its cables that are gone, moved, slower or unseen.
@@ -38,9 +38,9 @@ impl Expectation {
     }
 }
 
-impl Report {
+impl DiscoverReport {
     /// Compares the maps with the baseline, and keeps only the differences that are losses.
-    pub(super) fn expect(&mut self, fabric: &mut Fabric<'_>, baseline: &Rc<Baseline>) -> Outcome {
+    pub(super) fn expect(&mut self, fabric: &mut Fabric<'_>, baseline: &Rc<Baseline>) -> Fallible {
         let (via, host) = (&fabric.settings.via, &mut fabric.host);
         let mut dead_rails = Vec::new();
         for rail in host.rails(via)?.ports {

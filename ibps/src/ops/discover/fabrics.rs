@@ -5,7 +5,7 @@ use mad_core::walk::{Detail, Gap, Map, Node, Options};
 
 use super::MapEnd;
 use crate::base::coverage::Coverage;
-use crate::base::failure::{Failure, Kind, Outcome, fail, failure};
+use crate::base::failure::{Failure, Fallible, Kind, fail, failure};
 use crate::base::text::{Text, text};
 use crate::fabric::{Chart, Fabric};
 use crate::host::{Carrier, Host};
@@ -36,14 +36,14 @@ pub(crate) struct LocalFabrics {
 
 /// How many of the fabrics are wanted.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Reach {
+pub(crate) enum Extent {
     First,
     Every,
 }
 
 impl LocalFabrics {
     /// Fails only if nothing could be walked.
-    pub(crate) fn walk(fabric: &mut Fabric<'_>, detail: Detail, reach: Reach) -> Outcome<Self> {
+    pub(crate) fn walk(fabric: &mut Fabric<'_>, detail: Detail, reach: Extent) -> Fallible<Self> {
         fabric.host.find_devices()?;
         let rails = fabric.host.rails(&fabric.settings.via)?;
         let mut all = Self {
@@ -58,7 +58,7 @@ impl LocalFabrics {
             carriers.extend(fabric.host.carriers_of(rail));
         }
         // A drop-in keeps to the fabric that its original would.
-        if reach == Reach::Every {
+        if reach == Extent::Every {
             carriers = fabric.keyed_first(carriers);
         }
         let (mut unlinked, mut failed) = (Vec::new(), Vec::new());
@@ -67,7 +67,7 @@ impl LocalFabrics {
                 unlinked.push(carrier);
             } else if all.has(&mut fabric.host, carrier) {
                 continue;
-            } else if reach == Reach::First && !all.walks.is_empty() {
+            } else if reach == Extent::First && !all.walks.is_empty() {
                 failed.push((carrier, failure!(NotFound, "-C and -P choose its fabric")));
             } else {
                 match Walked::new(fabric, carrier, detail) {
@@ -139,7 +139,7 @@ impl LocalFabrics {
     }
 
     /// Whether the maps can be trusted, whatever they show.
-    pub(crate) fn verdict(&self) -> Outcome {
+    pub(crate) fn verdict(&self) -> Fallible {
         let mut verdict = Ok(());
         for walked in &self.walks {
             super::keep_worst(&mut verdict, walked.verdict());
@@ -154,7 +154,7 @@ fn walk_alone(
     unlinked: &[Carrier],
     failed: &[(Carrier, Failure)],
     detail: Detail,
-) -> Outcome<Box<Walked>> {
+) -> Fallible<Box<Walked>> {
     let mut failures: Vec<_> = failed.iter().map(|(_, failure)| failure.clone()).collect();
     let could_have_worked = |failure: &Failure| failure.kind != Kind::Unusable;
     for &carrier in unlinked {
@@ -178,7 +178,7 @@ fn walk_alone(
 }
 
 impl Walked {
-    fn new(fabric: &mut Fabric<'_>, carrier: Carrier, detail: Detail) -> Outcome<Box<Self>> {
+    fn new(fabric: &mut Fabric<'_>, carrier: Carrier, detail: Detail) -> Fallible<Box<Self>> {
         let mut options = Options::new();
         options.detail = detail;
         fabric.open(carrier.via)?;
@@ -228,7 +228,7 @@ impl Walked {
             .is_err_and(|failure| failure.kind == Kind::NoLink)
     }
 
-    fn verdict(&self) -> Outcome {
+    fn verdict(&self) -> Fallible {
         let map = self.chart.map();
         match map.nodes() {
             nodes if nodes.iter().any(|node| map.duplicate(node).is_some()) => fail!(

@@ -12,16 +12,16 @@ use mad_core::walk::{Detail, Map, Node};
 
 use baseline::Expectation;
 pub(crate) use end::{Flaw, MapEnd};
-pub(crate) use fabrics::{LocalFabrics, Reach, Walked};
+pub(crate) use fabrics::{Extent, LocalFabrics, Walked};
 
 use crate::args::{Discovery, View};
-use crate::base::failure::{Outcome, fail};
+use crate::base::failure::{Fallible, fail};
 use crate::base::inventory::Inventory;
 use crate::base::names::fold_texts;
 use crate::base::text::{Text, text};
 use crate::fabric::Fabric;
 
-pub(crate) struct Report {
+pub(crate) struct DiscoverReport {
     pub(crate) fabrics: LocalFabrics,
     /// What was left out and is no part of the verdict, a clause each.
     pub(crate) left_out: Vec<Text>,
@@ -32,7 +32,7 @@ pub(crate) struct Report {
     pub(crate) differences: Vec<Difference>,
     pub(crate) expectation: Option<Expectation>,
     /// The verdict on what was examined.
-    pub(super) found: Outcome,
+    pub(super) found: Fallible,
 }
 
 /// With `reads_all`, every port is read even for the topology.
@@ -40,7 +40,7 @@ pub(crate) fn run(
     fabric: &mut Fabric<'_>,
     discovery: &Discovery,
     reads_all: bool,
-) -> Outcome<Report> {
+) -> Fallible<DiscoverReport> {
     let detail = match discovery.view {
         View::Topology if !reads_all => Detail::Links,
         View::Counters if !discovery.is_check => Detail::Links,
@@ -48,7 +48,7 @@ pub(crate) fn run(
         _ => Detail::AllPorts,
     };
     let via = &fabric.settings.via;
-    let mut report = Report::new(LocalFabrics::walk(fabric, detail, Reach::Every)?);
+    let mut report = DiscoverReport::new(LocalFabrics::walk(fabric, detail, Extent::Every)?);
     report.least_megabits = discovery.least_megabits;
     report.left_out.extend(via.narrowing());
     if let Some(baseline) = &fabric.settings.baseline {
@@ -65,8 +65,8 @@ pub(crate) fn run(
 }
 
 /// The topology of the first fabric alone.
-pub(crate) fn run_first(fabric: &mut Fabric<'_>) -> Outcome<Report> {
-    let mut report = Report::new(LocalFabrics::walk(fabric, Detail::Links, Reach::First)?);
+pub(crate) fn run_first(fabric: &mut Fabric<'_>) -> Fallible<DiscoverReport> {
+    let mut report = DiscoverReport::new(LocalFabrics::walk(fabric, Detail::Links, Extent::First)?);
     let others = std::mem::take(&mut report.fabrics.coverage);
     report
         .left_out
@@ -86,8 +86,8 @@ impl LocalFabrics {
 }
 
 /// Replaces a verdict by another, if that has a higher exit code.
-pub(super) fn keep_worst(verdict: &mut Outcome, other: Outcome) {
-    let code = |outcome: &Outcome| {
+pub(super) fn keep_worst(verdict: &mut Fallible, other: Fallible) {
+    let code = |outcome: &Fallible| {
         outcome
             .as_ref()
             .err()
@@ -98,7 +98,7 @@ pub(super) fn keep_worst(verdict: &mut Outcome, other: Outcome) {
     }
 }
 
-impl Report {
+impl DiscoverReport {
     fn new(fabrics: LocalFabrics) -> Self {
         Self {
             found: fabrics.verdict(),
@@ -112,7 +112,7 @@ impl Report {
     }
 
     /// The verdict on all that was asked about.
-    pub(crate) fn verdict(&self) -> Outcome {
+    pub(crate) fn verdict(&self) -> Fallible {
         self.fabrics.coverage.judge(self.found.clone())
     }
 
@@ -163,7 +163,7 @@ impl Report {
                 || earlier.any(|walked| walked.adapter(socket.node).is_some()))
     }
 
-    fn health(&self, discovery: &Discovery) -> Outcome {
+    fn health(&self, discovery: &Discovery) -> Fallible {
         if self
             .differences
             .iter()

@@ -3,7 +3,7 @@
 use mad_core::cabling::{Cabling, Comparison, Difference, Drift, Socket};
 use mad_core::types::Guid;
 
-use super::{MapEnd, Report, Walked};
+use super::{DiscoverReport, MapEnd, Walked};
 use crate::args::Via;
 use crate::base::inventory::Inventory;
 use crate::base::text::{Escaped, Text, text};
@@ -76,7 +76,7 @@ impl<'a> Switches<'a> {
     }
 }
 
-impl Report {
+impl DiscoverReport {
     /// Fills in `seen` and `differences` for the fabrics that both the file and the host have.
     ///
     /// One that only the host has is named. One that only the file has was asked about and not

@@ -2,9 +2,9 @@
 
 use mad_core::perf::{Counter, Counts, Unread};
 
-use super::table::{Link, Side};
+use super::table::{LinkView, Side};
 use crate::args::Discovery;
-use crate::base::failure::Outcome;
+use crate::base::failure::Fallible;
 use crate::base::text::{Escaped, Text, text};
 use crate::ops::counters::fabric::{FabricCounts, Suspect, counted_peer};
 use crate::ops::counters::sweep::{Findings, end_at, index_of};
@@ -13,7 +13,7 @@ use crate::ops::discover::{MapEnd, Walked};
 use crate::render::port::{write_facts, write_node};
 use crate::render::{Page, discover, say};
 
-pub(crate) fn print(page: &mut Page<'_>, report: &FabricCounts, discovery: &Discovery) -> Outcome {
+pub(crate) fn print(page: &mut Page<'_>, report: &FabricCounts, discovery: &Discovery) -> Fallible {
     let is_json = page.style.is_json();
     discover::begin(page, &report.walk);
     if discovery.is_check {
@@ -82,7 +82,7 @@ fn print_link(page: &mut Page<'_>, report: &FabricCounts, suspect: &Suspect, is_
             unread,
         }
     };
-    let link = Link {
+    let link = LinkView {
         near: side(&end),
         far: counted_peer(&end).as_ref().map(side),
         is_rise,

@@ -8,8 +8,8 @@ use mad_core::perf::{Counter, Counts};
 use super::page::{Page, say};
 use super::ports::{print_all, write_all};
 use super::{ending, link, port};
-use crate::args::{Task, Verb};
-use crate::base::failure::Outcome;
+use crate::args::{PortCommand, Verb};
+use crate::base::failure::Fallible;
 use crate::base::names::UNKNOWN;
 use crate::base::text::{Text, text};
 use crate::ops::counters::{LinkCounts, Reading};
@@ -17,25 +17,25 @@ use crate::ops::inspect::Inspected;
 use crate::ops::report::PortsReport;
 use crate::ops::result::Verdict;
 use crate::ops::suggestion::{Aim, Suggestion};
-use table::{Link, Side};
+use table::{LinkView, Side};
 
 type CountsReport = PortsReport<Option<LinkCounts>>;
 
-fn link_of<'a>(page: &Page<'_>, port: &'a Inspected, is_rise: bool) -> Option<Link<'a>> {
+fn link_of<'a>(page: &Page<'_>, port: &'a Inspected, is_rise: bool) -> Option<LinkView<'a>> {
     let (counts, seen) = (port.particulars.as_ref()?, &port.seen);
     let title = match &seen.near {
         Some(end) if !seen.is_local => page.names.title(end),
         _ => seen.label.clone(),
     };
     let far = counts.far.as_ref().zip(seen.far.as_ref().ok());
-    Some(Link {
+    Some(LinkView {
         near: Side::of(title, &counts.near),
         far: far.map(|(reading, end)| Side::of(page.names.title(end), reading)),
         is_rise,
     })
 }
 
-pub(crate) fn print(page: &mut Page<'_>, report: &CountsReport, task: &Task) -> Outcome {
+pub(crate) fn print(page: &mut Page<'_>, report: &CountsReport, task: &PortCommand) -> Fallible {
     // A table has a blank line on each side, and one-line results have none between them.
     let mut gap = None;
     print_all(page, report, &mut |page, port| {
@@ -55,7 +55,7 @@ pub(crate) fn print(page: &mut Page<'_>, report: &CountsReport, task: &Task) -> 
     })
 }
 
-pub(crate) fn write(page: &mut Page<'_>, report: &CountsReport, task: &Task) -> Outcome {
+pub(crate) fn write(page: &mut Page<'_>, report: &CountsReport, task: &PortCommand) -> Fallible {
     match task.verb {
         Verb::ClearCounters => page.json().flag("dry_run", task.dry_run),
         _ => page.json().number_or_null("interval_ms", task.interval_ms),
@@ -76,13 +76,18 @@ pub(crate) fn write(page: &mut Page<'_>, report: &CountsReport, task: &Task) -> 
     })
 }
 
-fn note_gaps(page: &mut Page<'_>, report: &CountsReport, port: &Inspected, task: &Task) {
+fn note_gaps(page: &mut Page<'_>, report: &CountsReport, port: &Inspected, task: &PortCommand) {
     if report.is_single && task.verb == Verb::Counters && port.seen.near.is_some() {
         link::note_missing_peer(page, &port.seen.far);
     }
 }
 
-fn print_conclusion(page: &mut Page<'_>, port: &Inspected, link: &Link<'_>, task: &Task) {
+fn print_conclusion(
+    page: &mut Page<'_>,
+    port: &Inspected,
+    link: &LinkView<'_>,
+    task: &PortCommand,
+) {
     let title = &link.near.title;
     if task.verb == Verb::Counters {
         let lines = findings(page, port, link);
@@ -98,14 +103,14 @@ fn print_conclusion(page: &mut Page<'_>, port: &Inspected, link: &Link<'_>, task
     }
 }
 
-fn write_json(page: &mut Page<'_>, link: Option<Link<'_>>) {
+fn write_json(page: &mut Page<'_>, link: Option<LinkView<'_>>) {
     match link {
         Some(link) => link.write_json(page.json()),
         None => page.json().null("counters"),
     }
 }
 
-fn findings(page: &mut Page<'_>, port: &Inspected, link: &Link<'_>) -> Text {
+fn findings(page: &mut Page<'_>, port: &Inspected, link: &LinkView<'_>) -> Text {
     let mut lines = link.findings();
     let is_read = |side: &Side<'_>| side.unread.is_none();
     let judgement = link.judgement();

@@ -35,7 +35,7 @@ impl<'a> Side<'a> {
     }
 }
 
-pub(super) struct Link<'a> {
+pub(super) struct LinkView<'a> {
     pub(super) near: Side<'a>,
     pub(super) far: Option<Side<'a>>,
     /// Whether the counts are the rise over an interval.
@@ -87,7 +87,7 @@ fn words(cause: Cause) -> (&'static str, &'static str) {
     }
 }
 
-impl Link<'_> {
+impl LinkView<'_> {
     fn sides(&self) -> impl Iterator<Item = &Side<'_>> {
         [Some(&self.near), self.far.as_ref()].into_iter().flatten()
     }

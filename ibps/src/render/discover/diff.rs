@@ -10,26 +10,26 @@ use crate::base::json::Json;
 use crate::base::name_map::NameMap;
 use crate::base::names::node_kind;
 use crate::base::text::{Text, text};
-use crate::ops::discover::Report;
+use crate::ops::discover::DiscoverReport;
 use crate::render::table::add_cell;
 use crate::render::{Page, say};
 
 /// Where a cable leads, if there is one, and how fast.
-struct Run<'a> {
+struct DiffRun<'a> {
     far: Option<Place<'a>>,
     rate: Option<(Width, Speed)>,
 }
 
 /// A difference in words.
-struct Line<'a> {
+struct DiffLine<'a> {
     change: &'static str,
     subject: &'static str,
     near: Place<'a>,
-    before: Run<'a>,
-    now: Run<'a>,
+    before: DiffRun<'a>,
+    now: DiffRun<'a>,
 }
 
-impl<'a> Line<'a> {
+impl<'a> DiffLine<'a> {
     fn new(
         difference: &Difference,
         saved: &'a Inventory,
@@ -38,7 +38,7 @@ impl<'a> Line<'a> {
     ) -> Self {
         let near = difference.near;
         let place = |socket| Place::at(socket, names, seen, saved);
-        let run = |span: Option<Span>| Run {
+        let run = |span: Option<Span>| DiffRun {
             far: span.map(|span| place(span.far)),
             rate: span.and_then(|span| span.rate),
         };
@@ -82,7 +82,7 @@ impl<'a> Line<'a> {
     }
 
     fn print_rows(&self, page: &mut Page<'_>) {
-        let mut print = |label: Text, run: &Run<'_>| {
+        let mut print = |label: Text, run: &DiffRun<'_>| {
             let row = add_cell(Text::new(), Some(label), 17);
             say!(
                 page,
@@ -109,7 +109,7 @@ impl<'a> Line<'a> {
     }
 }
 
-impl Run<'_> {
+impl DiffRun<'_> {
     fn write_json(&self, json: &mut Json, key: &str) {
         let Some(far) = &self.far else {
             return json.null(key);
@@ -134,7 +134,12 @@ fn open_place(json: &mut Json, key: &str, place: &Place<'_>) {
     );
 }
 
-pub(super) fn print(page: &mut Page<'_>, report: &Report, saved: &Inventory, is_terminal: bool) {
+pub(super) fn print(
+    page: &mut Page<'_>,
+    report: &DiscoverReport,
+    saved: &Inventory,
+    is_terminal: bool,
+) {
     let is_json = page.style.is_json();
     if is_json {
         page.json().open("differences", '[');
@@ -147,7 +152,7 @@ pub(super) fn print(page: &mut Page<'_>, report: &Report, saved: &Inventory, is_
         say!(page, "No differences.\n");
     }
     for difference in &report.differences {
-        let line = Line::new(difference, saved, &report.seen, page.names);
+        let line = DiffLine::new(difference, saved, &report.seen, page.names);
         if is_json {
             line.write_json(page.json());
         } else if is_terminal {

@@ -13,13 +13,13 @@ const MOST_CLASHES: usize = 8;
 
 /// The local port that a path leaves by.
 #[derive(Clone, Copy)]
-struct Origin<'a> {
+struct WalkOrigin<'a> {
     start: &'a str,
     /// Whether a path could otherwise be taken for another fabric's.
     needs_saying: bool,
 }
 
-impl<'a> Origin<'a> {
+impl<'a> WalkOrigin<'a> {
     fn of(walked: &'a Walked, walks: &[Box<Walked>]) -> Self {
         Self {
             start: &walked.start,
@@ -45,7 +45,7 @@ pub(crate) fn report(page: &mut Page<'_>, walks: &[Box<Walked>]) {
         let _ = page.flush();
     }
     for walked in walks {
-        let (map, from) = (walked.chart.map(), Origin::of(walked, walks));
+        let (map, from) = (walked.chart.map(), WalkOrigin::of(walked, walks));
         report_gap(page, from, map.start_gap(), &Path::LOCAL, None);
         for node in sorted_nodes(&map) {
             // A node has no path only if the port that led to it has a gap.
@@ -64,7 +64,7 @@ pub(crate) fn report(page: &mut Page<'_>, walks: &[Box<Walked>]) {
         let map = walked.chart.map();
         for node in sorted_nodes(&map) {
             if let Some(paths) = map.duplicate(node) {
-                report_duplicate(page, Origin::of(walked, walks), node, &paths);
+                report_duplicate(page, WalkOrigin::of(walked, walks), node, &paths);
             }
         }
     }
@@ -99,7 +99,7 @@ fn explain(gap: Gap) -> (&'static str, &'static str) {
 
 fn report_gap(
     page: &mut Page<'_>,
-    from: Origin<'_>,
+    from: WalkOrigin<'_>,
     gap: Option<Gap>,
     path: &Path,
     port: Option<u8>,
@@ -141,7 +141,7 @@ fn report_gap(
 
 fn report_duplicate(
     page: &mut Page<'_>,
-    from: Origin<'_>,
+    from: WalkOrigin<'_>,
     node: &Node,
     [first, second]: &[Path; 2],
 ) {

@@ -12,7 +12,7 @@ use crate::ops::ibnetdiscover::Mapped;
 use crate::render::{Page, say};
 
 #[derive(Clone, Copy)]
-pub(crate) enum Format {
+pub(crate) enum DumpFormat {
     Topology {
         is_grouped: bool,
         shows_hops: bool,
@@ -22,10 +22,10 @@ pub(crate) enum Format {
     Ports,
 }
 
-pub(crate) fn print(page: &mut Page<'_>, mapped: &Mapped, format: Format) {
+pub(crate) fn print(page: &mut Page<'_>, mapped: &Mapped, format: DumpFormat) {
     let report = &mapped.walk;
     match format {
-        Format::Topology {
+        DumpFormat::Topology {
             is_grouped,
             shows_hops,
         } => {
@@ -33,12 +33,12 @@ pub(crate) fn print(page: &mut Page<'_>, mapped: &Mapped, format: Format) {
                 print_topology(page, mapped, &walked.chart.map(), is_grouped, shows_hops);
             }
         }
-        Format::Nodes(kind) => report.visit(View::Topology, &mut |_, end| {
+        DumpFormat::Nodes(kind) => report.visit(View::Topology, &mut |_, end| {
             if end.is_first() && kind.is_none_or(|kind| kind == end.node.info().node_type()) {
                 print_node(page, end);
             }
         }),
-        Format::Ports => report.visit(View::Topology, &mut |_, end| print_port(page, end)),
+        DumpFormat::Ports => report.visit(View::Topology, &mut |_, end| print_port(page, end)),
     }
     super::warn_of_left_out(page, report);
     findings::report(page, &report.fabrics.walks);

@@ -5,11 +5,11 @@ use mad_core::walk::Node;
 
 use crate::args::View;
 use crate::base::text::Text;
-use crate::ops::discover::{MapEnd, Report};
+use crate::ops::discover::{DiscoverReport, MapEnd};
 use crate::render::Page;
 use crate::render::port::{write_facts, write_node};
 
-pub(super) fn write_nodes(page: &mut Page<'_>, report: &Report, view: View) {
+pub(super) fn write_nodes(page: &mut Page<'_>, report: &DiscoverReport, view: View) {
     let close_node = |page: &mut Page<'_>| {
         page.json().close(']');
         page.json().close('}');

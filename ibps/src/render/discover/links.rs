@@ -8,14 +8,19 @@ use crate::args::View;
 use crate::base::name_map::NameMap;
 use crate::base::names::states;
 use crate::base::text::{Gigabits, Text, text};
-use crate::ops::discover::{Flaw, MapEnd, Report, Walked};
+use crate::ops::discover::{DiscoverReport, Flaw, MapEnd, Walked};
 use crate::render::{Page, say};
 
 /// How a port is written: [`Place::long`] or [`Place::short`].
 type Spelling<'a> = fn(&Place<'a>) -> Text;
 
 /// Six fields between tabs, with `-` for one that is empty. No description holds a tab unescaped.
-pub(super) fn print_fields(page: &mut Page<'_>, report: &Report, view: View, by_guid: bool) {
+pub(super) fn print_fields(
+    page: &mut Page<'_>,
+    report: &DiscoverReport,
+    view: View,
+    by_guid: bool,
+) {
     let names = page.names;
     report.visit(view, &mut |walked, end| {
         let facts = end.facts();
@@ -41,7 +46,7 @@ pub(super) fn print_fields(page: &mut Page<'_>, report: &Report, view: View, by_
 /// The baseline's cables that have neither end in a map: one end of each, and what became of it.
 pub(super) fn lost_cables<'a>(
     names: &'a NameMap,
-    report: &'a Report,
+    report: &'a DiscoverReport,
     spell: Spelling<'a>,
 ) -> impl Iterator<Item = (Place<'a>, Text)> {
     let lost = report.expectation.iter().flat_map(|it| &it.beyond_maps);
@@ -51,7 +56,11 @@ pub(super) fn lost_cables<'a>(
     })
 }
 
-fn saved_place<'a>(names: &'a NameMap, report: &'a Report, socket: Socket) -> Option<Place<'a>> {
+fn saved_place<'a>(
+    names: &'a NameMap,
+    report: &'a DiscoverReport,
+    socket: Socket,
+) -> Option<Place<'a>> {
     let saved = &report.expectation.as_ref()?.baseline.inventory;
     Some(Place::at(socket, names, &report.seen, saved))
 }
@@ -59,7 +68,7 @@ fn saved_place<'a>(names: &'a NameMap, report: &'a Report, socket: Socket) -> Op
 /// What the baseline has at the end `here` of a cable that differs from it.
 fn loss<'a>(
     names: &'a NameMap,
-    report: &'a Report,
+    report: &'a DiscoverReport,
     difference: &Difference,
     here: Socket,
     spell: Spelling<'a>,
@@ -93,7 +102,7 @@ pub(crate) fn address(walked: &Walked, end: &MapEnd<'_>, by_guid: bool) -> Text 
 /// Why the link carries less than it should.
 pub(super) fn reason<'a>(
     names: &'a NameMap,
-    report: &'a Report,
+    report: &'a DiscoverReport,
     end: &MapEnd<'_>,
     spell: Spelling<'a>,
 ) -> Option<Text> {

@@ -12,19 +12,23 @@ mod words;
 
 use super::Page;
 use crate::args::{Baseline, Discovery, View};
-use crate::base::failure::Outcome;
+use crate::base::failure::Fallible;
 use crate::base::system::Stream;
 use crate::base::text::text;
-use crate::ops::discover::Report;
+use crate::ops::discover::DiscoverReport;
 
-pub(crate) fn print(page: &mut Page<'_>, report: &Report, discovery: &Discovery) -> Outcome {
+pub(crate) fn print(
+    page: &mut Page<'_>,
+    report: &DiscoverReport,
+    discovery: &Discovery,
+) -> Fallible {
     begin(page, report);
     print_view(page, report, discovery);
     finish(page, report, discovery)
 }
 
 /// What comes before any view: where the walks began, and what they left out.
-pub(crate) fn begin(page: &mut Page<'_>, report: &Report) {
+pub(crate) fn begin(page: &mut Page<'_>, report: &DiscoverReport) {
     if !page.style.is_json() {
         return warn_of_left_out(page, report);
     }
@@ -43,7 +47,7 @@ pub(crate) fn begin(page: &mut Page<'_>, report: &Report) {
 }
 
 /// For `--counters`, the view is of the problems.
-pub(crate) fn print_view(page: &mut Page<'_>, report: &Report, discovery: &Discovery) {
+pub(crate) fn print_view(page: &mut Page<'_>, report: &DiscoverReport, discovery: &Discovery) {
     let is_json = page.style.is_json();
     let is_terminal = !is_json && page.console.is_terminal(Stream::Out);
     if let Some(Baseline { path, inventory }) = report.expectation.as_ref().map(|it| &*it.baseline)
@@ -65,7 +69,11 @@ pub(crate) fn print_view(page: &mut Page<'_>, report: &Report, discovery: &Disco
 }
 
 /// What comes after any view, and the verdict.
-pub(crate) fn finish(page: &mut Page<'_>, report: &Report, discovery: &Discovery) -> Outcome {
+pub(crate) fn finish(
+    page: &mut Page<'_>,
+    report: &DiscoverReport,
+    discovery: &Discovery,
+) -> Fallible {
     findings::report(page, &report.fabrics.walks);
     if discovery.is_check || matches!(discovery.view, View::Problems | View::Down) {
         findings::report_clashes(page, &report.fabrics.walks);
@@ -73,7 +81,7 @@ pub(crate) fn finish(page: &mut Page<'_>, report: &Report, discovery: &Discovery
     report.verdict()
 }
 
-fn warn_of_left_out(page: &mut Page<'_>, report: &Report) {
+fn warn_of_left_out(page: &mut Page<'_>, report: &DiscoverReport) {
     for left_out in &report.left_out {
         page.warn(text!("ibps: {}\n", left_out));
     }

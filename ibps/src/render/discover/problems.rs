@@ -8,7 +8,7 @@ use super::words::{PLACE_WIDTH, Place, add_ends, rate};
 use crate::args::View;
 use crate::base::port_address::fold_numbers;
 use crate::base::text::{Text, text};
-use crate::ops::discover::{Flaw, MapEnd, Report, Walked};
+use crate::ops::discover::{DiscoverReport, Flaw, MapEnd, Walked};
 use crate::render::suggestion::suggest;
 use crate::render::table::{STATES, add_cell, fit, short_states};
 use crate::render::{Page, say};
@@ -33,7 +33,7 @@ struct ProblemRow {
 impl ProblemRow {
     fn new(
         page: &Page<'_>,
-        report: &Report,
+        report: &DiscoverReport,
         walked: &Walked,
         end: &MapEnd<'_>,
         by_guid: bool,
@@ -80,7 +80,7 @@ impl ProblemRow {
 }
 
 /// With `-v` or `-G`, each cable and port has its own row.
-pub(super) fn print(page: &mut Page<'_>, report: &Report, view: View, by_guid: bool) {
+pub(super) fn print(page: &mut Page<'_>, report: &DiscoverReport, view: View, by_guid: bool) {
     let is_whole = by_guid || page.style.is_verbose;
     let mut rows: Vec<ProblemRow> = Vec::new();
     report.visit(view, &mut |walked, end| {

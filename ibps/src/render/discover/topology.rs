@@ -6,7 +6,7 @@ use mad_core::walk::Node;
 use super::words::{node_id, rate};
 use crate::base::name_map::NameMap;
 use crate::base::text::{Escaped, Hex, Text, put, text};
-use crate::ops::discover::{MapEnd, Report, sorted_nodes};
+use crate::ops::discover::{DiscoverReport, MapEnd, sorted_nodes};
 use crate::render::{Page, say};
 
 /// The two programs differ only in how they write names.
@@ -50,7 +50,7 @@ pub(super) enum Grouping {
 }
 
 /// A section for each fabric. An adapter that is on several is in each, with its cables there.
-pub(super) fn print(page: &mut Page<'_>, report: &Report) {
+pub(super) fn print(page: &mut Page<'_>, report: &DiscoverReport) {
     let walks = &report.fabrics.walks;
     for (index, walked) in walks.iter().enumerate() {
         let map = &walked.chart.map();

@@ -18,7 +18,7 @@ pub(super) struct Blocks<'p, 'a> {
 
 /// How a field is shown. The first four are masks, each of three fields.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Style {
+enum BlockStyle {
     Width,
     Speed,
     Ext,
@@ -32,34 +32,34 @@ enum Style {
 
 /// Which of a mask's three fields a row is.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
+enum BlockRole {
     Supported,
     Enabled,
     Active,
 }
 
-struct Row {
+struct BlockRow {
     label: &'static str,
     offset: u16,
     width: u8,
-    style: Style,
-    role: Role,
+    style: BlockStyle,
+    role: BlockRole,
 }
 
 /// Declares lines in order: each one's label, field and style, and a mask's role.
 macro_rules! rows {
     ($($label:literal $field:path, $style:ident $($role:ident)?;)*) => {
-        &[$(Row {
+        &[$(BlockRow {
             label: $label,
             offset: $field.offset() as u16,
             width: $field.width() as u8,
-            style: Style::$style,
-            role: [$(Role::$role,)? Role::Active][0],
+            style: BlockStyle::$style,
+            role: [$(BlockRole::$role,)? BlockRole::Active][0],
         }),*]
     };
 }
 
-static PORT_ROWS: &[Row] = rows! {
+static PORT_ROWS: &[BlockRow] = rows! {
     "LinkState" PortInfo::PORT_STATE, State;
     "PhysLinkState" PortInfo::PORT_PHYSICAL_STATE, Physical;
     "Lid" PortInfo::LID, Number;
@@ -80,20 +80,20 @@ static PORT_ROWS: &[Row] = rows! {
 };
 
 /// A switch has these only at port 0.
-static KEY_ROWS: &[Row] = rows! {
+static KEY_ROWS: &[BlockRow] = rows! {
     "Mkey" PortInfo::M_KEY, Key;
     "MkeyLeasePeriod" PortInfo::M_KEY_LEASE_PERIOD, Number;
     "ProtectBits" PortInfo::M_KEY_PROTECT_BITS, Number;
 };
 
-static VENDOR_ROWS: &[Row] = rows! {
+static VENDOR_ROWS: &[BlockRow] = rows! {
     "StateChangeEnable" MlnxExtendedPortInfo::STATE_CHANGE_ENABLE, Byte;
     "LinkSpeedSupported" MlnxExtendedPortInfo::LINK_SPEED_SUPPORTED, Byte;
     "LinkSpeedEnabled" MlnxExtendedPortInfo::LINK_SPEED_ENABLED, Byte;
     "LinkSpeedActive" MlnxExtendedPortInfo::LINK_SPEED_ACTIVE, Byte;
 };
 
-impl Row {
+impl BlockRow {
     fn read(&self, attribute: &[u8; 64]) -> u64 {
         let bits = usize::from(self.offset)..usize::from(self.offset) + usize::from(self.width);
         bits.fold(0, |value, bit| {
@@ -102,7 +102,7 @@ impl Row {
     }
 }
 
-impl Style {
+impl BlockStyle {
     fn applies_to(self, end: &End) -> bool {
         let capabilities = end.capabilities();
         match self {
@@ -166,48 +166,54 @@ impl Blocks<'_, '_> {
         );
     }
 
-    fn line(&mut self, row: &Row, attribute: &[u8; 64]) {
+    fn line(&mut self, row: &BlockRow, attribute: &[u8; 64]) {
         const VALUE_COLUMN: usize = 33;
         let value = row.read(attribute);
         let code = value as u8;
         let mut text = text!("{}:", row.label).padded(VALUE_COLUMN, '.');
         let name = match row.style {
-            Style::State if code <= 4 => PortState::from_bits(code).name(),
-            Style::Physical if code <= 7 => PhysicalState::from_bits(code).name(),
-            Style::Key if !self.page.style.show_keys => Some("<not displayed>"),
-            Style::Ext if code == ExtSpeedsEnabled::DISABLED.into_bits() => {
+            BlockStyle::State if code <= 4 => PortState::from_bits(code).name(),
+            BlockStyle::Physical if code <= 7 => PhysicalState::from_bits(code).name(),
+            BlockStyle::Key if !self.page.style.show_keys => Some("<not displayed>"),
+            BlockStyle::Ext if code == ExtSpeedsEnabled::DISABLED.into_bits() => {
                 Some("Extended link speeds disabled")
             }
             _ if code != 0 => None,
-            Style::Speed if row.role == Role::Active => Some("Extended speed"),
-            Style::Ext if row.role == Role::Active => Some("No Extended Speed"),
-            Style::Ext2 if row.role == Role::Active => Some("No Extended Speed 2"),
-            Style::Ext | Style::Ext2 => Some("0"),
+            BlockStyle::Speed if row.role == BlockRole::Active => Some("Extended speed"),
+            BlockStyle::Ext if row.role == BlockRole::Active => Some("No Extended Speed"),
+            BlockStyle::Ext2 if row.role == BlockRole::Active => Some("No Extended Speed 2"),
+            BlockStyle::Ext | BlockStyle::Ext2 => Some("0"),
             _ => None,
         };
         match (name, row.style) {
             (Some(name), _) => text.add(name),
-            (_, Style::State | Style::Physical) => put!(text, "?({})", value),
-            (_, Style::Number) => text.add(value),
-            (_, Style::Key | Style::Byte) => put!(text, "0x{}", Hex(value, row.width / 4)),
+            (_, BlockStyle::State | BlockStyle::Physical) => put!(text, "?({})", value),
+            (_, BlockStyle::Number) => text.add(value),
+            (_, BlockStyle::Key | BlockStyle::Byte) => {
+                put!(text, "0x{}", Hex(value, row.width / 4))
+            }
             _ => self.spell_mask(&mut text, row, code),
         }
         say!(self.page, "{}\n", text);
     }
 
-    fn spell_mask(&mut self, text: &mut Text, row: &Row, mask: u8) {
+    fn spell_mask(&mut self, text: &mut Text, row: &BlockRow, mask: u8) {
         /// Bit n is set if the specification lists n as a set of supported widths.
         const LISTED_WIDTHS: u32 = 0x888a_888a;
-        let (style, is_active) = (row.style, row.role == Role::Active);
+        let (style, is_active) = (row.style, row.role == BlockRole::Active);
         let is_named = mask & !style.named_bits() == 0;
         let is_defined = is_named && mask != 0 && (!is_active || mask.is_power_of_two());
-        let mut separator = if style == Style::Ext2 && !is_defined && !is_active {
+        let mut separator = if style == BlockStyle::Ext2 && !is_defined && !is_active {
             " "
         } else {
             ""
         };
-        if is_defined || !(is_active || style == Style::Ext2) {
-            let unit = if style == Style::Width { "X" } else { " Gbps" };
+        if is_defined || !(is_active || style == BlockStyle::Ext2) {
+            let unit = if style == BlockStyle::Width {
+                "X"
+            } else {
+                " Gbps"
+            };
             for bit in (0..5).filter(|bit| (mask & style.named_bits()) >> bit & 1 != 0) {
                 put!(text, "{}{}{}", separator, style.bit_name(bit), unit);
                 separator = " or ";
@@ -215,13 +221,13 @@ impl Blocks<'_, '_> {
         }
         if !is_defined {
             put!(text, "{}undefined ({})", separator, mask);
-            if is_active && style == Style::Width {
+            if is_active && style == BlockStyle::Width {
                 warn(self.page, text!("mad_dump_linkwidth: bad width {}", mask));
             }
         }
         let is_extension = match (style, row.role) {
-            (Style::Width, Role::Supported) => LISTED_WIDTHS >> (mask % 32) & 1 == 0,
-            (Style::Speed, Role::Supported | Role::Enabled) => mask & 1 == 0,
+            (BlockStyle::Width, BlockRole::Supported) => LISTED_WIDTHS >> (mask % 32) & 1 == 0,
+            (BlockStyle::Speed, BlockRole::Supported | BlockRole::Enabled) => mask & 1 == 0,
             _ => false,
         };
         if is_named && is_extension {
@@ -231,7 +237,7 @@ impl Blocks<'_, '_> {
 }
 
 /// One of a mask's fields. In the enabled one, the code for "all" is spelt out.
-fn mask(end: &End, style: Style, role: Role) -> u8 {
+fn mask(end: &End, style: BlockStyle, role: BlockRole) -> u8 {
     let Some(row) = PORT_ROWS
         .iter()
         .find(|row| (row.style, row.role) == (style, role))
@@ -240,33 +246,37 @@ fn mask(end: &End, style: Style, role: Role) -> u8 {
     };
     let value = row.read(end.info.as_bytes());
     match role {
-        Role::Enabled if value == (1 << row.width) - 1 => mask(end, style, Role::Supported),
+        BlockRole::Enabled if value == (1 << row.width) - 1 => {
+            mask(end, style, BlockRole::Supported)
+        }
         _ => value as u8,
     }
 }
 
 /// Warns where the link runs at other than the best that both ends have enabled.
 pub(super) fn warn_of_odd_rate(page: &mut Page<'_>, near: &End, far: &End) {
-    let is_xdr = Style::Ext2.applies_to(near) && mask(near, Style::Ext2, Role::Active) != 0;
-    let is_extended = Style::Ext.applies_to(near) && Style::Ext.applies_to(far);
+    let is_xdr =
+        BlockStyle::Ext2.applies_to(near) && mask(near, BlockStyle::Ext2, BlockRole::Active) != 0;
+    let is_extended = BlockStyle::Ext.applies_to(near) && BlockStyle::Ext.applies_to(far);
     let mut active = 0;
-    for &style in &[Style::Width, Style::Speed, Style::Ext] {
-        if style == Style::Ext && (is_xdr || !is_extended) {
+    for &style in &[BlockStyle::Width, BlockStyle::Speed, BlockStyle::Ext] {
+        if style == BlockStyle::Ext && (is_xdr || !is_extended) {
             break;
         }
-        let mut common =
-            mask(near, style, Role::Enabled) & mask(far, style, Role::Enabled) & style.named_bits();
+        let mut common = mask(near, style, BlockRole::Enabled)
+            & mask(far, style, BlockRole::Enabled)
+            & style.named_bits();
         // 2X has the highest bit, but ranks below 4X.
         if common & 0x0e != 0 {
             common &= 0x0f;
         }
-        active = mask(near, style, Role::Active);
+        active = mask(near, style, BlockRole::Active);
         if let Some(bit) = common.checked_ilog2()
             && active != 1 << bit
         {
             let (check, what, unit) = match style {
-                Style::Width => ("width", "width", "x"),
-                Style::Speed => ("speed", "speed", " Gbps"),
+                BlockStyle::Width => ("width", "width", "x"),
+                BlockStyle::Speed => ("speed", "speed", " Gbps"),
                 _ => ("extended_speed", "extended speed", " Gbps"),
             };
             let (best, name) = (1_u8 << bit, style.bit_name(bit));

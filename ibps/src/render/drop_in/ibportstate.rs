@@ -1,16 +1,14 @@
 //! What ibportstate prints for each point that a command can reach.
 
-use mad_core::port::{
-    Action, End, Outcome as Ending, ReadError, Refusal, Setting, has_vendor_port_info,
-};
+use mad_core::port::{Action, End, Outcome, ReadError, Refusal, Setting, has_vendor_port_info};
 use mad_core::route::Route;
 use mad_core::types::Lid;
 
 use super::block::{self, Blocks};
 use super::{warn, warn_of};
-use crate::args::ibportstate::Request;
-use crate::args::{Node, Settings, Via};
-use crate::base::failure::{Failure, Kind, Outcome, fail, failure};
+use crate::args::ibportstate::IbportstateCommand;
+use crate::args::{NodeSpec, Settings, Via};
+use crate::base::failure::{Failure, Fallible, Kind, fail, failure};
 use crate::base::text::{Text, put, text};
 use crate::ops::ibportstate::{IbportstateReport, Reached, Written, lacks_vendor_info};
 use crate::ops::result::Verdict;
@@ -26,10 +24,10 @@ fn route_name(route: &Route) -> Text {
 }
 
 /// The route that the command names, unless it names a GUID.
-pub(crate) fn named_route(node: &Node) -> Option<Route> {
+pub(crate) fn named_route(node: &NodeSpec) -> Option<Route> {
     match node {
-        Node::Lid(lid) => Some(Route::Lid(*lid)),
-        Node::Path(path) => Some(Route::Directed(*path)),
+        NodeSpec::Lid(lid) => Some(Route::Lid(*lid)),
+        NodeSpec::Path(path) => Some(Route::Directed(*path)),
         _ => None,
     }
 }
@@ -88,9 +86,9 @@ pub(crate) fn cannot_open(
 pub(crate) fn print(
     page: &mut Page<'_>,
     report: &IbportstateReport,
-    request: &Request,
+    request: &IbportstateCommand,
     settings: &Settings,
-) -> Outcome {
+) -> Fallible {
     let route = named_route(&request.node).unwrap_or(match report.source {
         Some(lid) if report.route.is_local() => Route::Lid(lid),
         _ => report.route,
@@ -144,7 +142,7 @@ impl Blocks<'_, '_> {
         silence(self.page, &self.route, request)
     }
 
-    fn show_end(&mut self, end: &End, settings: &Settings) -> Outcome {
+    fn show_end(&mut self, end: &End, settings: &Settings) -> Fallible {
         self.port_block(end, &end.info);
         if lacks_vendor_info(end, settings.vendor_attribute) {
             return Err(self.silence("query ext portinfo"));
@@ -158,7 +156,7 @@ impl Blocks<'_, '_> {
         Ok(())
     }
 
-    fn show_peer(&mut self, ends: Option<&(End, End)>, settings: &Settings) -> Outcome {
+    fn show_peer(&mut self, ends: Option<&(End, End)>, settings: &Settings) -> Fallible {
         put!(self.route, ",{}", self.port);
         let Some((near, far)) = ends else {
             return Err(self.silence("query nodeinfo"));
@@ -170,7 +168,7 @@ impl Blocks<'_, '_> {
         Ok(())
     }
 
-    fn show_change(&mut self, written: &Written, request: &Request) -> Outcome {
+    fn show_change(&mut self, written: &Written, request: &IbportstateCommand) -> Fallible {
         if request.change.action == Some(Action::Disable) {
             say!(self.page, "Disable may be irreversible\n");
         }
@@ -202,9 +200,9 @@ impl Blocks<'_, '_> {
             return Ok(());
         };
         let is_silent = match changed.ending {
-            Some(Ending::Rejected(_)) => false,
-            Some(Ending::Unknown) if written.reply.is_none() => true,
-            Some(Ending::NotTaken | Ending::Refused(Refusal::NoVendorAttribute))
+            Some(Outcome::Rejected(_)) => false,
+            Some(Outcome::Unknown) if written.reply.is_none() => true,
+            Some(Outcome::NotTaken | Outcome::Refused(Refusal::NoVendorAttribute))
                 if !is_answered =>
             {
                 true

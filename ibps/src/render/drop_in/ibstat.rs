@@ -7,12 +7,12 @@ use super::{warn, warn_of};
 use crate::args::ibportstate::leading_number;
 use crate::args::scan::Opt;
 use crate::args::{Line, words};
-use crate::base::failure::{Outcome, fail, failure};
+use crate::base::failure::{Fallible, fail, failure};
 use crate::base::text::{Escaped, Hex, Text, put, text};
 use crate::ops::sheets::{Files, Sheet};
 use crate::render::Page;
 
-pub(crate) fn print(page: &mut Page<'_>, sheets: &[Sheet], line: &Line<'_>) -> Outcome {
+pub(crate) fn print(page: &mut Page<'_>, sheets: &[Sheet], line: &Line<'_>) -> Fallible {
     let mut missing = line.operands.first();
     for sheet in sheets {
         let kind = match leading_number(sheet.files.get("node_type").unwrap_or_default()) {
@@ -50,7 +50,7 @@ fn describe(
     sheet: &Sheet,
     kind: &str,
     line: &Line<'_>,
-) -> Outcome<Option<Text>> {
+) -> Fallible<Option<Text>> {
     let name = Escaped(sheet.name.as_bytes());
     Ok(match line.operands.get(1) {
         _ if line.has(Opt::ListPorts) => port_guids(sheet),
@@ -78,7 +78,7 @@ fn find_port<'s>(
     sheet: &'s Sheet,
     kind: &str,
     word: &[u8],
-) -> Outcome<&'s (u8, Files)> {
+) -> Fallible<&'s (u8, Files)> {
     let (name, number) = (Escaped(sheet.name.as_bytes()), leading_number(word));
     // ibstat ends a failure with the error of its last failed system call, related or not.
     let mut last_error = "No such file or directory";

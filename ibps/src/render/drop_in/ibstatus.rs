@@ -1,6 +1,6 @@
 //! `ibstatus`: the sysfs files of local ports, as they are.
 
-use crate::base::failure::{Outcome, fail};
+use crate::base::failure::{Fallible, fail};
 use crate::base::text::{Escaped, Text, split_once};
 use crate::ops::sheets::{Files, Sheet};
 use crate::render::page::{Page, say};
@@ -17,7 +17,7 @@ const ROWS: [(&str, &str, &str); 7] = [
 ];
 
 /// Each operand is `DEV` or `DEV:PORT`. With none, every device is printed.
-pub(crate) fn print(page: &mut Page<'_>, sheets: &[Sheet], operands: &[&[u8]]) -> Outcome {
+pub(crate) fn print(page: &mut Page<'_>, sheets: &[Sheet], operands: &[&[u8]]) -> Fallible {
     if operands.is_empty() {
         // The original's pattern stays as it is if nothing matches it.
         let all = sheets.iter().map(|sheet| sheet.name.as_bytes());
@@ -41,7 +41,7 @@ fn print_device(
     sheets: &[Sheet],
     name: &[u8],
     wanted: Option<&[u8]>,
-) -> Outcome {
+) -> Fallible {
     let shown = Escaped(name);
     let Some(sheet) = sheets.iter().find(|sheet| sheet.name.as_bytes() == name) else {
         fail!(

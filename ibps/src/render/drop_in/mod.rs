@@ -9,33 +9,33 @@ pub(crate) mod ibstat;
 pub(crate) mod ibstatus;
 
 use super::Page;
-use crate::args::scan::{Fault, Opt};
+use crate::args::scan::{Opt, OptionFault};
 use crate::base::failure::Failure;
 use crate::base::text::{Escaped, Text, put, split_once, text};
 
 /// What glibc's getopt says of a bad option.
-pub(crate) fn complaint(program: &Text, options: &[Opt], fault: Fault, word: &[u8]) -> Text {
+pub(crate) fn complaint(program: &Text, options: &[Opt], fault: OptionFault, word: &[u8]) -> Text {
     let (mut before, mut named, mut after) = ("option", word, "");
     match &fault {
-        Fault::UnknownLetter(letter) => {
+        OptionFault::UnknownLetter(letter) => {
             (before, named) = ("invalid option --", std::slice::from_ref(letter))
         }
-        Fault::UnknownName => before = "unrecognized option",
-        Fault::AmbiguousName => after = " is ambiguous; possibilities:",
-        Fault::MissingValue(_) if word.get(1) != Some(&b'-') => {
+        OptionFault::UnknownName => before = "unrecognized option",
+        OptionFault::AmbiguousName => after = " is ambiguous; possibilities:",
+        OptionFault::MissingValue(_) if word.get(1) != Some(&b'-') => {
             before = "option requires an argument --";
             named = word.last().map_or(word, std::slice::from_ref);
         }
-        Fault::MissingValue(option) | Fault::UnexpectedValue(option) => {
+        OptionFault::MissingValue(option) | OptionFault::UnexpectedValue(option) => {
             named = option.long().as_bytes();
             after = match fault {
-                Fault::MissingValue(_) => " requires an argument",
+                OptionFault::MissingValue(_) => " requires an argument",
                 _ => " doesn't allow an argument",
             };
         }
     }
     let mut text = text!("{}: {} '{}'{}", program, before, Escaped(named), after);
-    if matches!(fault, Fault::AmbiguousName) {
+    if matches!(fault, OptionFault::AmbiguousName) {
         let prefix = split_once(word, b'=').map_or(word, |(name, _)| name);
         for option in options {
             let name = option.long();

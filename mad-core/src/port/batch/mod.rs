@@ -20,7 +20,7 @@ use crate::types::Lid;
 const TAG_BITS: u32 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Phase {
+enum BatchPhase {
     Surveying,
     Writing,
     Ended,
@@ -40,7 +40,7 @@ enum Phase {
 pub struct Batch<S> {
     members: S,
     at_least: Option<Quorum>,
-    phase: Phase,
+    phase: BatchPhase,
 }
 
 impl<S: BorrowMut<[Member]>> Batch<S> {
@@ -63,7 +63,7 @@ impl<S: BorrowMut<[Member]>> Batch<S> {
         Self {
             members,
             at_least,
-            phase: Phase::Surveying,
+            phase: BatchPhase::Surveying,
         }
     }
 
@@ -104,14 +104,14 @@ impl<S: BorrowMut<[Member]>> Batch<S> {
         if !self.members().iter().all(Member::is_done) {
             return true;
         }
-        if self.phase == Phase::Surveying {
+        if self.phase == BatchPhase::Surveying {
             self.guard();
         }
         let has_work = self.release();
         self.phase = if has_work {
-            Phase::Writing
+            BatchPhase::Writing
         } else {
-            Phase::Ended
+            BatchPhase::Ended
         };
         has_work
     }
@@ -258,6 +258,6 @@ impl<S: BorrowMut<[Member]>> Machine for Batch<S> {
     }
 
     fn is_done(&self) -> bool {
-        self.phase == Phase::Ended
+        self.phase == BatchPhase::Ended
     }
 }

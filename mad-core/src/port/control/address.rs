@@ -2,7 +2,7 @@
 
 use super::{Control, Phase};
 use crate::port::case::Reach;
-use crate::port::write::Part;
+use crate::port::write::SetPart;
 use crate::port::{RouteNeed, Setting};
 use crate::route::Route;
 use crate::types::{Key, Lid};
@@ -32,7 +32,7 @@ impl Control {
     /// rollback begins with the link down and the port within reach.
     pub(super) fn reach(&self) -> Reach {
         let applies = self.rollback.is_none()
-            && matches!(&self.phase, Phase::Writing(write) if write.part == Part::Port);
+            && matches!(&self.phase, Phase::Writing(write) if write.part == SetPart::Port);
         let retrains = self.plan.retrains();
         let moves_lid = self.new_lid().is_some();
         let need = match self.plan.drops_link() {

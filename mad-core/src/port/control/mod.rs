@@ -16,7 +16,7 @@ use super::setting::Setting;
 use super::survey::Survey;
 use super::wait::Wait;
 use super::watch::{Wants, Watch};
-use super::write::{Part, SET, Write};
+use super::write::{SET, SetPart, Write};
 use crate::exchange::{Answer, Instant, Machine, Request};
 use crate::route::Route;
 use crate::smp::{MlnxExtendedPortInfo, PortInfo};
@@ -240,7 +240,7 @@ impl Machine for Control {
         // A reading's age is checked here, because a request leaves when it is given out.
         while let Some(part) = self.awaited_reading() {
             match self.phase {
-                _ if !self.watch.is_fresh(now, part == Part::Vendor) => self.refresh(now, part),
+                _ if !self.watch.is_fresh(now, part == SetPart::Vendor) => self.refresh(now, part),
                 Phase::Planning => self.make_plan(now),
                 Phase::Reconsidering => self.reconsider(now),
                 _ => return self.send(now),

@@ -2,11 +2,11 @@
 
 use super::{Control, Phase, Rollback};
 use crate::exchange::{Answer, Instant, Request};
-use crate::port::case::{Case, Verdict};
+use crate::port::case::{Case, NextMove};
 use crate::port::end::part;
 use crate::port::wait::Wait;
 use crate::port::watch::Round;
-use crate::port::write::{Part, Write};
+use crate::port::write::{SetPart, Write};
 use crate::port::{Action, End, Outcome, PLACEHOLDER_LID, Plan, Refusal, Setting};
 
 /// How long a link that carries the route has to return from a retrain, if nobody asked to wait.
@@ -14,17 +14,17 @@ const RETURN_MS: u32 = 60_000;
 
 impl Control {
     /// Whether nothing can go on without a fresh reading, and if so of which attribute.
-    pub(super) fn awaited_reading(&self) -> Option<Part> {
+    pub(super) fn awaited_reading(&self) -> Option<SetPart> {
         match &self.phase {
             _ if !self.watch.is_idle() || self.watch.next_round.is_some() => None,
-            Phase::Planning | Phase::Reconsidering => Some(Part::Port),
+            Phase::Planning | Phase::Reconsidering => Some(SetPart::Port),
             Phase::Writing(write) if write.is_due && !self.awaits_placeholder() => Some(write.part),
             _ => None,
         }
     }
 
-    pub(super) fn refresh(&mut self, now: Instant, part: Part) {
-        if let Err(error) = self.watch.refresh(now, part == Part::Vendor) {
+    pub(super) fn refresh(&mut self, now: Instant, part: SetPart) {
+        if let Err(error) = self.watch.refresh(now, part == SetPart::Vendor) {
             self.end(match &self.phase {
                 _ if !self.sent.any => Outcome::Unread(error),
                 Phase::Writing(write) => write.unsendable(),
@@ -73,7 +73,7 @@ impl Control {
     fn begin_writes(&mut self, now: Instant) {
         self.restart_clock(now);
         match self.current_plan().values.get(Setting::Fdr10) {
-            Some(_) => self.begin_write(Part::Vendor, now),
+            Some(_) => self.begin_write(SetPart::Vendor, now),
             None => self.begin_port_write(now),
         }
     }
@@ -95,13 +95,13 @@ impl Control {
             .iter()
             .any(|(setting, _)| setting != Setting::Fdr10 || self.options.verbatim);
         if has_values || plan.action.is_some() {
-            self.begin_write(Part::Port, now);
+            self.begin_write(SetPart::Port, now);
         } else {
             self.begin_wait(now);
         }
     }
 
-    fn begin_write(&mut self, part: Part, now: Instant) {
+    fn begin_write(&mut self, part: SetPart, now: Instant) {
         self.phase = Phase::Writing(Write::new(part, &self.watch.reader.end, now));
     }
 
@@ -149,7 +149,7 @@ impl Control {
         let plan = current_plan(&self.plan, &self.rollback);
         write.on_answer(answer, plan, &self.survey.near.end);
         match (answer, write.part) {
-            (Answer::Reply(reply), Part::Port) => self.sent.reply = Some(reply.attribute()),
+            (Answer::Reply(reply), SetPart::Port) => self.sent.reply = Some(reply.attribute()),
             (Answer::Reply(reply), _) => self.sent.vendor_reply = Some(reply.attribute()),
             _ => {}
         }
@@ -219,19 +219,19 @@ impl Control {
                 if round_is_new {
                     write.on_round(&case);
                 }
-                (write.judge(&case), write.part == Part::Vendor)
+                (write.judge(&case), write.part == SetPart::Vendor)
             }
             Phase::Waiting(wait) => (wait.judge(&case), false),
             _ => return,
         };
         self.watch.next_round = None;
         match verdict {
-            Verdict::ReadAfter(pause) => self.watch.next_round = Some(now.after(pause)),
-            Verdict::AwaitSet => {}
-            Verdict::Met if is_vendor => self.begin_port_write(now),
-            Verdict::Met => self.begin_wait(now),
-            Verdict::RollBack => self.phase = Phase::Reconsidering,
-            Verdict::End(outcome) => self.end(outcome),
+            NextMove::ReadAfter(pause) => self.watch.next_round = Some(now.after(pause)),
+            NextMove::AwaitSet => {}
+            NextMove::Met if is_vendor => self.begin_port_write(now),
+            NextMove::Met => self.begin_wait(now),
+            NextMove::RollBack => self.phase = Phase::Reconsidering,
+            NextMove::End(outcome) => self.end(outcome),
         }
     }
 
