@@ -91,10 +91,16 @@ impl Run {
             })
         };
         let interrupt = fabric.drive_until(&mut jobs, &is_enough).err();
+        let has_run_out = interrupt.is_none() && !is_enough(&jobs);
         let failures: Vec<Option<Failure>> = jobs.into_iter().map(|job| job.failure).collect();
-        for (failure, place) in failures.into_iter().zip(places) {
+        for (mut failure, place) in failures.into_iter().zip(places) {
+            let member = &mut self.batch.members_mut()[place];
+            // It awaits an answer that nobody will give, so driving it again would only spin.
+            if has_run_out && !member.is_done() && !member.control().awaits_placeholder() {
+                failure.get_or_insert_with(|| failure!(Unknown, "its reading was cut short"));
+            }
             if failure.is_some() {
-                self.batch.members_mut()[place].abandon();
+                member.abandon();
                 self.outlets[place].1 = failure;
             }
         }

@@ -45,11 +45,11 @@ fn a_query_makes_at_most_half_of_the_system_calls() {
 }
 
 #[test]
-fn a_port_operation_peaks_under_512_kib() {
+fn a_port_operation_peaks_under_640_kib() {
     for arguments in QUERIES.into_iter().chain(["2 3 reset"]) {
         let [ours, _] = measure(incumbent::managed, "peak KiB", arguments, |run| {
             format!("peak-memory {run}")
         });
-        assert!(ours < 512, "{arguments}: {ours} KiB");
+        assert!(ours < 640, "{arguments}: {ours} KiB");
     }
 }

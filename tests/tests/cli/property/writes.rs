@@ -202,10 +202,9 @@ fn respects_others(step: &Step, port: PortId, position: usize, effect: &Effect) 
         let is_plainly_theirs = [LINK_SPEED_ENABLED, LINK_SPEED_EXT_ENABLED]
             .iter()
             .any(is_new);
+        let is_overwritten = is_undone && !differs(&effect.before);
         require!(
-            !((is_plainly_theirs || !Excuse::LooksLikeOurs.is_accepted())
-                && !differs(&effect.before)
-                && is_undone),
+            !is_overwritten || (!is_plainly_theirs && Excuse::LooksLikeOurs.is_accepted()),
             "rule 5: speeds that somebody set are overwritten"
         );
     }
