@@ -504,14 +504,6 @@ fn discover_names_a_node_that_it_could_not_read() {
 }
 
 #[test]
-fn the_manuals_transcript_is_what_ibps_prints() {
-    let manual = include_str!("../../../docs/counters.md");
-    let (_, rest) = manual.split_once("```console\n$ ibps ").unwrap();
-    let (command, shown) = rest.split_once("```").unwrap().0.split_once('\n').unwrap();
-    assert_eq!(demo::with_bad_cable().run(command).stdout, shown);
-}
-
-#[test]
 fn clearing_many_ports_stops_at_a_signal_and_waits_once_for_a_silent_switch() {
     let mut host = bad_cable();
     host.fabric[S2].performance.silent = true;

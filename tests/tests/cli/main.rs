@@ -33,6 +33,7 @@ mod secrets;
 mod sets;
 mod support;
 mod timing;
+mod transcripts;
 mod undo;
 mod verdicts;
 mod waiting;

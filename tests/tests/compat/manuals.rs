@@ -173,6 +173,13 @@ fn the_man_page_is_in_step() {
 #[test]
 fn the_command_reference_is_in_step() {
     assert_in_step(&read("docs/commands.md"));
+    assert_in_step(&read("docs/syntax.md"));
+}
+
+#[test]
+fn an_operators_two_pages_stay_short() {
+    let pages = read("docs/rescue.md") + &read("docs/commands.md");
+    assert!(pages.split_whitespace().count() < 5000);
 }
 
 #[cfg(feature = "tools")]
