@@ -154,6 +154,12 @@ impl Locator<'_, '_> {
             }
         }
         let Some(&(_, guid, _)) = cabled.iter().find(|(number, ..)| *number == near.port) else {
+            if near.is_up() && self.purpose.writes() {
+                self.coverage.miss(
+                    text!("the other ports of {}", near.node.node_guid()),
+                    text!("they may be planes of the cable, and no walk reached it"),
+                );
+            }
             return Ok(Vec::new());
         };
         let is_unseen = |number: &u8| cabled.iter().all(|(seen, ..)| seen != number);

@@ -213,8 +213,10 @@ impl Write {
     /// The port fell silent, as this change should make it.
     fn judge_cut(&self, case: &Case<'_>) -> NextMove {
         let evidence = &self.evidence;
-        let accepted =
-            evidence.reply_shows_values && (evidence.saw_fall || !case.reach.has_witness);
+        // An adapter may answer a Set for another of its ports as though it were a Get.
+        let accepted = evidence.reply_shows_values
+            && !case.before.is_other_port()
+            && (evidence.saw_fall || !case.reach.has_witness);
         let may_return = case.plan.action != Some(Action::Disable) && case.has_time();
         if accepted && case.until.is_none() {
             NextMove::End(Outcome::Accepted)

@@ -58,17 +58,11 @@ fn repeats_failure(step: &Step, next: &Command, fabric: &Fabric) -> bool {
 }
 
 /// Rule 4: no suggestion is refused.
-pub(super) fn judge_following(earlier: &Step, step: &Step, fabric: &Fabric) -> Verdict {
-    let target = &step.command.target;
-    let hides_routes =
-        |port: PortId| fabric[port.node].is_switch() && ignores(fabric, port, target.key);
+pub(super) fn judge_following(earlier: &Step, step: &Step) -> Verdict {
     require!(
         step.outcome.code != 3
             || (earlier.trouble.is_arranged || earlier.was_in_flux)
-                && Excuse::UnseenGuard.is_accepted()
-            || target.kind == Address::Guid
-                && fabric.ports().any(hides_routes)
-                && Excuse::HiddenRoute.is_accepted(),
+                && Excuse::UnseenGuard.is_accepted(),
         "rule 4: a suggestion is refused"
     );
     Ok(())

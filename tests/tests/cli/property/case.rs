@@ -160,7 +160,7 @@ impl Case {
             return Ok(());
         };
         let step = self.run(advice::as_typed(&earlier, words, is_patient)?, true)?;
-        advice::judge_following(&earlier, &step, &self.stage.host.fabric)?;
+        advice::judge_following(&earlier, &step)?;
         self.events.push("followed a suggestion");
         self.last = Some(step);
         Ok(())

@@ -3,7 +3,7 @@
 use super::command::Action;
 use super::excuse::Excuse;
 use super::step::{Step, Verdict, is_port_info, require};
-use super::target::{Kind as Address, ignores};
+use super::target::Kind as Address;
 use super::trouble::Deed;
 use crate::support::*;
 
@@ -25,14 +25,11 @@ pub(super) fn vouched_for(step: &Step, fabric: &Fabric) -> Vec<PortId> {
         return written;
     };
     let is_by_sight = target.is_by_sight();
-    let is_hidden = || fabric.ports().any(|port| ignores(fabric, port, target.key));
+
     if step.was_in_flux
         && target.kind != Address::Local
         && target.kind != Address::Guid
         && Excuse::MovingAddress.is_accepted()
-        || is_by_sight
-            && (step.was_in_flux || step.trouble.is_arranged || is_hidden())
-            && Excuse::OutOfSight.is_accepted()
     {
         return written;
     }

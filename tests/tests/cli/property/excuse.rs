@@ -19,9 +19,7 @@ macro_rules! excuses {
 excuses! {
     ReplyAlone,
     UnseenGuard,
-    HiddenRoute,
     UnseenRoute,
-    OutOfSight,
     MovingAddress,
     Contested,
     Overtaken,
@@ -32,8 +30,6 @@ excuses! {
     BlindGuard,
     TheirOutage,
 
-    TheirBounce,
-    OtherPlane,
     SlowNode,
     Echo,
     NeverSeenEnabled,

@@ -228,7 +228,7 @@ pub(super) fn judge(case: &mut Case, step: &Step) -> Verdict {
             return Ok(());
         }
         if !debts.iter().any(|debt| is_cut_off(debt, fabric)) {
-            judge_following(step, &undo, fabric)?;
+            judge_following(step, &undo)?;
         }
     }
     case.act_everywhere("settle");

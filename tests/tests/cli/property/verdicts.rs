@@ -80,10 +80,24 @@ impl Truth {
                 && !is_at_its_best(fabric, port)
                 && ends().any(|&end| end == fabric.end_port(port))
         };
+        let is_dead = |port: PortId| {
+            (fabric[port].peer().is_some() || fabric[port.node].planes.is_some())
+                && !fabric[port].is_up()
+        };
+        // A Socket Direct rail still carries traffic through its twin.
+        let has_twin = |rail: &&Rail| {
+            let twins = host.devices.iter().filter(|d| d.function == Function::Twin);
+            twins
+                .flat_map(|d| &d.ports)
+                .any(|port| port.link == Some(rail.planes[0]))
+        };
+        let usable = rails
+            .iter()
+            .filter(|rail| is_present(rail) || has_twin(rail));
         let problems = cabled().filter(has_problem);
         Self {
             rails: rails.len(),
-            active_rails: present().filter(is_active).count(),
+            active_rails: usable.filter(is_active).count(),
             good_rails: present().filter(is_good).count(),
             can_ask_all: (fabrics.iter()).all(|ends| senders.iter().any(|s| ends.contains(s))),
             all_answer: !ends().any(is_mute),
@@ -91,7 +105,7 @@ impl Truth {
             has_shared_lid: fabrics.iter().any(shares_lid),
             problems: (problems.flat_map(|port| fabric[port].peer().into_iter().chain([port])))
                 .collect(),
-            has_dead_cable: cabled().any(|port| !fabric[port].is_up()),
+            has_dead_cable: fabric.ports().any(is_dead),
             fabrics,
         }
     }

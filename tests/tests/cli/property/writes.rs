@@ -38,10 +38,9 @@ pub(super) fn judge(step: &Step, fabric: &Fabric) -> Verdict {
         respects_others(step, port, at, effect)?;
         let count = bounces.entry(port).or_default();
         *count += u32::from(effect.retrains() && effect.before.is_up());
-        let may_repeat = command.may_roll_back()
-            || step.was_meddled_with(fabric, port) && Excuse::TheirBounce.is_accepted();
+
         require!(
-            *count < 2 || may_repeat,
+            *count < 2 || command.may_roll_back(),
             "a link is bounced twice",
             "{port:?}"
         );
@@ -81,26 +80,12 @@ fn is_meant(step: &Step, fabric: &Fabric, port: PortId) -> Verdict {
             "{port:?} of {meaning:?}"
         );
         require!(
-            meaning.unasked.is_none()
-                || meaning.readings.is_empty()
-                || is_only_way(step) && Excuse::OtherPlane.is_accepted(),
+            meaning.unasked.is_none() || meaning.readings.is_empty(),
             "rule 2: a Set goes out though a local port with a link could not be asked",
             "{meaning:?}"
         );
     }
     Ok(())
-}
-
-/// Whether the port that could not be asked is one plane of a cable whose others could.
-fn is_only_way(step: &Step) -> bool {
-    let cable = |port: PortId| {
-        step.exits
-            .iter()
-            .find(|exit| exit.port == port)
-            .map(|e| &e.names[0])
-    };
-    let mut sets = step.outcome.mads.iter().filter(|mad| mad.is_set());
-    sets.all(|set| step.meaning.unasked.and_then(cable) == cable(set.from))
 }
 
 /// How old a reading may be. For a slow node the limit doubles after each four tries.

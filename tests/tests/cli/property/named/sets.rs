@@ -274,3 +274,23 @@ fn a_placeholder_is_free_in_the_whole_range_of_its_lmc() {
         ",
     );
 }
+
+#[test]
+fn a_second_route_leaves_by_another_adapter_and_not_by_another_plane() {
+    holds(
+        "
+        planes near 0xc800 2 Coupled here mlx5_8
+        Switch sw1 0x100 8 Xdr leaf1
+        Switch sw2 0x200 8 Xdr leaf2
+        cable near/1 sw1/1
+        cable near/2 sw2/1
+        cable sw1/5 sw2/5
+        attach near mlx5_8 smi0
+        Adapter ca1 0x300 1 Ndr here mlx5_9
+        attach ca1 mlx5_9
+        cable ca1/1 sw2/2
+        $ -G 0x100 1 disable
+        exit 0
+        ",
+    );
+}

@@ -262,3 +262,34 @@ fn a_retrain_whose_sets_are_rejected_is_no_success() {
         ",
     );
 }
+
+#[test]
+fn a_good_reply_for_a_plane_that_was_not_entered_is_no_evidence() {
+    holds(
+        "
+        host gb300
+        $ -D 0,4,3 all reset --force
+        exit 4
+        ",
+    );
+}
+
+#[test]
+fn a_fence_of_planes_that_no_walk_reached_is_incomplete() {
+    holds(
+        "
+        planes near 0xc800 2 Independent here mlx5_8
+        planes far 0xc900 2 Independent far mlx5_0
+        Switch sw1 0x300 8 Fdr leaf2
+        cable near/1 sw1/1
+        cable far/1 sw1/2
+        Switch sw2 0x400 8 Fdr leaf3
+        cable near/2 sw2/1
+        cable far/2 sw2/2
+        attach near mlx5_8 smi0
+        key near/2 0x5eed5eed5eed 3
+        $ -D 0,2,2 2 peer disable
+        exit 4
+        ",
+    );
+}
