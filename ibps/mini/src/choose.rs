@@ -23,17 +23,21 @@ pub(crate) fn choose<'p>(
     errand: &Errand<'_>,
 ) -> Result<(LocalPort<'p>, bool), Halt> {
     let (port, is_own) = by_address(platform, errand)?;
-    // Nothing but their GUIDs links a multi-plane adapter to the device that has its planes.
+    match has_planes(platform, &port) {
+        true => Err(Halt::Planes),
+        false => Ok((port, is_own)),
+    }
+}
+
+/// Nothing but their GUIDs links a multi-plane adapter to the device that has its planes.
+fn has_planes(platform: &dyn Platform, port: &LocalPort<'_>) -> bool {
     let is_twin = |other: &LocalPort<'_>| {
         let is_shared = |one: Guid, other: Guid| one.0 != 0 && one == other;
         other.device != port.device
             && (is_shared(port.guid(), other.guid())
                 || is_shared(port.node_guid(), other.node_guid()))
     };
-    match first(platform, &is_twin) {
-        Some(_) => Err(Halt::Planes),
-        None => Ok((port, is_own)),
-    }
+    first(platform, &is_twin).is_some()
 }
 
 fn by_address<'p>(
@@ -72,7 +76,10 @@ fn by_address<'p>(
     // A path narrows the choice, but does not show which of several fabrics a key belongs to.
     let is_candidate = |port: &LocalPort<'_>| {
         let is_on_path = port.serves(first_hop) || errand.key.is_some();
-        is_allowed(port) && is_on_path && (port.has_link() || holds(port))
+        // A plane may have a link that sysfs does not show.
+        is_allowed(port)
+            && is_on_path
+            && (port.has_link() || holds(port) || has_planes(platform, port))
     };
     let port = match only(platform, &is_candidate) {
         Ok(port) if port.serves(first_hop) => port,

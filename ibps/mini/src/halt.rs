@@ -45,6 +45,7 @@ pub(crate) enum Halt {
     NoLink,
     SeveralPorts,
     Planes,
+    SilentLid,
     UnknownGuid,
     UnknownPeer,
     GuidOfOtherPort,
@@ -68,6 +69,7 @@ impl Halt {
             Self::Ended(Outcome::Refused(Refusal::WrongKey)) => 1,
             Self::SeveralPorts
             | Self::Planes
+            | Self::SilentLid
             | Self::UnknownGuid
             | Self::UnknownPeer
             | Self::GuidOfOtherPort
@@ -93,14 +95,15 @@ impl fmt::Display for Halt {
             Self::NoLink => "no local port with a link could lead there",
             Self::SeveralPorts => "that could go through several local ports. Choose one with -C and -P, or use ibps",
             Self::Planes => "the adapter has planes, which only ibps handles",
+            Self::SilentLid => "that LID does not answer, or wants an M_Key. Give a path, or use ibps",
             Self::UnknownGuid => "no subnet manager leads to that GUID. Give a LID or a path, or use ibps",
             Self::UnknownPeer => "the peer of that adapter is unknown. Give a path, or use ibps",
- Self::GuidOfOtherPort => "that is the GUID of another port of the adapter",
+            Self::GuidOfOtherPort => "that is the GUID of another port of the adapter",
             Self::StaleDeviceNode => "the device node in /dev/infiniband leads to another port",
             Self::NeedsLid => "the port takes no Set until it has a LID, and only ibps can find a free one",
             Self::Device(Errno::EINTR) => "interrupted",
             Self::Device(Errno::ETIMEDOUT) => "the local port does not answer. It may want its M_Key",
-Self::Device(Errno::ENOENT) => "the port has no device node. Mount /dev, and run modprobe ib_umad",
+            Self::Device(Errno::ENOENT) => "the port has no device node. Mount /dev, and run modprobe ib_umad",
             Self::Device(error) => return write!(f, "the local port cannot be used: {error}"),
             Self::OnlySysfs(error) => {
                 return write!(f, "{}. Only ibps can answer from sysfs", Self::Device(error));

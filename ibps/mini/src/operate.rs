@@ -49,7 +49,7 @@ pub(crate) fn run(
     };
 
     let may_hold_already = errand.change.is_empty()
-        || (errand.change.action == Some(Action::Enable) && local.has_link());
+        || (errand.change.action == Some(Action::Enable) && (waits || local.has_link()));
     let unusable = |halt| match (halt, node) {
         (Halt::Device(error), Addressee::Local) if may_hold_already && error != Errno::EINTR => {
             Halt::OnlySysfs(error)

@@ -59,6 +59,8 @@ pub(crate) fn survey(
     match (*node, survey.node()) {
         // A driver that refuses SMPs, as a virtual function's does, looks like silence.
         (Addressee::Local, None) => Err(Halt::Device(Errno::ETIMEDOUT)),
+        // An XDR fabric need not deliver SMPs by LID.
+        (Addressee::Lid(_), None) if !survey.is_heard() => Err(Halt::SilentLid),
         // The subnet administrator's records can be stale.
         (Addressee::Guid(guid), Some(info)) if info.node_guid() == guid => Ok(survey),
         (Addressee::Guid(guid), Some(info)) if info.port_guid() == guid => {

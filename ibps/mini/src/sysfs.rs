@@ -136,12 +136,7 @@ impl LocalPort<'_> {
 
     /// Whether `lid` is one of the port's own. A port that is down keeps its last.
     pub(crate) fn holds(&self, lid: Lid) -> bool {
-        let (base, lmc) = (self.value("lid"), self.value("lid_mask_count") & 7);
-        base != 0
-            && lid
-                .0
-                .checked_sub(base)
-                .is_some_and(|offset| offset >> lmc == 0)
+        Lid(self.value("lid")).covers(self.value("lid_mask_count") as u8, lid)
     }
 
     pub(crate) fn gid(&self) -> u128 {

@@ -62,11 +62,12 @@ impl Fabric<'_> {
         self.key_homes.meant.push(port);
     }
 
-    /// Whether a later command would send the key through this port only with `-C` and `-P`.
+    /// Whether a later command may send the key through this port only with `-C` and `-P`. By then
+    /// another rail may have a link, perhaps by this very command.
     pub(crate) fn key_needs_choice(&mut self, via: LocalPort) -> bool {
         let (port, settings) = (self.whole(via), self.settings);
         settings.key.is_some_and(|key| key != Key(0))
-            && !self.is_only_way(port, &settings.configured_via)
+            && !self.is_only_among(port, &settings.configured_via, false)
             && !self.holds_key(via)
     }
 
@@ -92,6 +93,12 @@ impl Fabric<'_> {
 
     /// Whether `port` is all that `choice` allows, or all of that which has a link.
     pub(crate) fn is_only_way(&mut self, port: LocalPort, choice: &Via) -> bool {
+        let has_link = self.host.has_link(port);
+        self.is_only_among(port, choice, has_link)
+    }
+
+    /// Whether `choice` allows `port`, and no other rail. With `linked`, none that has a link.
+    fn is_only_among(&mut self, port: LocalPort, choice: &Via, linked: bool) -> bool {
         let mut allowed = self
             .host
             .whole_ports(choice, choice.port)
@@ -100,11 +107,10 @@ impl Fabric<'_> {
             *other = self.whole(*other);
         }
         let host = &mut self.host;
-        let has_link = host.has_link(port);
         // Only a rail is a cable to a fabric of its own.
         let mut is_no_rival = |other: LocalPort| {
             !matches!(host.role(other), Role::Rail | Role::Doubtful)
-                || (has_link && !host.has_link(other))
+                || (linked && !host.has_link(other))
         };
         allowed.contains(&port)
             && (allowed.iter()).all(|&other| other == port || is_no_rival(other))

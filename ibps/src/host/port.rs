@@ -28,13 +28,13 @@ impl Host<'_> {
 
     /// Whether `lid` is one of the port's own, even a stale one.
     pub(crate) fn holds_lid(&mut self, port: LocalPort, lid: Lid) -> bool {
-        match self
-            .lid(port, "lid")
-            .and_then(|base| lid.0.checked_sub(base.0))
-        {
-            Some(0) => true,
-            Some(offset @ ..128) => {
-                offset >> (self.port_number(port, "lid_mask_count").unwrap_or(0) & 7) == 0
+        const MOST_LMC: u8 = 7;
+        // The LMC is read only where it could matter.
+        match self.lid(port, "lid") {
+            Some(base) if base == lid => true,
+            Some(base) if base.covers(MOST_LMC, lid) => {
+                let lmc = self.port_number(port, "lid_mask_count").unwrap_or(0);
+                base.covers(lmc as u8, lid)
             }
             _ => false,
         }

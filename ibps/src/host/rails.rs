@@ -22,6 +22,8 @@ pub(crate) enum Role {
     Plane(LocalPort),
     /// Socket Direct's second function, on the cable of that port.
     Twin(LocalPort),
+    /// The same, where the first function has no device. That one stands for the failed rail.
+    Orphan,
     /// A virtual function, on a host that has physical ones.
     Virtual,
     /// It manages NVLink.
@@ -73,6 +75,7 @@ impl Host<'_> {
                 Role::Foreign(_)
                 | Role::Plane(_)
                 | Role::Twin(_)
+                | Role::Orphan
                 | Role::Virtual
                 | Role::NvLink => {}
             }
@@ -151,7 +154,28 @@ impl Host<'_> {
                 _ => {}
             }
         }
+        self.find_orphans(&mut roles);
         roles
+    }
+
+    /// A dead function shows no GUID, so its twin is known only by lacking the SMI that others have.
+    fn find_orphans(&mut self, roles: &mut Census) {
+        let mut rails: Vec<_> = ports_that_are(Role::Rail, roles).collect();
+        let count = rails.len();
+        rails.retain(|&port| !self.has_own_smi(port) && !self.is_multi_plane(port));
+        if rails.is_empty() || rails.len() == count {
+            return;
+        }
+        for card in self.dead_cards() {
+            let is_twin = |port: &LocalPort| {
+                (self.pci_address(port.device))
+                    .is_some_and(|own| own.parts().1 == card.address.parts().1)
+            };
+            let twin = rails.iter().position(is_twin).map(|at| rails.remove(at));
+            for row in roles.iter_mut().filter(|row| Some(row.0) == twin) {
+                row.1 = Role::Orphan;
+            }
+        }
     }
 
     /// The port whose cable this one shares, if it is a twin: one with no SMI, on the same card as

@@ -27,10 +27,10 @@ impl Locator<'_, '_> {
 
     /// Lets the key leave by the local port that all these lanes are of, if there is just one.
     pub(super) fn mean_only_port(&mut self, lanes: &[Lane]) {
+        // The first port of a list is not yet known to be its only one.
         if let [first, rest @ ..] = lanes
             && first.is_local()
-// The first port of a list is not yet known to be its only one.
-&& !matches!(self.stage, SearchStage::Node)
+            && !matches!(self.stage, SearchStage::Node)
             && rest
                 .iter()
                 .all(|lane| lane.carrier.port == first.carrier.port)

@@ -28,7 +28,21 @@ fn wrong_port(kind: Kind, guid: Guid, owner: u8, named: u8) -> Failure {
 
 impl Locator<'_, '_> {
     pub(super) fn find_guid(&mut self, guid: Guid, number: u8) -> Fallible<Lane> {
-        let mut lanes = self.local_guid(guid, number)?;
+        let lanes = self.local_guid(guid, number)?;
+        let is_local = !lanes.is_empty();
+        let own_failure = match self.choose_for_guid(guid, number, lanes) {
+            Err(failure) if is_local && failure.kind == Kind::Unusable => failure,
+            chosen => return chosen,
+        };
+        // A local port that can send no SMPs may still take them from another, across the fabric.
+        match self.choose_for_guid(guid, number, Vec::new()) {
+            Err(failure) if failure.kind != Kind::Interrupted => Err(own_failure),
+            chosen => chosen,
+        }
+    }
+
+    /// Chooses among the local ports that have the GUID or, with none, among the ways to a remote one.
+    fn choose_for_guid(&mut self, guid: Guid, number: u8, mut lanes: Vec<Lane>) -> Fallible<Lane> {
         let is_remote = lanes.is_empty();
         if is_remote {
             lanes = self.ask_administrators(guid, number)?;

@@ -117,20 +117,14 @@ impl Locator<'_, '_> {
         })
     }
 
-    /// The port, once the route that was used is cut. The local port is named only if it still has its
-    /// link, and the key would not leave by it otherwise.
-    pub(crate) fn address_from_elsewhere(&mut self, lane: &Lane) -> PortAddress {
+    /// The port, once the route that was used is cut. Nothing shows which local port still leads
+    /// there, if any does, so none is named.
+    pub(crate) fn address_from_elsewhere(&self, lane: &Lane) -> PortAddress {
         let mut address = lane.lasting_address();
         let guid = lane.survey.node().map(|node| node.node_guid());
         if let Some(guid) = guid.filter(|&guid| guid != Guid(0) && !self.has_twin(lane)) {
             address.node = NodeBy::Guid(guid);
-            let via = lane.carrier.via;
-            let is_own_cable = lane.survey.far().is_ok_and(|far| far.route.is_local());
-            let selects = !is_own_cable
-                && self.fabric.host.has_link(via)
-                && self.fabric.key_needs_choice(via);
-            address.access.device = selects.then(|| lane.device.clone());
-            address.access.port = selects.then_some(lane.carrier.port.number);
+            (address.access.device, address.access.port) = (None, None);
         }
         address
     }
@@ -166,11 +160,15 @@ impl Locator<'_, '_> {
 
     /// The path of a lane that goes by LID, unless a switch on the way keeps it from being followed.
     fn trace(&mut self, lane: &Lane) -> Fallible<Option<Path>> {
-        let (via, &Route::Lid(lid)) = (lane.carrier.via, lane.route()) else {
-            return Ok(None);
+        let (lid, onward) = match lane.route() {
+            Route::Lid(lid) => (*lid, Path::LOCAL),
+            Route::Combined { switch, path, .. } => (*switch, *path),
+            _ => return Ok(None),
         };
+        let via = lane.carrier.via;
         let mut trace = LidTrace::new(lid, via.number, self.fabric.header_key(via));
         self.fabric.drive(via, &mut trace)?;
-        Ok(trace.found())
+        let mut hops = onward.hops().iter();
+        Ok((trace.found()).and_then(|path| hops.try_fold(path, |path, &hop| path.then(hop))))
     }
 }

@@ -108,7 +108,15 @@ impl Locator<'_, '_> {
         let host = &mut self.fabric.host;
         let own = lane.parent.unwrap_or(lane.carrier.port);
         for port in host.whole_ports(&Via::default(), None).unwrap_or_default() {
-            if (lane.is_local() && port == own) || (is_walked && host.has_link(port)) {
+            let is_own = match lane.end().filter(|_| !lane.is_local()) {
+                // A route may leave the host and come back to it.
+                Some(end) => {
+                    host.node_guid(port.device) == Some(end.node.node_guid())
+                        && (port.number == end.port || host.is_multi_plane(port))
+                }
+                None => port == own,
+            };
+            if is_own || (is_walked && host.has_link(port)) {
                 continue;
             }
             let Some(lid) = host.lid(port, "lid") else {

@@ -5,7 +5,7 @@ use mad_core::types::PhysicalState;
 use mad_core::walk::{Map, Node};
 
 use super::name::{Charted, Namesakes};
-use super::{Absent, Lane, Locator};
+use super::{Lane, Locator};
 use crate::args::Ports;
 use crate::base::names::fold_texts;
 use crate::base::text::{Text, text};
@@ -81,17 +81,13 @@ impl Locator<'_, '_> {
         }
     }
 
-    /// A host's own port in Training has a cable, and so is meant, though no walk crosses it.
+    /// A host's own port in Training has a cable, and so is meant, though no walk crosses it. A check or
+    /// a wait has it among `lanes`, but it cannot be written to, and its peer is unknown.
     fn note_own_training_ports(&mut self, nodes: &[Charted], lanes: &[Lane]) {
         for &found in nodes {
             let (map, node) = self.node_of(found);
             for label in self.ports_in_training(&map, node, lanes) {
-                let why = text!("it is in Training");
-                if self.purpose.writes() {
-                    self.coverage.miss(label, why);
-                } else if self.absent.iter().all(|known| known.label != label) {
-                    self.absent.push(Absent { label, why });
-                }
+                self.coverage.miss(label, text!("it is in Training"));
             }
         }
     }

@@ -248,7 +248,7 @@ impl Locator<'_, '_> {
         if !matches!(ports, Ports::Unsaid) {
             self.add_ports(&mut lanes, &nodes, ports, false)?;
         } else if self.purpose.judges() && self.stage == SearchStage::Target {
-            self.add_lost_planes(&mut lanes, &nodes);
+            self.add_linkless_ports(&mut lanes, &nodes);
         }
         self.note_missed(groups, &lanes, ports, is_complete);
         Ok(lanes)

@@ -1,21 +1,25 @@
 //! A named host's multi-plane port is one cable, though each plane is a port of its own to a walk.
 
 use mad_core::route::Route;
-use mad_core::types::Guid;
+use mad_core::types::{Guid, PhysicalState};
 
 use super::name::Charted;
 use super::{Lane, Located, Locator};
 use crate::base::facts::is_plane;
 
 impl Locator<'_, '_> {
-    /// A plane with no link is no spare port: it is a part of a cable whose other planes have one.
-    pub(super) fn add_lost_planes(&mut self, lanes: &mut Vec<Lane>, nodes: &[Charted]) {
+    /// Adds the ports that have a cable and no link: one in Training, and a plane, which is a part
+    /// of a cable whose other planes have one.
+    pub(super) fn add_linkless_ports(&mut self, lanes: &mut Vec<Lane>, nodes: &[Charted]) {
         for &found in nodes {
             let (map, node) = self.node_of(found);
             let guid = node.info().node_guid();
             let lost: Vec<_> = (map.ports(node).iter())
                 .filter(|port| !port.is_up())
-                .filter(|port| port.rates().is_some_and(|own| is_plane(node.info(), own)))
+                .filter(|port| {
+                    port.physical_state() == PhysicalState::TRAINING
+                        || port.rates().is_some_and(|own| is_plane(node.info(), own))
+                })
                 .filter(|port| !lanes.iter().any(|lane| lane.covers(guid, port.number())))
                 .filter_map(|port| Some((port.number(), map.path_to_port(node, port)?)))
                 .collect();

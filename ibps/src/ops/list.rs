@@ -80,6 +80,7 @@ fn remark(host: &mut Host<'_>, port: LocalPort) -> Option<Text> {
         Role::Foreign(kind) => text!("{}, not InfiniBand", kind),
         Role::Plane(parent) => text!("a plane of {}", host.name(parent)),
         Role::Twin(owner) => text!("Socket Direct: the same rail as {}", host.name(owner)),
+        Role::Orphan => text!("Socket Direct: its first function has no device"),
         Role::Virtual => text!("no rail: a virtual function"),
         Role::NvLink => text!("no rail: it manages NVLink"),
         Role::Doubtful => text!("no rail, if it manages NVLink; only root can tell"),

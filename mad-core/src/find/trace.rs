@@ -93,10 +93,9 @@ impl LidTrace {
             }
             TraceStep::Port(_) => {
                 let port: PortInfo = reply.attribute();
-                // A port has every LID that differs from its own only in the low LMC bits.
-                match (port.lid().0 ^ self.lid.0).wrapping_shr(port.lmc().to_u8().into()) {
-                    0 if port.lid().is_unicast() => TraceStep::Found,
-                    _ => TraceStep::Lost,
+                match port.lid().covers(port.lmc().to_u8(), self.lid) {
+                    true => TraceStep::Found,
+                    false => TraceStep::Lost,
                 }
             }
             TraceStep::Found | TraceStep::Lost => self.step,

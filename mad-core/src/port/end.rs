@@ -142,7 +142,7 @@ impl End {
     }
 
     /// Whether this is an adapter's port that was read through another of its ports.
-    pub(super) fn is_other_port(&self) -> bool {
+    pub fn is_other_port(&self) -> bool {
         !self.is_switch() && self.node.local_port_num() != self.port
     }
 

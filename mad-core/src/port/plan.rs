@@ -133,7 +133,7 @@ impl Plan {
     }
 
     /// Whether it takes a link down, for a while or for good.
-    pub(super) fn drops_link(&self) -> bool {
+    pub fn drops_link(&self) -> bool {
         self.retrains() || self.action == Some(Action::Disable)
     }
 
@@ -168,14 +168,14 @@ impl Plan {
     }
 
     /// Whether the port has changed since `before` in a way that this plan does not account for.
-    pub(super) fn is_overtaken(&self, before: &End, latest: &End) -> bool {
+    pub(super) fn is_overtaken(&self, asked: &Values, before: &End, latest: &End) -> bool {
         let is_altered = |&setting: &Setting| {
             let (value, planned) = (setting.read(latest), self.values.get(setting));
             // A manager may assign these at any time. A Set only carries them back as they are.
             let is_managers = matches!(setting, Setting::Lid | Setting::SmLid | Setting::Lmc);
             value != setting.read(before)
                 && Some(value) != planned.map(|value| setting.spelled_out(latest, value))
-                && (planned.is_some() || !is_managers)
+                && (asked.get(setting).is_some() || !is_managers)
                 && !setting.is_hidden(latest)
         };
         // The guards judged a route that did not need the port.

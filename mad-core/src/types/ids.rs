@@ -20,6 +20,11 @@ impl Lid {
         matches!(self.0, 1..=0xbfff)
     }
 
+    /// Whether a port with this base LID and that LMC answers to `lid`: it ignores the low `lmc` bits.
+    pub const fn covers(self, lmc: u8, lid: Self) -> bool {
+        self.is_unicast() && (self.0 ^ lid.0).wrapping_shr((lmc & 7) as u32) == 0
+    }
+
     /// Whether this is a multicast group's LID: 0xC000 to 0xFFFE.
     #[inline]
     pub const fn is_multicast(self) -> bool {

@@ -54,7 +54,7 @@ fn a_wait_is_for_the_adapter_too() {
         .exits(1)
         .complains(&["driver"]);
     host.run_mini("mlx4_0/1 enable --wait=4")
-        .exits(1)
+        .exits(3)
         .complains(&["modprobe ib_umad"]);
     host.run_mini("mlx4_0/1 enable --wait")
         .exits(0)

@@ -244,7 +244,7 @@ fn a_hung_adapter_or_a_port_in_training_keeps_a_named_host_from_passing() {
     host.fabric.stick_in_training(H3.port(2));
     host.run("-N h3 check")
         .exits(6)
-        .complains(&["port 2", "in Training"]);
+        .prints(&["h3 port 2: Training"]);
 }
 
 #[test]

@@ -46,7 +46,8 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, task: &PortCommand) -> Fallible<Chang
     (options.force, options.dry_run) = (task.force, task.dry_run);
     options.until = task.wait.map(|wait| wait.until);
     options.wait_ms = hardware::time_left(task, None, spent_ms);
-    options.rollback_ms = Some(hardware::time_left(task, Some(TRAINING_MS), spent_ms));
+    // However late the adapter came, a new rate gets its whole time to train.
+    options.rollback_ms = Some(hardware::time_left(task, Some(TRAINING_MS), 0));
 
     let purpose = Purpose::Change {
         change: &task.change,

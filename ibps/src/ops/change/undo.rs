@@ -121,18 +121,29 @@ fn undo(
     {
         target.node = NodeBy::Guid(node.node_guid());
     }
+    // By GUID it would be reached through its own cable, which the undo takes away.
+    if undo.change.action == Some(Action::Disable)
+        && !lane.is_local()
+        && lane.end()?.is_other_port()
+    {
+        target = lane.address();
+    }
     // The route now leads to another node, so only a GUID still means this one.
     if control.outcome() == Some(Outcome::OtherNode) && !matches!(target.node, NodeBy::Guid(_)) {
         return None;
     }
     // What kept ibps from checking the new LIDs will keep it from checking the old ones.
     let mut is_unchecked = task.force;
-    if let Some(now) = control.latest().or(lane.end()).filter(|_| !task.force)
-        && let Some(lids) = undo.change.new_lids(now)
+    let presumed = || Some(control.plan().preview(lane.end()?));
+    if let Some(now) = control.latest().copied().or_else(presumed)
+        && let Some(lids) = undo.change.new_lids(&now).filter(|_| !task.force)
     {
         match locator.vacancy(lane, lids) {
             Ok(Vacancy::Taken) => undo.change.lid_vacancy = Vacancy::Taken,
-            Ok(Vacancy::Free) => is_unchecked = !(now.is_up() || now.is_switch()),
+            Ok(Vacancy::Free) => {
+                let has_fallen = control.latest().is_none() && control.plan().drops_link();
+                is_unchecked = (has_fallen || !now.is_up()) && !now.is_switch();
+            }
             _ => is_unchecked = true,
         }
     }

@@ -1,7 +1,7 @@
 //! One port of a batch, or one plane of a port.
 
 use crate::exchange::{Answer, Instant, Machine, Request};
-use crate::port::{Change, Control, Options, Outcome, Scope, Survey, Target, Until};
+use crate::port::{Change, Control, Options, Outcome, RouteNeed, Scope, Survey, Target, Until};
 use crate::types::Lid;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,10 +78,18 @@ impl Member {
         }
     }
 
-    /// Whether a forced change disables a remote port that its route needs, so that its undo must
-    /// come by another.
+    /// Whether the route to it is gone, so that its undo must come by another: a forced change
+    /// disables a remote port that the route needs, or such a link has not returned from a retrain.
     pub fn is_stranded(&self) -> bool {
-        self.is_stranded
+        let control = &self.control;
+        let has_not_returned = control.plan().drops_link()
+            && self.survey().route_need() != RouteNeed::Nothing
+            && control.latest().is_none()
+            && matches!(
+                control.outcome(),
+                Some(Outcome::Unknown | Outcome::WaitExpired)
+            );
+        self.is_stranded || has_not_returned
     }
 
     /// How far it has come, for a [`Quorum`].

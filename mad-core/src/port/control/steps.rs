@@ -109,7 +109,8 @@ impl Control {
     #[inline(never)] // As for `make_plan`.
     pub(super) fn send(&mut self, now: Instant) -> Option<Request> {
         let latest = &self.watch.reader.end;
-        if self.is_disabled_by_other() || self.plan.is_overtaken(self.before(), latest) {
+        let is_overtaken = (self.plan).is_overtaken(&self.change.values, self.before(), latest);
+        if is_overtaken || self.is_disabled_by_other() {
             self.end(Outcome::Overtaken);
             return None;
         }

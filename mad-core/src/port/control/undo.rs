@@ -71,7 +71,8 @@ impl Undo {
         };
         let mut speed = Change::new(None);
         speed.speed = rates.speeds_enabled.highest().map(Ceiling::At);
-        if restores(&speed, &SPEED_FIELDS) {
+        // A ceiling would also write FDR10, whose old value is unknown.
+        if restores(&speed, &SPEED_FIELDS) && !before.hides_fdr10() {
             self.change.speed = speed.speed;
             for field in SPEED_FIELDS {
                 self.change.values.put(field, None);

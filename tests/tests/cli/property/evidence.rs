@@ -1,5 +1,7 @@
 //! The properties of what a command leaves behind, and of what it claims.
 
+use std::collections::BTreeSet;
+
 use super::command::Action;
 use super::excuse::Excuse;
 use super::step::{Step, Verdict, is_port_info, require};
@@ -61,13 +63,15 @@ pub(super) fn judge_success(step: &Step, fabric: &Fabric) -> Verdict {
     let ports = vouched_for(step, fabric).into_iter();
     let vouched = ports.len();
     let mut faults = ports.filter_map(|port| is_as_asked(step, fabric, port).err());
-    let meant = step
-        .meaning
-        .readings
-        .iter()
-        .map(Vec::len)
-        .max()
-        .unwrap_or(0);
+    // The peer of a local multi-plane port is a switch port in each plane.
+    let planes = |&port: &PortId| match fabric[port].peer() {
+        Some(near) if command.target.is_peer && command.target.kind != Address::Local => {
+            fabric.planes_of(near)
+        }
+        _ => vec![port],
+    };
+    let count = |ports: &Vec<PortId>| BTreeSet::from_iter(ports.iter().flat_map(planes)).len();
+    let meant = step.meaning.readings.iter().map(count).max().unwrap_or(0);
     let may_fail = (command.at_least).map_or(0, |enough| meant.max(vouched).saturating_sub(enough));
     faults.nth(may_fail).map_or(Ok(()), Err)
 }

@@ -16,7 +16,7 @@ use super::{from_environment, shrink};
 use crate::support::*;
 
 /// ibps plays on the first stage, and ibps-mini on the second.
-struct TwinStages {
+pub(super) struct TwinStages {
     stages: [Stage; 2],
     /// What awaits the next command on each.
     troubles: [Trouble; 2],
@@ -32,7 +32,7 @@ impl TwinStages {
         }
     }
 
-    fn replay(scene: &[String]) -> Verdict {
+    pub(super) fn replay(scene: &[String]) -> Verdict {
         let mut twins = Self::new();
         scene.iter().try_for_each(|line| twins.act(line))
     }
@@ -104,13 +104,16 @@ impl TwinStages {
         });
 
         // The twins part where ibps does more, and then the case is over.
-        let has_parted = sets(&ours) != sets(&theirs);
+        let mut has_parted = sets(&ours) != sets(&theirs);
         let troubles = std::mem::take(&mut self.troubles);
         let is_calm = !troubles[0].is_arranged;
+        let mut deeds = Vec::new();
         for (stage, trouble) in self.stages.iter_mut().zip(troubles) {
-            trouble.end(&mut stage.host);
+            deeds.push(trouble.end(&mut stage.host).len());
             stage.host.fabric.settle();
         }
+        // So they do if somebody acts after the quicker program has ended.
+        has_parted |= deeds[0] != deeds[1];
         let is_forced = Command::parse(line).is_some_and(|command| command.is_forced);
         match ours.stdout.split_once("To undo it: ibps-mini ") {
             _ if has_parted => return Err((PARTED, String::new())),
@@ -131,7 +134,7 @@ impl TwinStages {
     }
 }
 
-const PARTED: &str = "the twins have parted";
+pub(super) const PARTED: &str = "the twins have parted";
 
 /// Each Set: the way that it took, its attribute and modifier, and its data.
 fn sets(outcome: &Outcome) -> Vec<(PortId, u16, Vec<u8>)> {

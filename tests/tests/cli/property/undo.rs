@@ -5,10 +5,9 @@ use std::collections::BTreeMap;
 use super::advice::{as_typed, judge_following};
 use super::case::Case;
 use super::command::Action;
-use super::evidence::is_reachable;
 use super::excuse::Excuse;
 use super::step::{Step, Verdict, require};
-use super::target::{Kind as Address, exits, ignores};
+use super::target::{Exit, Kind as Address, exits, ignores};
 use crate::support::*;
 
 /// What a command can leave changed at a port.
@@ -97,12 +96,16 @@ impl Debt<'_> {
         let had_shared_lid =
             matches!(self.setting, Setting::Field(LID | LMC)) && step.before.iter().any(is_twin);
         let is_reverted = fabric.managers.iter().any(|sm| sm.reverts_speeds);
+        // That a peer is silent does not show it to be on the way.
+        let is_for_peer = |mad: &Record| {
+            let mut sets = step.outcome.sets().into_iter();
+            sets.any(|set| {
+                mad.hops().len() > set.hops().len() && mad.hops().starts_with(set.hops())
+            })
+        };
         let was_asked = |port: PortId| {
-            let mut ignored = step
-                .outcome
-                .mads
-                .iter()
-                .filter(|mad| mad.fate == Fate::WrongKey);
+            let mads = step.outcome.mads.iter();
+            let mut ignored = mads.filter(|mad| mad.fate == Fate::WrongKey && !is_for_peer(mad));
             ignored.any(|mad| mad.arrival.is_some_and(|at| at.node == port.node))
         };
         let is_stray =
@@ -137,7 +140,12 @@ fn debts<'a>(step: &'a Step, fabric: &Fabric) -> Vec<Debt<'a>> {
             // What a Set only writes back is judged with that Set.
             let is_asked = step.command.may_change(setting.name())
                 || setting == Setting::Speeds && step.command.has_values();
-            if is_asked && setting.is_changed_by(effect) && debt.is_open(fabric) && !is_known {
+            // A manager gives a port another LID if two have one. That is no change of ibps's.
+            let is_renumbered = setting == Setting::Field(LID)
+                && fabric[port].lid() != effect.after.lid()
+                && (fabric.managers.iter()).any(|sm| sm.health == Health::Running);
+            let is_ours = is_asked && setting.is_changed_by(effect) && !is_renumbered;
+            if is_ours && debt.is_open(fabric) && !is_known {
                 debts.push(debt);
             }
         }
@@ -163,6 +171,36 @@ fn can_stand_in(host: &Host, debts: &[Debt], step: &Step) -> bool {
         .iter()
         .all(|debt| is_in_reach(debt) && !was_local(debt.port))
         && !fabric.ports().any(has_other_key)
+}
+
+fn is_stranded(step: &Step) -> bool {
+    (step.document.suggestions()).any(|(aim, _)| aim == "undo_elsewhere")
+}
+
+/// A local port through which the undo can still reach the port.
+fn way_to<'a>(step: &'a Step, fabric: &Fabric, debt: &Debt) -> Option<&'a Exit> {
+    let (target, goal) = (&step.command.target, fabric.end_port(debt.port));
+    // Once the address is gone only a walk finds the port, and a node with another key stops that.
+    let has_lost_lid = step.command.is_forced
+        && target.kind == Address::Lid
+        && matches!(debt.setting, Setting::Field(LID | LMC));
+    let needs_walk = is_stranded(step) || has_lost_lid;
+    let is_open = |end: PortId| !(needs_walk && ignores(fabric, end, target.key));
+    step.exits.iter().find(|exit| {
+        let mut ends = Vec::from_iter(Some(exit.port).filter(|&own| is_open(own)));
+        for at in 0.. {
+            let Some(&end) = ends.get(at) else { break };
+            let links = fabric
+                .ports()
+                .filter(|&port| fabric.end_port(port) == end && fabric[port].is_up());
+            for far in links.filter_map(|port| Some(fabric.end_port(fabric[port].peer()?))) {
+                if is_open(far) && !ends.contains(&far) {
+                    ends.push(far);
+                }
+            }
+        }
+        ends.contains(&goal)
+    })
 }
 
 fn without_choice(words: &str) -> String {
@@ -196,13 +234,23 @@ pub(super) fn judge(case: &mut Case, step: &Step) -> Verdict {
         }
     }
     let is_cut_off = |debt: &Debt, fabric: &Fabric| {
-        !has_moved && !is_reachable(step, fabric, debt.port) && Excuse::CutOff.is_accepted()
+        !has_moved && way_to(step, fabric, debt).is_none() && Excuse::CutOff.is_accepted()
     };
     let readings = (step.meaning.readings.iter()).chain(&step.later_meaning.readings);
     let meant: Vec<_> = readings.flatten().collect();
     let written: Vec<_> = step.effects().map(|(_, port, _)| port).collect();
     let mut met_key = false;
-    for words in commands {
+    for mut words in commands {
+        // Rule 7 leaves it to the operator to say by which other port the key may leave.
+        let fabric = &case.stage.host.fabric;
+        if is_stranded(step)
+            && !has_moved
+            && words.contains("-y KEY -G")
+            && let Some(exit) = debts.iter().find_map(|debt| way_to(step, fabric, debt))
+        {
+            let (device, number) = &exit.names[0];
+            words = format!("-C {device} -P {number} {words}");
+        }
         let undo = case.run(as_typed(step, &words, false)?, true)?;
         let fabric = &case.stage.host.fabric;
         require!(
@@ -224,7 +272,8 @@ pub(super) fn judge(case: &mut Case, step: &Step) -> Verdict {
             .any(|mad| mad.fate == Fate::WrongKey);
         let is_refused =
             undo.document.has_error("refused") && undo.command.action != Action::Enable;
-        if is_refused && case.has_other_routes && Excuse::OtherRoute.is_accepted() {
+        let is_in_vain = is_refused || undo.document.has_error("rolled_back");
+        if is_in_vain && case.has_other_routes && Excuse::OtherRoute.is_accepted() {
             return Ok(());
         }
         if !debts.iter().any(|debt| is_cut_off(debt, fabric)) {

@@ -132,6 +132,13 @@ fn is_as_asked(step: &Step, port: PortId, position: usize, effect: &Effect) -> V
                 fresh_readings(step, port, position)
                     .any(|data| field.get(data) == effect.after.get(field))
             });
+        let is_enabled = |data: &[u8; 64]| PORT_PHYSICAL_STATE.get(data) != Phys::Disabled as u64;
+        let is_echo = is_echo
+            || setting == "DISABLED"
+                && effect.before.phys() == Phys::Disabled
+                && fresh_readings(step, port, position)
+                    .next()
+                    .is_some_and(is_enabled);
         let is_placeholder = matches!(setting, "LID" | "MASTER_SM_LID")
             && field.is_some_and(|&field| !wire::is_unicast(effect.before.get(field) as u16))
             && was_rejected

@@ -216,3 +216,19 @@ fn a_peer_may_be_one_whose_link_has_just_come_up() {
         ",
     );
 }
+
+#[test]
+fn a_port_has_the_lids_that_differ_from_its_base_in_the_low_bits() {
+    holds(
+        "
+        Switch sw4 0x500 8 Edr leaf4
+        Adapter ca8 0x900 1 Ndr here mlx5_1
+        attach ca8 mlx5_1
+        cable ca8/1 sw4/7
+        lid ca8/1 6
+        lmc ca8/1 1
+        $ 6 1 lid 5
+        $ 6 1 off
+        ",
+    );
+}

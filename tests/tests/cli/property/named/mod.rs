@@ -3,6 +3,7 @@
 mod addresses;
 mod advice;
 mod keys;
+mod mini;
 mod sets;
 mod success;
 mod undo;

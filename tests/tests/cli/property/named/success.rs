@@ -293,3 +293,87 @@ fn a_fence_of_planes_that_no_walk_reached_is_incomplete() {
         ",
     );
 }
+
+#[test]
+fn a_socket_direct_twin_does_not_stand_in_for_its_dead_first_function() {
+    holds(
+        "
+        host socket-direct
+        driver mlx5_4 CoreOnly
+        verdict check --at-least 3
+        exit 6
+        ",
+    );
+}
+
+#[test]
+fn a_wait_by_name_waits_for_a_port_in_training() {
+    holds(
+        "
+        Switch sw5 0x600 8 Xdr leaf5
+        Switch sw7 0x800 8 Fdr10 leaf7
+        Adapter ca9 0xa00 2 Fdr10 n2 mlx5_9
+        cable ca9/1 sw7/8
+        cable ca9/2 sw5/1
+        Adapter ca13 0xe00 1 Qdr here mlx5_2
+        attach ca13 mlx5_2
+        cable ca13/1 sw7/6
+        stuck ca9/2
+        $ -N N2 --wait=6
+        exit 4
+        ",
+    );
+}
+
+#[test]
+fn a_lid_that_held_at_first_and_then_changed_is_no_success() {
+    holds(
+        "
+        Adapter ca3 0x400 1 Fdr here mlx5_0
+        quirk ca3 without-lid Insists
+        attach ca3 mlx5_0
+        lid ca3/1 3
+        meanwhile somebody renumbers ca3/1 381 at reading ca3/1 + 1
+        $ 3 1 speed 1 lid 3
+        exit 1
+        ",
+    );
+}
+
+#[test]
+fn a_new_rate_has_its_time_to_train_after_a_late_start() {
+    holds(
+        "
+        Switch sw0 0x100 8 Xdr leaf0
+        Adapter ca5 0x600 2 Fdr10 here mlx5_0
+        attach ca5 mlx5_0
+        cable ca5/2 sw0/3
+        Adapter ca6 0x700 2 Edr here mlx5_1
+        cable ca6/2 sw0/6
+        lid sw0/0 2
+        sm sw0/0
+        meanwhile pause 200000 after calls 8
+        meanwhile somebody disables sw0/6 at set + 1
+        $ 2 6 down width 2 --wait=6
+        ",
+    );
+}
+
+#[test]
+fn the_peer_of_a_port_in_training_is_unexamined_and_not_waited_for() {
+    holds(
+        "
+        planes near 0xc800 4 Independent here mlx5_8
+        planes far 0xc900 4 Coupled far mlx5_0
+        Switch sw3 0x400 8 Hdr leaf3
+        cable near/1 sw3/1
+        cable far/1 sw3/2
+        Switch sw6 0x700 8 Ndr leaf6
+        cable far/4 sw6/2
+        attach near mlx5_8 smi0
+        stuck sw6/2
+        $ -N far peer --wait=6
+        exit 4
+        ",
+    );
+}

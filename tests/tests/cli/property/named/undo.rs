@@ -260,3 +260,165 @@ fn a_change_of_one_local_plane_is_undone_at_that_plane() {
         ",
     );
 }
+
+#[test]
+fn an_lmc_is_put_back_at_a_local_port_that_was_reached_by_a_loop() {
+    holds(
+        "
+        Switch sw0 0x100 8 Fdr10 leaf0
+        Adapter ca3 0x400 1 Hdr here mlx5_0
+        attach ca3 mlx5_0
+        cable ca3/1 sw0/1
+        Adapter ca4 0x500 1 Fdr here mlx5_1
+        cable ca4/1 sw0/4
+        lid ca3/1 4
+        lmc ca3/1 1
+        key ca4/1 0x5eed5eed5eed 3
+        $ -D 0,1,1 1 lmc 0
+        undo
+        ",
+    );
+}
+
+#[test]
+fn the_undo_of_a_lid_works_while_the_link_is_still_down() {
+    holds(
+        "
+        Switch sw2 0x300 8 Hdr leaf2
+        Adapter ca9 0xa00 2 Qdr here mlx5_0
+        quirk ca9 replies-before-link-drops
+        attach ca9 mlx5_0
+        cable ca9/1 sw2/2
+        cable ca9/2 sw2/4
+        lid ca9/1 5
+        $ -D 0,2,2 1 down lid 10255
+        follow 1
+        ",
+    );
+}
+
+#[test]
+fn the_undo_of_an_enable_through_another_plane_keeps_to_that_route() {
+    holds(
+        "
+        host gb300
+        meanwhile somebody retrains head.mlx5_0/1 at set + 1000
+        meanwhile somebody disables head.mlx5_0/1 at reading head.mlx5_0/1 + 1
+        $ -C smi3 1 1 reset --wait=6
+        follow 1
+        ",
+    );
+}
+
+#[test]
+fn the_peer_of_a_lid_is_undone_by_path_where_no_walk_can_begin() {
+    holds(
+        "
+        Switch sw0 0x100 8 Qdr leaf
+        cable sw0/6 sw0/5
+        Adapter ca6 0x700 2 Fdr here mlx5_1
+        attach ca6 mlx5_1
+        cable ca6/1 sw0/1
+        sm sw0/0 Dead
+        key ca6/1 0x5eed5eed5eed 3
+        speeds sw0/5 ..Sdr
+        $ 1 all peer speed max
+        undo
+        ",
+    );
+}
+
+#[test]
+fn an_undo_does_not_choose_the_local_port_whose_link_never_returned() {
+    holds(
+        "
+        Switch sw0 0x100 8 Ndr leaf0
+        Adapter ca5 0x600 2 Ndr here mlx5_0
+        attach ca5 mlx5_0
+        cable ca5/1 sw0/6
+        cable ca5/2 sw0/2
+        speeds sw0/2 ..Edr
+        carries sw0/2 ..Edr 300
+        retrain sw0/2
+        settle
+        $ -y 0x5eed5eed5eed all peer reset speed max --force
+        undo
+        ",
+    );
+}
+
+#[test]
+fn a_local_port_that_sends_no_smps_is_undone_across_the_fabric() {
+    holds(
+        "
+        host b200
+        $ -C mlx5_0 -D 0,1,4 1 speed Hdr
+        undo
+        ",
+    );
+}
+
+#[test]
+fn an_undo_leaves_alone_an_fdr10_that_could_not_be_read() {
+    holds(
+        "
+        Adapter ca8 0x900 1 Fdr10 here mlx5_0
+        attach ca8 mlx5_0
+        Adapter ca9 0xa00 1 Hdr here mlx5_1
+        attach ca9 mlx5_1
+        meanwhile busy ca8 2500 at request 3
+        $ -y 0x5eed5eed5eed mlx5_0/1 speed Ddr
+        undo
+        ",
+    );
+}
+
+#[test]
+fn an_undo_from_elsewhere_does_not_choose_the_port_that_lost_its_route() {
+    holds(
+        "
+        Switch sw1 0x200 8 Hdr leaf1
+        Switch sw2 0x300 8 Fdr10 leaf
+        cable sw2/1 sw1/6
+        Adapter ca7 0x800 2 Ndr here mlx5_0
+        attach ca7 mlx5_0
+        cable ca7/1 sw2/2
+        cable ca7/2 sw1/7
+        $ -y 0x5eed5eed5eed -D 0,1,1 6 disable --force
+        undo
+        ",
+    );
+}
+
+#[test]
+fn a_local_port_that_a_loop_has_cut_off_is_undone_at_home() {
+    holds(
+        "
+        Switch sw2 0x300 8 Fdr10 leaf
+        Adapter ca8 0x900 1 Ndr here mlx5_0
+        attach ca8 mlx5_0
+        cable ca8/1 sw2/8
+        carries ca8/1 Qdr 700
+        $ -y 0x5eed5eed5eed -D 0,1,8 1 down speed Ddr --force
+        undo
+        ",
+    );
+}
+
+#[test]
+fn an_undo_chooses_a_port_for_the_key_if_a_second_rail_may_come_up() {
+    holds(
+        "
+        Switch sw0 0x100 8 Ndr leaf0
+        Adapter ca4 0x500 2 Fdr here mlx5_0
+        attach ca4 mlx5_0
+        cable ca4/1 sw0/8
+        cable ca4/2 sw0/6
+        key sw0/0 0x5eed5eed5eed 3
+        disable sw0/6
+        $ -y 0x5eed5eed5eed -D 0,1 6
+        follow 1
+        follow 1
+        ",
+    );
+}
