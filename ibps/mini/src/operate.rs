@@ -48,8 +48,9 @@ pub(crate) fn run(
         }
     };
 
-    let may_hold_already = errand.change.is_empty()
-        || (errand.change.action == Some(Action::Enable) && (waits || local.has_link()));
+    let may_be_up = options.until.is_some() || local.has_link();
+    let may_hold_already =
+        errand.change.is_empty() || (errand.change.action == Some(Action::Enable) && may_be_up);
     let unusable = |halt| match (halt, node) {
         (Halt::Device(error), Addressee::Local) if may_hold_already && error != Errno::EINTR => {
             Halt::OnlySysfs(error)

@@ -60,6 +60,11 @@ impl Fabric<'_> {
     pub(crate) fn mean(&mut self, via: LocalPort) {
         let port = self.whole(via);
         self.key_homes.meant.push(port);
+        // Should this one fall, another must not pass for the only one with a link.
+        if self.settings.key.is_some() && self.host.has_link(port) {
+            let all = self.host.whole_ports(&Via::default(), None);
+            self.key_homes.rivals.extend(all.unwrap_or_default());
+        }
     }
 
     /// Whether a later command may send the key through this port only with `-C` and `-P`. By then

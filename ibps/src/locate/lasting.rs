@@ -77,16 +77,22 @@ impl Locator<'_, '_> {
         // A later walk may have shown a GUID to be duplicated.
         let is_open =
             |lane: &Lane| matches!(lane.lasting, Lasting::Undecided | Lasting::ByGuid { .. });
-        for lane in lanes
-            .iter_mut()
-            .filter(|lane| lane.end().is_some() && is_open(lane))
-        {
-            let way = (lane.carrier.via, *lane.route());
-            lane.lasting = match last {
+        let way_of = |lane: &Lane| (lane.carrier.via, *lane.route());
+        for at in 0..lanes.len() {
+            if lanes[at].end().is_none() || !is_open(lanes[at]) {
+                continue;
+            }
+            let way = way_of(lanes[at]);
+            lanes[at].lasting = match last {
                 Some((last_way, lasting)) if last_way == way => lasting,
-                _ => self.lasting(lane)?,
+                _ => {
+                    // What one port's survey met on the way holds for the others of its node.
+                    let mut alike = lanes.iter().filter(|lane| way_of(lane) == way);
+                    let warned = alike.find(|lane| lane.survey.is_behind_silence());
+                    self.lasting(warned.unwrap_or(&lanes[at]))?
+                }
             };
-            last = Some((way, lane.lasting));
+            last = Some((way, lanes[at].lasting));
         }
         Ok(())
     }

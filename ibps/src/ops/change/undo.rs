@@ -121,6 +121,10 @@ fn undo(
     {
         target.node = NodeBy::Guid(node.node_guid());
     }
+    // The port may carry whatever route is left, and a guard would then refuse the whole undo.
+    if member.is_stranded() {
+        undo.change.action = undo.change.action.filter(|&own| own != Action::Reset);
+    }
     // By GUID it would be reached through its own cable, which the undo takes away.
     if undo.change.action == Some(Action::Disable)
         && !lane.is_local()

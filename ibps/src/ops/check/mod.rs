@@ -201,13 +201,14 @@ fn judge(
         .iter()
         .all(|one| one.facts().is_some_and(|facts| facts.is_active()));
     let megabits = cable_megabits(lanes);
+    let rests_on_sysfs = lanes.iter().any(|one| one.sysfs.is_some());
     let Some(first) = lanes.first_mut().filter(|_| are_active) else {
         return;
     };
     let port = first.lane.carrier.port;
     first.verdict.fail(match least_megabits {
         Some(least) => (megabits < least).then_some(Fault::BelowRate(megabits)),
-        None if !wants_best || first.sysfs.is_none() || port.number == 0 => None,
+        None if !wants_best || !rests_on_sysfs || port.number == 0 => None,
         // sysfs does not say what a port or its peer supports, but none is faster than its chip.
         None => {
             let top = top_megabits(host, port);

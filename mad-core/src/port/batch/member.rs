@@ -81,15 +81,19 @@ impl Member {
     /// Whether the route to it is gone, so that its undo must come by another: a forced change
     /// disables a remote port that the route needs, or such a link has not returned from a retrain.
     pub fn is_stranded(&self) -> bool {
+        self.is_stranded
+    }
+
+    /// Whether it took down a link that its own route needs, and has not been heard from since.
+    pub(super) fn has_not_returned(&self) -> bool {
         let control = &self.control;
-        let has_not_returned = control.plan().drops_link()
+        control.plan().drops_link()
             && self.survey().route_need() != RouteNeed::Nothing
             && control.latest().is_none()
             && matches!(
                 control.outcome(),
                 Some(Outcome::Unknown | Outcome::WaitExpired)
-            );
-        self.is_stranded || has_not_returned
+            )
     }
 
     /// How far it has come, for a [`Quorum`].

@@ -108,12 +108,28 @@ impl<S: BorrowMut<[Member]>> Batch<S> {
             self.guard();
         }
         let has_work = self.release();
-        self.phase = if has_work {
-            BatchPhase::Writing
+        if has_work {
+            self.phase = BatchPhase::Writing;
         } else {
-            BatchPhase::Ended
-        };
+            self.phase = BatchPhase::Ended;
+            self.mark_stranded();
+        }
         has_work
+    }
+
+    /// A link that has not returned strands its own port, and each that is behind it.
+    fn mark_stranded(&mut self) {
+        for place in 0..self.members().len() {
+            let is_lost = self.members().get(place).is_some_and(|member| {
+                let is_in_the_way = |other: &Member| {
+                    other.has_not_returned() && other.cuts_route_of(member) == Carries::Yes
+                };
+                member.has_not_returned() || self.others(place).any(is_in_the_way)
+            });
+            if let Some(member) = self.members_mut().get_mut(place) {
+                member.is_stranded |= is_lost;
+            }
+        }
     }
 
     /// Plans and guards every change. If one is refused, every member ends.

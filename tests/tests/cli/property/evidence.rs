@@ -29,8 +29,7 @@ pub(super) fn vouched_for(step: &Step, fabric: &Fabric) -> Vec<PortId> {
     let is_by_sight = target.is_by_sight();
 
     if step.was_in_flux
-        && target.kind != Address::Local
-        && target.kind != Address::Guid
+        && (is_by_sight || target.is_relative())
         && Excuse::MovingAddress.is_accepted()
     {
         return written;

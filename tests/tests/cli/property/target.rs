@@ -141,7 +141,13 @@ impl Target {
             ..self.clone()
         };
         let mut named = near.meaning(fabric, exits).readings.concat();
-        let is_local = |port: &PortId| exits.iter().any(|exit| exit.port == *port);
+        // A LID that leads across the fabric to an adapter which `-C` leaves out names no local port.
+        let is_own = |exit: &Exit| {
+            let is_on_device = |(name, _): &(String, u8)| Some(name) == self.device.as_ref();
+            self.kind != Kind::Lid || self.device.is_none() || exit.names.iter().any(is_on_device)
+        };
+        let is_local =
+            |port: &PortId| (exits.iter()).any(|exit| exit.port == *port && is_own(exit));
         named.retain(|port| first_hop.is_none() && is_local(port));
         [permitted.collect(), named]
     }

@@ -67,8 +67,10 @@ impl Debt<'_> {
         self.setting.of(&fabric[self.port]) != self.setting.of(self.old)
     }
 
-    /// `met_key` says whether a node ignored the undo for its key.
-    fn is_excused(&self, step: &Step, fabric: &Fabric, met_key: bool) -> bool {
+    fn is_excused(&self, step: &Step, fabric: &Fabric, undos: &[Step]) -> bool {
+        let mut mads = undos.iter().flat_map(|undo| &undo.outcome.mads);
+        let met_key = mads.any(|mad| mad.fate == Fate::WrongKey);
+        let is_rolled_back = (undos.iter()).any(|undo| undo.document.has_error("rolled_back"));
         let (now, old) = (&fabric[self.port], self.setting.of(self.old));
         let differed = |plane: &PortId| {
             step.before
@@ -85,13 +87,19 @@ impl Debt<'_> {
             self.setting,
             Setting::Speeds | Setting::Field(LINK_WIDTH_ENABLED)
         );
-        let had_nothing_in_common = now.peer().is_some_and(|peer| {
-            self.old.enabled_speeds() & fabric[peer].enabled_speeds() == 0
+        // The cables may have been swapped since.
+        let had_nothing_in_common = now.peer().into_iter().chain(self.old.peer()).any(|peer| {
+            let speed = Speed::best(self.old.enabled_speeds() & fabric[peer].enabled_speeds());
+            speed.is_none_or(|speed| is_rolled_back && now.cable().speeds & speed.bit() == 0)
                 || self.old.enabled_widths() & fabric[peer].enabled_widths() == 0
         });
+        // Software counts up from a base LID whose low bits are not clear, and hardware masks them.
+        let claims = |port: &Port, lid: u16| {
+            port.holds(lid) || lid.wrapping_sub(port.lid()) >> port.get(LMC) == 0 && lid != 0
+        };
         let is_twin = |(other, theirs): (&PortId, &Port)| {
             !fabric.planes_of(self.port).contains(other)
-                && (self.old.holds(theirs.lid()) || theirs.holds(self.old.lid()))
+                && (claims(self.old, theirs.lid()) || claims(theirs, self.old.lid()))
         };
         let had_shared_lid =
             matches!(self.setting, Setting::Field(LID | LMC)) && step.before.iter().any(is_twin);
@@ -239,7 +247,7 @@ pub(super) fn judge(case: &mut Case, step: &Step) -> Verdict {
     let readings = (step.meaning.readings.iter()).chain(&step.later_meaning.readings);
     let meant: Vec<_> = readings.flatten().collect();
     let written: Vec<_> = step.effects().map(|(_, port, _)| port).collect();
-    let mut met_key = false;
+    let mut undos = Vec::new();
     for mut words in commands {
         // Rule 7 leaves it to the operator to say by which other port the key may leave.
         let fabric = &case.stage.host.fabric;
@@ -265,26 +273,21 @@ pub(super) fn judge(case: &mut Case, step: &Step) -> Verdict {
                 "{port:?}"
             );
         }
-        met_key |= undo
-            .outcome
-            .mads
-            .iter()
-            .any(|mad| mad.fate == Fate::WrongKey);
         let is_refused =
             undo.document.has_error("refused") && undo.command.action != Action::Enable;
-        let is_in_vain = is_refused || undo.document.has_error("rolled_back");
-        if is_in_vain && case.has_other_routes && Excuse::OtherRoute.is_accepted() {
+        if is_refused && case.has_other_routes && Excuse::OtherRoute.is_accepted() {
             return Ok(());
         }
         if !debts.iter().any(|debt| is_cut_off(debt, fabric)) {
             judge_following(step, &undo)?;
         }
+        undos.push(undo);
     }
     case.act_everywhere("settle");
     let fabric = &case.stage.host.fabric;
     debts.retain(|debt| debt.is_open(fabric));
     let is_whole = debts.is_empty();
-    debts.retain(|debt| !debt.is_excused(step, fabric, met_key));
+    debts.retain(|debt| !debt.is_excused(step, fabric, &undos));
     for debt in &debts {
         require!(
             is_cut_off(debt, fabric),

@@ -90,3 +90,18 @@ fn a_name_chooses_no_local_port() {
         ",
     );
 }
+
+#[test]
+fn a_key_does_not_move_to_another_port_when_the_chosen_one_falls() {
+    holds(
+        "
+        Switch sw0 0x100 8 Edr leaf0
+        Adapter ca4 0x500 2 Xdr here mlx5_0
+        attach ca4 mlx5_0
+        cable ca4/1 sw0/8
+        cable ca4/2 sw0/1
+        meanwhile somebody disables sw0/1 at reading sw0/1 + 2
+        $ -y 0x5eed5eed5eed -D 0,2,1 2-2,1 peer -o 1
+        ",
+    );
+}

@@ -377,3 +377,18 @@ fn the_peer_of_a_port_in_training_is_unexamined_and_not_waited_for() {
         ",
     );
 }
+
+#[test]
+fn a_slow_plane_that_only_sysfs_shows_does_not_pass() {
+    holds(
+        "
+        host gb300-ring
+        speeds leaf-p3/4 ..Qdr
+        retrain leaf-p3/4
+        settle
+        meanwhile locked smi2 3 EPERM
+        verdict check
+        exit 4
+        ",
+    );
+}

@@ -422,3 +422,57 @@ fn an_undo_chooses_a_port_for_the_key_if_a_second_rail_may_come_up() {
         ",
     );
 }
+
+#[test]
+fn a_silent_switch_on_the_way_counts_for_each_port_of_a_list() {
+    holds(
+        "
+        Switch sw0 0x100 8 Ndr leaf0
+        Adapter ca1 0x200 2 Fdr n2 mlx5_1
+        cable ca1/2 sw0/8
+        Adapter ca4 0x500 1 Fdr here mlx5_0
+        attach ca4 mlx5_0
+        cable ca4/1 sw0/3
+        key sw0/0 0x100 2
+        $ -D 0,1,8 2-2,1 vls 2
+        undo
+        ",
+    );
+}
+
+#[test]
+fn ports_behind_a_link_that_never_returned_are_undone_by_guid() {
+    holds(
+        "
+        Switch sw0 0x100 8 Ndr leaf0
+        cable sw0/5 sw0/4
+        Adapter ca10 0xb00 1 Ndr here mlx5_0
+        attach ca10 mlx5_0
+        cable ca10/1 sw0/6
+        carries sw0/4 Ndr 20
+        $ -y 0x5eed5eed5eed -D 0,1,4,4 3-4,7 reset speed Ddr --force
+        undo
+        ",
+    );
+}
+
+#[test]
+fn an_undo_by_an_unknown_route_does_not_retrain() {
+    holds(
+        "
+        Switch sw0 0x100 8 Hdr leaf0
+        Switch sw1 0x200 8 Xdr leaf1
+        cable sw1/1 sw0/3
+        cable sw0/1 sw0/4
+        Adapter ca7 0x800 2 Ndr here mlx5_1
+        attach ca7 mlx5_1
+        cable ca7/2 sw1/8
+        Adapter ca8 0x900 2 Ndr here mlx5_2
+        attach ca8 mlx5_2
+        cable ca8/1 sw0/2
+        carries sw0/3 Hdr 700
+        $ -D 0,2,1,4 2-8 reset speed Edr --force
+        undo
+        ",
+    );
+}
