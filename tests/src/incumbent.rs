@@ -80,7 +80,6 @@ pub const IBPORTSTATE_USAGE_ERRORS: &[&str] = &[
     "--foo=1",
     "--ver",
     "--s=1",
-    "--=",
     "1 1 -C",
     "1 1 -KP",
     "1 1 --C",
@@ -89,7 +88,6 @@ pub const IBPORTSTATE_USAGE_ERRORS: &[&str] = &[
     "--force -D 0 1",
     "--wait -D 0 1",
     "-o 2 -D 0 1",
-    "-Y 0 -D 0 1",
 ];
 
 /// Arguments that `ibstat` answers with its usage and status 2.

@@ -24,6 +24,8 @@ pub(crate) fn survey(
     let route = match *node {
         Addressee::Local => Route::LOCAL,
         Addressee::Path(path) => Route::Directed(path),
+        // No reply could come back.
+        Addressee::Lid(_) if local.value("lid") == 0 => return Err(Halt::SilentLid),
         Addressee::Lid(lid) => Route::Lid(lid),
         Addressee::Guid(guid) => {
             let sa = Lid(local.value("sm_lid"));

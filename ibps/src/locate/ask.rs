@@ -51,9 +51,10 @@ impl Locator<'_, '_> {
             return Ok(());
         }
         let (via, settings) = (lane.carrier.via, self.fabric.settings);
-        // A local port that does not hold the key has no use for it.
-        if !lane.is_local() && self.fabric.withholds_key(via) {
-            lane.withheld_key = Some(self.fabric.how_to_send_key(via));
+        match self.fabric.withholds_key(via) {
+            true if lane.is_local() => lane.withholds_key_from_peer = true,
+            true => lane.withheld_key = Some(self.fabric.how_to_send_key(via)),
+            false => {}
         }
         if let (Route::Lid(lid), Some(_)) = (*lane.route(), lane.parent) {
             self.trace_lid(lane, lid)?;

@@ -80,7 +80,9 @@ pub(crate) struct Lane {
     /// Whether a later command needs `-y`.
     pub(super) asks_key: bool,
     /// If there is a key and it may not leave by the carrier: what the user can do about that.
-    pub(crate) withheld_key: Option<Text>,
+    pub(super) withheld_key: Option<Text>,
+    /// The same for a local port, which needs no key itself but reads its peer without it.
+    pub(crate) withholds_key_from_peer: bool,
     /// Whether the route means something only with `-C` and `-P`.
     pub(super) needs_selection: bool,
     pub(super) lasting: Lasting,

@@ -87,6 +87,7 @@ impl<'f, 'a> Locator<'f, 'a> {
             via_device: host.shown_name(carrier.via.device),
             asks_key: self.fabric.settings.key_is_typed,
             withheld_key: None,
+            withholds_key_from_peer: false,
             needs_selection: self.via.device.is_some()
                 || self.via.port.is_some()
                 || host.device_count() > 1,

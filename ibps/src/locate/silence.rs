@@ -1,6 +1,6 @@
 //! Explaining why a port could not be read.
 
-use mad_core::port::{ReadError, Scope};
+use mad_core::port::{Change, ReadError, Refusal, Scope};
 use mad_core::route::{Path, Route};
 use mad_core::types::PhysicalState;
 
@@ -19,6 +19,17 @@ impl Lane {
             Some(failure) => failure.clone(),
             None => self.explain(self.survey.near().err().unwrap_or(ReadError::NodeSilent)),
         }
+    }
+
+    /// Fails if the port wants a key for `change`, and the one that was given may not be sent to it.
+    pub(crate) fn check_key_is_sent(&self, change: &Change) -> Fallible {
+        if let Some(advice) = &self.withheld_key
+            && self.end().is_some()
+            && self.survey.allows(change) == Err(Refusal::WrongKey)
+        {
+            fail!(Ambiguous, "{} has an M_Key, and {}", self.label(), advice);
+        }
+        Ok(())
     }
 
     pub(crate) fn explain(&self, error: ReadError) -> Failure {

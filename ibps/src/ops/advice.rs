@@ -1,6 +1,6 @@
 //! A link's diagnosis, and the command that may mend it.
 
-use mad_core::port::{Action, Ceiling, Change, Diagnosis, End, Speed};
+use mad_core::port::{Action, Ceiling, Change, Diagnosis, End, NoPeer, Speed};
 use mad_core::types::PortState;
 
 use super::suggestion::{Aim, Guard, Suggestion};
@@ -94,6 +94,11 @@ impl Advisor<'_> {
         // for a Get, or by a LID, where its peer is unknown and the guards are stricter.
         let is_own_port = self.end.route.is_local() && self.end.port_guid().is_some();
         if !(self.end.is_external() || (is_own_port && self.end.port != 0)) {
+            return None;
+        }
+        // That command would send the key, and so learn of the peer what its guards may refuse.
+        if self.lane.withholds_key_from_peer && self.lane.survey.far().err() == Some(NoPeer::Silent)
+        {
             return None;
         }
         Suggestion::to_change(aim, self.lane.lasting_address(), change, self.guard)

@@ -87,6 +87,7 @@ pub(crate) fn run(
     request: &IbportstateCommand,
 ) -> Fallible<IbportstateReport> {
     let lane = reach(fabric, origin, request)?;
+    lane.check_key_is_sent(&request.change)?;
     let node = lane.survey.node();
     let is_switch = node.is_some_and(|node| node.node_type() == NodeType::SWITCH);
     Ok(IbportstateReport {

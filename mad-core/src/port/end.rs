@@ -129,12 +129,12 @@ impl End {
         matches!(self.vendor, VendorReading::Unknown)
     }
 
-    /// Whether a retrain may bring FDR10, which this end enables and `other` may.
-    pub(super) fn may_gain_fdr10(&self, other: &Self) -> bool {
+    /// Whether a retrain may bring FDR10 or end it, which this end enables and `other` may.
+    pub(super) fn may_change_fdr10(&self, other: &Self) -> bool {
         let rates = self.rates();
         other.hides_fdr10()
             && rates.speeds_enabled.contains(Speed::Fdr10)
-            && rates.speed < Some(Speed::Fdr10)
+            && rates.speed <= Some(Speed::Fdr10)
     }
 
     pub(super) fn is_disabled(&self) -> bool {

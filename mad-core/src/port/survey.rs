@@ -141,10 +141,12 @@ impl Survey {
         self.near.is_heard
     }
 
-    /// Whether a node that the route passes through did not say who it is, as with another M_Key.
+    /// Whether a node that the route passes through gave no reply at all, as with another M_Key.
     pub fn is_behind_silence(&self) -> bool {
         self.has_silent_waypoint
-            || self.near.end.is_entrance() && self.far().err() == Some(NoPeer::Silent)
+            || (self.near.end.is_entrance()
+                && self.far().err() == Some(NoPeer::Silent)
+                && !self.far.is_heard)
     }
 
     /// Whether the plan and the guards would let `change` be made to the port as it was read.
@@ -338,7 +340,7 @@ impl Survey {
             Answer::Reply(reply) => Some(reply.attribute::<NodeInfo>()),
             _ => None,
         };
-        self.has_silent_waypoint |= node.is_none();
+        self.has_silent_waypoint |= matches!(answer, Answer::Silence);
         if hops == 0 {
             (self.origin, self.origin_in_flight) = (node, false);
             return;

@@ -163,3 +163,16 @@ fn an_undo_keeps_the_choice_only_where_the_key_needs_it() {
         assert_ne!(host.fabric[first.switch.port(2)].phys(), Phys::Disabled);
     }
 }
+
+#[test]
+fn ibportstate_sends_no_set_without_the_key_that_it_withholds_and_says_why() {
+    let (mut host, _) = first_is_keyed(NAMES, false, 1);
+    let command = format!("-y {KEY:#x} 2 2 disable");
+    run_as(&mut host, "ibportstate", &command)
+        .exits(255)
+        .sends_sets(0)
+        .prints(&["add -C mlx5_0 -P 1"]);
+    run_as(&mut host, "ibportstate", &format!("-C mlx5_0 {command}"))
+        .exits(0)
+        .sends_sets(1);
+}

@@ -207,6 +207,22 @@ fn a_function_that_is_virtual_or_a_guests_or_for_nvlink_is_no_failed_rail() {
 }
 
 #[test]
+fn ibportstate_asks_the_administrator_with_the_p_key_that_is_chosen() {
+    for (index, is_heard) in [(0, false), (1, true)] {
+        let mut host = tenant();
+        let guid = host.fabric[host.fabric.named("leaf1")].guid;
+        let outcome = run_as(
+            &mut host,
+            "ibportstate",
+            &format!("-Y {index} -G {guid:#x} 3"),
+        );
+        let mut asked = outcome.mads.iter().filter(|mad| mad.is_sa());
+        let first = asked.next().expect("a request to the SA");
+        assert_eq!(matches!(first.fate, Fate::Answered(_)), is_heard);
+    }
+}
+
+#[test]
 fn the_default_partition_is_found_behind_a_tenants_key() {
     let mut host = tenant();
     let guid = host.fabric[host.fabric.named("leaf1")].guid;

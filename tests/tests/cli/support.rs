@@ -131,3 +131,10 @@ pub(crate) fn undo_commands(outcome: &Outcome) -> Vec<String> {
         .filter_map(|line| Some(line.split_once("ibps ")?.1.to_owned()))
         .collect()
 }
+
+/// Runs the program under one of its other names.
+pub(crate) fn run_as(host: &mut Host, program: &str, command: &str) -> Outcome {
+    let words = [program].into_iter().chain(command.split(' '));
+    let words: Vec<_> = words.map(str::as_bytes).collect();
+    host.run_with(|system| ibps::run(system, &words))
+}

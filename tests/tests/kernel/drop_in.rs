@@ -151,21 +151,22 @@ fn a_link_is_brought_up_by_hand() {
 
 #[test]
 fn m_key_is_set_shown_and_demanded() {
+    // Both local ports have a link, so a key leaves only by one that is chosen.
     let steps = agree(
         incumbent::managed,
         &[
             ("ibportstate -K 6 1 mkey 0x55 mkeylease 0 mkeyprot 0", 0),
             ("ibportstate -K 6 1", 0),
-            ("ibportstate -K -y 0x55 6 1 mkeyprot 1", 0),
+            ("ibportstate -K -y 0x55 -P 1 6 1 mkeyprot 1", 0),
             ("ibportstate -K 6 1", 0),
-            ("ibportstate -y 0x55 6 1 mkeyprot 2 mkeylease 600", 0),
+            ("ibportstate -y 0x55 -P 1 6 1 mkeyprot 2 mkeylease 600", 0),
             (
-                "echo m_key=0x55 >/tmp/conf; ibportstate -Kz /tmp/conf 6 1 width 1",
+                "echo m_key=0x55 >/tmp/conf; ibportstate -Kz /tmp/conf -P 1 6 1 width 1",
                 0,
             ),
-            ("ibportstate -K -y 0x55 6 1 mkey 0 mkeyprot 0", 0),
+            ("ibportstate -K -y 0x55 -P 1 6 1 mkey 0 mkeyprot 0", 0),
             ("ibportstate -K 3 0 mkey 0xffffffffffffffff", 0),
-            ("ibportstate -y 0xffffffffffffffff 3 2 disable", 0),
+            ("ibportstate -y 0xffffffffffffffff -P 1 3 2 disable", 0),
         ],
     );
     assert_eq!(
@@ -177,7 +178,7 @@ fn m_key_is_set_shown_and_demanded() {
     let lines = [
         "ibportstate 6 1 mkey 5",
         "ibportstate -t 200 6 1 width 1",
-        "ibportstate -y 5 6 1 mkeyprot 2",
+        "ibportstate -y 5 -P 1 6 1 mkeyprot 2",
         "ibportstate -t 200 6 1",
     ];
     let [debian, ours] = run_both(incumbent::managed, &lines);

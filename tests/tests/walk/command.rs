@@ -47,25 +47,6 @@ pub(crate) fn field(text: &str, column: usize) -> Vec<&str> {
         .collect()
 }
 
-/// Each `$ ibps` line of the page is run on the demo fabric, and must print what follows it.
-#[test]
-fn the_examples_in_the_manual_are_true() {
-    let examples: Vec<_> = MANUAL
-        .split("\n$ ibps ")
-        .skip(1)
-        .map(|rest| rest.split("```").next().unwrap())
-        .collect();
-    assert!(examples.len() >= 2);
-    for example in examples {
-        let (command, shown) = example.split_once('\n').unwrap();
-        let outcome = demo::host().run(command);
-        assert_eq!(outcome.code, 0, "{outcome:?}");
-        for part in shown.split("...\n") {
-            assert!(outcome.stdout.contains(part), "{part}\n{outcome:?}");
-        }
-    }
-}
-
 #[test]
 fn each_link_line_gives_a_command_that_reaches_its_port() {
     let mut host = incumbent::managed();

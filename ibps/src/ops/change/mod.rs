@@ -6,7 +6,7 @@ mod holding;
 mod outcome;
 mod undo;
 
-use mad_core::port::{Action, Change, End, Options, Outcome, Refusal, Setting, Until, Vacancy};
+use mad_core::port::{Action, Change, End, Options, Outcome, Setting, Until, Vacancy};
 use mad_core::types::Lid;
 
 pub(super) use outcome::result_of;
@@ -22,7 +22,7 @@ use super::run::{Run, members_of};
 use crate::args::PortCommand;
 use crate::base::built;
 use crate::base::facts::is_plane;
-use crate::base::failure::{Fallible, Kind, fail};
+use crate::base::failure::{Fallible, Kind};
 use crate::base::text::{Escaped, Text, text};
 use crate::fabric::Fabric;
 use crate::locate::{Lane, Located, Locator, Purpose, lanes_of};
@@ -56,7 +56,9 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, task: &PortCommand) -> Fallible<Chang
     let via = &fabric.settings.via;
     let locator = &mut Locator::new(fabric, via, purpose);
     let mut ports = locator.find(&task.address)?;
-    check_withheld_key(&ports, &task.change)?;
+    for lane in ports.iter().flat_map(|port| &port.lanes) {
+        lane.check_key_is_sent(&task.change)?;
+    }
     let deadline = locator.fabric.now().after(options.wait_ms);
     let holding = Holding::take(locator.fabric, task, &mut ports);
     let at_least = task
@@ -134,19 +136,6 @@ fn own_options(lane: &Lane, task: &PortCommand, mut options: Options) -> Options
         options.until.get_or_insert(Until::LinkUp);
     }
     options
-}
-
-/// A port that wants the key is not said to have another, if it was only not sent it.
-fn check_withheld_key(ports: &[Located], change: &Change) -> Fallible {
-    for lane in ports.iter().flat_map(|port| &port.lanes) {
-        if let Some(advice) = &lane.withheld_key
-            && lane.end().is_some()
-            && lane.survey.allows(change) == Err(Refusal::WrongKey)
-        {
-            fail!(Ambiguous, "{} has an M_Key, and {}", lane.label(), advice);
-        }
-    }
-    Ok(())
 }
 
 /// The batch, after its guards and before any Set.

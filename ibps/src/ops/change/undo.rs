@@ -1,6 +1,8 @@
 //! The commands that take back a change, however it ended.
 
-use mad_core::port::{Action, Change, Member, Outcome, Refusal, Setting, Survey, Vacancy};
+use mad_core::port::{
+    Action, Change, End, Member, Outcome, Refusal, Setting, Speed, Survey, Vacancy,
+};
 
 use crate::args::PortCommand;
 use crate::base::built;
@@ -182,9 +184,25 @@ fn undo(
     // With a wait, old rates that no longer train are rolled back in their turn.
     let waits = undo.change.action == Some(Action::Reset) && lane.end()?.is_up();
 
+    let overrides_peer = fresh.is_none() && may_be_refused_whole(lane.end()?, &undo.change);
+
     let mut step = Suggestion::to_change(aim, target, undo.change, &guard)?;
-    (step.forces, step.waits) = (forces || overrides_route, waits);
+    (step.forces, step.waits) = (forces || overrides_route || overrides_peer, waits);
     Some(step)
+}
+
+/// A port with no link may have had rates that its peer does not take. Once the new ones have shown
+/// that peer, a guard would refuse the old, and with them the rest of the undo.
+fn may_be_refused_whole(before: &End, undo: &Change) -> bool {
+    let (rates, values) = (before.rates(), undo.values());
+    let restores = |setting| values.get(setting).is_some();
+    let is_narrow = (undo.width().is_some() || restores(Setting::Width))
+        && rates.widths_enabled != rates.widths_supported;
+    let is_gapped = (restores(Setting::Speed) || restores(Setting::ExtSpeed))
+        && !rates.speeds_enabled.contains(Speed::Sdr);
+    let has_rest = undo.action == Some(Action::Disable)
+        || values.iter().any(|(setting, _)| !setting.is_rate());
+    !before.is_up() && (is_narrow || is_gapped) && has_rest
 }
 
 /// A new reading, if the link has come up with new rates. Its peer may not take the old ones.

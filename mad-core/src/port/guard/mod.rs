@@ -71,7 +71,7 @@ impl Situation<'_> {
         // Values that an earlier command left at either end take effect with this retrain too.
         let has_new_rate = plan.values.has_rates()
             || end.may_change_rate(peer)
-            || peer.is_some_and(|peer| end.may_gain_fdr10(peer) || peer.may_gain_fdr10(end));
+            || peer.is_some_and(|peer| end.may_change_fdr10(peer) || peer.may_change_fdr10(end));
         match self.need {
             RouteNeed::Nothing => Ok(()),
             _ if plan.action == Some(Action::Disable) => Err(Refusal::DisablesOwnRoute),

@@ -76,6 +76,26 @@ pub(super) fn ignores(fabric: &Fabric, port: PortId, key: u64) -> bool {
     ![0, key].contains(&end.get(M_KEY)) && end.get(M_KEY_PROTECT_BITS) >= 2
 }
 
+/// Whether links join two end ports, through none but those that are open.
+pub(super) fn is_joined(
+    fabric: &Fabric,
+    from: PortId,
+    goal: PortId,
+    is_open: impl Fn(PortId) -> bool,
+) -> bool {
+    let (mut found, mut unvisited) = (vec![from], vec![from]);
+    while let Some(end) = unvisited.pop() {
+        let links = (fabric.ports()).filter(|&p| fabric.end_port(p) == end && fabric[p].is_up());
+        for far in links.filter_map(|port| Some(fabric.end_port(fabric[port].peer()?))) {
+            if is_open(far) && !found.contains(&far) {
+                found.push(far);
+                unvisited.push(far);
+            }
+        }
+    }
+    found.contains(&goal)
+}
+
 impl Target {
     pub(super) fn take_operands(&mut self, operands: &[&str]) -> Option<()> {
         let (destination, ports) = match *operands {
@@ -293,8 +313,11 @@ impl Target {
             _ if holds_lid => Some(from),
             // From NDR on, a port also follows the tables by directed route, which needs no way back.
             _ => (fabric.end_of_lid(from, lid))
-                .filter(|&(_, returns)| {
-                    returns || fabric[from].supported_speeds() >= Speed::Ndr.bit()
+                .filter(|&(arrival, returns)| {
+                    let (goal, is_open) = (fabric.end_port(arrival), |end| is_heard(&end));
+                    returns
+                        || fabric[from].supported_speeds() >= Speed::Ndr.bit()
+                            && is_joined(fabric, from, goal, is_open)
                 })
                 .map(|(arrival, _)| arrival)
                 .filter(is_heard),

@@ -7,7 +7,7 @@ use super::case::Case;
 use super::command::Action;
 use super::excuse::Excuse;
 use super::step::{Step, Verdict, require};
-use super::target::{Exit, Kind as Address, exits, ignores};
+use super::target::{Exit, Kind as Address, exits, ignores, is_joined};
 use crate::support::*;
 
 /// What a command can leave changed at a port.
@@ -186,29 +186,17 @@ fn is_stranded(step: &Step) -> bool {
 }
 
 /// A local port through which the undo can still reach the port.
-fn way_to<'a>(step: &'a Step, fabric: &Fabric, debt: &Debt) -> Option<&'a Exit> {
+fn way_to<'a>(step: &'a Step, fabric: &Fabric, debt: &Debt, is_recabled: bool) -> Option<&'a Exit> {
     let (target, goal) = (&step.command.target, fabric.end_port(debt.port));
     // Once the address is gone only a walk finds the port, and a node with another key stops that.
     let has_lost_lid = step.command.is_forced
         && target.kind == Address::Lid
         && matches!(debt.setting, Setting::Field(LID | LMC));
-    let needs_walk = is_stranded(step) || has_lost_lid;
+    let needs_walk = is_stranded(step) || has_lost_lid || is_recabled;
     let is_open = |end: PortId| !(needs_walk && ignores(fabric, end, target.key));
-    step.exits.iter().find(|exit| {
-        let mut ends = Vec::from_iter(Some(exit.port).filter(|&own| is_open(own)));
-        for at in 0.. {
-            let Some(&end) = ends.get(at) else { break };
-            let links = fabric
-                .ports()
-                .filter(|&port| fabric.end_port(port) == end && fabric[port].is_up());
-            for far in links.filter_map(|port| Some(fabric.end_port(fabric[port].peer()?))) {
-                if is_open(far) && !ends.contains(&far) {
-                    ends.push(far);
-                }
-            }
-        }
-        ends.contains(&goal)
-    })
+    let leads_there =
+        |exit: &&Exit| is_open(exit.port) && is_joined(fabric, exit.port, goal, is_open);
+    step.exits.iter().find(leads_there)
 }
 
 fn without_choice(words: &str) -> String {
@@ -241,8 +229,11 @@ pub(super) fn judge(case: &mut Case, step: &Step) -> Verdict {
             commands = commands.iter().map(|words| without_choice(words)).collect();
         }
     }
+    let is_recabled = case.has_other_routes;
     let is_cut_off = |debt: &Debt, fabric: &Fabric| {
-        !has_moved && way_to(step, fabric, debt).is_none() && Excuse::CutOff.is_accepted()
+        !has_moved
+            && way_to(step, fabric, debt, is_recabled).is_none()
+            && Excuse::CutOff.is_accepted()
     };
     let readings = (step.meaning.readings.iter()).chain(&step.later_meaning.readings);
     let meant: Vec<_> = readings.flatten().collect();
@@ -254,7 +245,9 @@ pub(super) fn judge(case: &mut Case, step: &Step) -> Verdict {
         if is_stranded(step)
             && !has_moved
             && words.contains("-y KEY -G")
-            && let Some(exit) = debts.iter().find_map(|debt| way_to(step, fabric, debt))
+            && let Some(exit) = debts
+                .iter()
+                .find_map(|debt| way_to(step, fabric, debt, is_recabled))
         {
             let (device, number) = &exit.names[0];
             words = format!("-C {device} -P {number} {words}");

@@ -140,7 +140,12 @@ fn is_as_asked(step: &Step, port: PortId, position: usize, effect: &Effect) -> V
                     .next()
                     .is_some_and(is_enabled);
         let is_placeholder = matches!(setting, "LID" | "MASTER_SM_LID")
-            && field.is_some_and(|&field| !wire::is_unicast(effect.before.get(field) as u16))
+            && field.is_some_and(|&field| {
+                let was_missing = |data: &[u8; 64]| !wire::is_unicast(field.get(data) as u16);
+                was_missing(&effect.before.info)
+                    || fresh_readings(step, port, position).any(was_missing)
+                        && Excuse::Echo.is_accepted()
+            })
             && was_rejected
             && step.document.flags("placeholder_lid");
         require!(

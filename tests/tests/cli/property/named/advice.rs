@@ -351,3 +351,44 @@ fn nothing_follows_a_command_on_its_line() {
         ",
     );
 }
+
+#[test]
+fn no_retrain_is_suggested_at_a_port_whose_peer_was_not_sent_the_key() {
+    holds(
+        "
+        Switch sw4 0x500 8 Fdr leaf4
+        Switch sw5 0x600 8 Edr leaf5
+        cable sw5/1 sw4/7
+        Adapter ca10 0xb00 2 Xdr here mlx5_0
+        attach ca10 mlx5_0
+        cable ca10/1 sw4/3
+        cable ca10/2 sw5/3
+        sm sw5/0
+        key sw4/0 0x5eed5eed5eed 3
+        widths sw4/3 2
+        widths ca10/1 1
+        $ -y 0x5eed5eed5eed check
+        follow 1
+        ",
+    );
+}
+
+#[test]
+fn the_only_route_is_not_retrained_from_an_fdr10_that_one_end_may_have_given_up() {
+    holds(
+        "
+        Switch sw0 0x100 8 Fdr10 leaf0
+        cable sw0/5 sw0/7
+        Adapter ca2 0x300 1 Edr n1 mlx5_2
+        quirk ca2 silent-vendor-attribute
+        cable ca2/1 sw0/3
+        Adapter ca3 0x400 2 Xdr here mlx5_0
+        attach ca3 mlx5_0
+        cable ca3/2 sw0/8
+        meanwhile somebody caps ca2/1 ..Qdr at reading ca2/1 + 1
+        $ -D 0,2,5,7,3 1
+        $ -D 0,2,5,7,3 1 reset
+        exit 3
+        ",
+    );
+}

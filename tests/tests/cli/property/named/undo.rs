@@ -476,3 +476,61 @@ fn an_undo_by_an_unknown_route_does_not_retrain() {
         ",
     );
 }
+
+#[test]
+fn old_widths_that_an_unseen_peer_lacks_do_not_cost_the_rest_of_the_undo() {
+    holds(
+        "
+        Switch sw0 0x100 8 Edr leaf0
+        Adapter ca3 0x400 2 Fdr here mlx5_0
+        attach ca3 mlx5_0
+        cable ca3/2 sw0/8
+        widths sw0/8 2
+        widths ca3/2 1
+        $ -G 0x402 2 disable
+        follow 1
+        $ -G 0x402 2 width max mtu 1
+        undo
+        ",
+    );
+}
+
+#[test]
+fn a_busy_adapter_is_no_reason_for_an_undo_by_path() {
+    holds(
+        "
+        Switch sw0 0x100 8 Edr leaf
+        Adapter ca2 0x300 1 Qdr n2 mlx5_2
+        cable ca2/1 sw0/3
+        Adapter ca4 0x500 2 Ndr here mlx5_0
+        attach ca4 mlx5_0
+        cable ca4/1 sw0/8
+        sm sw0/0
+        meanwhile busy ca4 2500 at request 0
+        $ 1 6 disable
+        move-to ca2
+        undo
+        ",
+    );
+}
+
+#[test]
+fn old_widths_that_an_unseen_peer_lacks_do_not_keep_a_port_from_being_disabled_again() {
+    holds(
+        "
+        Switch sw5 0x600 8 Qdr leaf5
+        quirk sw5 lags 1500
+        Switch sw6 0x700 8 Hdr leaf6
+        cable sw6/1 sw5/2
+        Adapter ca10 0xb00 2 Edr here mlx5_0
+        attach ca10 mlx5_0
+        cable ca10/1 sw6/2
+        cable ca10/2 sw5/5
+        sm sw5/0
+        widths sw6/1 2
+        $ -G 0x600 2 disable width 2x --force
+        follow 1
+        follow 1
+        ",
+    );
+}
