@@ -147,10 +147,12 @@ impl Host<'_> {
             }
         }
         let physical: Vec<_> = ports_that_are(Role::Rail, &roles).collect();
+        let has_virtual = ports_that_are(Role::Virtual, &roles).next().is_some();
+        let is_guest = has_virtual && physical.is_empty() && self.dead_cards().is_empty();
         for (port, role) in &mut roles {
             match role {
                 Role::Rail => *role = self.owner(*port, &physical).map_or(Role::Rail, Role::Twin),
-                Role::Virtual if physical.is_empty() => *role = Role::Rail,
+                Role::Virtual if is_guest => *role = Role::Rail,
                 _ => {}
             }
         }

@@ -56,6 +56,9 @@ impl Locator<'_, '_> {
             lanes = self.walk_to(guid, lanes)?;
             self.ask_rivals(&mut lanes)?;
         }
+        if built::WALK && is_remote && self.purpose.writes() {
+            self.prefer_own_plane(guid, number, &mut lanes)?;
+        }
         let chosen = self.choose(lanes)?;
         match chosen.survey.node() {
             Some(node)
@@ -74,6 +77,30 @@ impl Locator<'_, '_> {
             }
             _ => Ok(chosen),
         }
+    }
+
+    /// The LID that the SA gives may lead only to other planes than the one that is to be written.
+    fn prefer_own_plane(&mut self, guid: Guid, number: u8, lanes: &mut Vec<Lane>) -> Fallible {
+        let is_entered = |lane: &Lane| lane.end().is_some_and(|end| !end.is_other_port());
+        let by_plane = (lanes.iter()).find(|lane| lane.parent.is_some() && lane.end().is_some());
+        let may_walk = self.charts.is_empty()
+            && !lanes.iter().any(is_entered)
+            && by_plane.is_some_and(|lane| self.has_one_key_all_the_way(lane));
+        if !may_walk {
+            return Ok(());
+        }
+        let mut walked = Vec::new();
+        for old in lanes.iter() {
+            let mut lane = self.lane(old.carrier, old.route(), number);
+            lane.expected = Some(guid);
+            walked.push(lane);
+        }
+        walked = self.walk_to(guid, walked)?;
+        self.ask_rivals(&mut walked)?;
+        if walked.iter().any(is_entered) {
+            *lanes = walked;
+        }
+        Ok(())
     }
 
     /// A GUID is unique, so every device is looked at, whatever `-C` and `-P` say.

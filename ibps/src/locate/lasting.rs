@@ -36,6 +36,12 @@ impl Lane {
         }
     }
 
+    /// Whether its route ends at the adapter that it left by.
+    pub(crate) fn is_home(&self) -> bool {
+        let nodes = self.survey.origin().zip(self.survey.node());
+        nodes.is_some_and(|(own, node)| own.node_guid() == node.node_guid())
+    }
+
     /// Either end of its cable, for good.
     pub(crate) fn lasting_address_of(&self, end: &End) -> PortAddress {
         let guid = end.node.node_guid();
@@ -155,8 +161,8 @@ impl Locator<'_, '_> {
         {
             return true;
         }
-        // A node on the way that kept silent will stop a walk too.
-        if lane.survey.is_behind_silence() {
+        // A node on the way that kept silent will stop a walk too, or has stopped one.
+        if lane.survey.is_behind_silence() || self.charted(lane.carrier.via).is_some() {
             return false;
         }
         lane.survey.target().key.is_none_or(|key| key.0 == 0)

@@ -7,6 +7,7 @@ use mad_core::walk::{Detail, Found};
 use super::{Lane, Locator};
 use crate::args::Via;
 use crate::base::built;
+use crate::base::facts::is_plane;
 use crate::base::failure::Fallible;
 
 /// Without a link, nothing shows which fabric the port will join.
@@ -30,17 +31,19 @@ impl Locator<'_, '_> {
     }
 
     /// The first LID from the usual placeholder on that, with this LMC, is clear of those `given`
-    /// and of all that are known to be in use.
+    /// and of all that are known to be in use. With `hides_ports`, links are down just now that a walk
+    /// would need.
     pub(crate) fn free_placeholder(
         &mut self,
         lane: &Lane,
         lmc: u8,
         given: &[Lid],
+        hides_ports: bool,
     ) -> Fallible<Lid> {
         let (lid, vacancy) = self.first_not_taken(lane, PLACEHOLDER_LID, lmc, given)?;
         match lane.end().filter(is_linked) {
             // A port that the walk missed may well have had the usual one from an earlier change.
-            Some(end) if built::WALK && vacancy != Vacancy::Free => {
+            Some(end) if built::WALK && (hides_ports || vacancy != Vacancy::Free) => {
                 Ok(self.first_not_taken(lane, unlikely_lid(end), lmc, given)?.0)
             }
             _ => Ok(lid),
@@ -84,7 +87,9 @@ impl Locator<'_, '_> {
                 continue;
             };
             let map = self.charts[chart].map();
-            let mut own = end.port_guid();
+            // Planes have one GUID, whichever of them the port was read through.
+            let is_plane = is_plane(&end.node, &end.rates());
+            let mut own = end.port_guid().or(is_plane.then(|| end.node.port_guid()));
             // An adapter's port that was read through another may be on another fabric.
             if let Found::Once(place) = map.find(end.node.node_guid())
                 && let Some(port) =

@@ -9,7 +9,7 @@ use crate::smp::PortInfo;
 use crate::types::{PhysicalState, PortState};
 
 /// Adapters go on showing the old state for a while after a Set.
-const SETTLE_MS: u64 = 2_000;
+pub(super) const SETTLE_MS: u64 = 2_000;
 
 /// A whole retrain could hide between two readings that are further apart than this.
 const BLIND_MS: u64 = 250;

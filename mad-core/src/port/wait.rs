@@ -2,6 +2,7 @@
 
 use super::case::{Case, NextMove};
 use super::end::End;
+use super::evidence::SETTLE_MS;
 use super::outcome::{Outcome, Until};
 use super::watch::Round;
 use crate::exchange::Instant;
@@ -15,14 +16,16 @@ pub(super) struct Wait {
     /// Since when every reading has shown the link as awaited.
     reached_at: Option<Instant>,
     was_disabled: bool,
+    began: Instant,
 }
 
 impl Wait {
     /// A wait at a port that now reads as `end`.
-    pub(super) fn new(end: &End) -> Self {
+    pub(super) fn new(end: &End, now: Instant) -> Self {
         Self {
             reached_at: None,
             was_disabled: end.is_disabled(),
+            began: now,
         }
     }
 
@@ -40,7 +43,8 @@ impl Wait {
                 changed_rates && !is_active && case.before.info.port_state() == PortState::ACTIVE;
             let reached_at = *self.reached_at.get_or_insert(case.now);
             let is_new = case.round_began.since(reached_at) < LINGER_MS;
-            return match manager_may_object && is_new && case.has_time() {
+            let may_not_last = (manager_may_object && is_new) || self.may_precede_set(case);
+            return match may_not_last && case.has_time() {
                 true => NextMove::KEEP_READING,
                 false => NextMove::End(Outcome::Done),
             };
@@ -53,6 +57,12 @@ impl Wait {
         } else {
             NextMove::End(Outcome::WaitExpired)
         }
+    }
+
+    /// A link that was training already may come up before a slow port acts on the Set, and fall again.
+    fn may_precede_set(&self, case: &Case<'_>) -> bool {
+        let was_training = !case.before.is_up() && !case.before.is_disabled();
+        was_training && case.plan.action.is_some() && case.round_began.since(self.began) < SETTLE_MS
     }
 
     /// How the wait ends if somebody has undone what was written. A wait alone wrote nothing.

@@ -200,7 +200,11 @@ fn write(locator: &mut Locator<'_, '_>, ports: &[Located], run: &mut Run) -> Fal
         let lmc = planned
             .map(|lmc| lmc as u8)
             .or(lane.end().map(|end| end.info.lmc().to_u8()));
-        let lid = locator.free_placeholder(lane, lmc.unwrap_or(0), &given)?;
+        let mut others = (run.batch.members().iter().zip(&lanes)).filter(|(_, own)| own.0 != port);
+        let hides_ports = others.any(|(other, _)| {
+            other.control().has_written() && other.control().plan().action().is_some()
+        });
+        let lid = locator.free_placeholder(lane, lmc.unwrap_or(0), &given, hides_ports)?;
         given.push(lid);
         for (member, _) in
             (run.batch.members_mut().iter_mut().zip(&lanes)).filter(|(_, own)| own.0 == port)

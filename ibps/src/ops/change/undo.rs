@@ -3,6 +3,7 @@
 use mad_core::port::{
     Action, Change, End, Member, Outcome, Refusal, Setting, Speed, Survey, Vacancy,
 };
+use mad_core::route::Route;
 
 use crate::args::PortCommand;
 use crate::base::built;
@@ -54,21 +55,38 @@ pub(super) fn way_back(
                 .map(|step| (step, may_join)),
         );
     }
-    // Remote ports are reached through the local ones: those come up first, and go down last.
-    let has_remote = steps.iter().any(|(step, _)| !step.target.is_local());
-    for action in [Some(Action::Enable), None, Some(Action::Disable)] {
-        let is_due = |(step, _): &&(Suggestion, bool)| match step.change().action {
-            Some(own @ (Action::Enable | Action::Disable)) if step.target.is_local() => {
-                action == Some(own)
-            }
-            _ => action.is_none(),
+    steps.sort_by_key(|(step, _)| Turn::of(step));
+    let turns: Vec<Turn> = steps.iter().map(|(step, _)| Turn::of(step)).collect();
+    for (mut step, may_join) in steps {
+        let is_awaited = match Turn::of(&step) {
+            Turn::LocalUp => turns.contains(&Turn::Remote) || turns.contains(&Turn::Stranded),
+            Turn::Remote => turns.contains(&Turn::Stranded),
+            _ => false,
         };
-        for (mut step, may_join) in steps.iter().filter(is_due).cloned() {
-            step.waits |= has_remote && action == Some(Action::Enable);
-            add(&mut way_back.commands, step, may_join);
-        }
+        step.waits |= is_awaited && step.change().action == Some(Action::Enable);
+        add(&mut way_back.commands, step, may_join);
     }
     way_back
+}
+
+/// The order of the steps. Each kind may be reached through the links of those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Turn {
+    LocalUp,
+    Remote,
+    Stranded,
+    LocalDown,
+}
+
+impl Turn {
+    fn of(step: &Suggestion) -> Self {
+        match step.change().action {
+            Some(Action::Disable) if step.target.is_local() => Self::LocalDown,
+            _ if step.target.is_local() => Self::LocalUp,
+            _ if step.aim == Aim::UndoElsewhere => Self::Stranded,
+            _ => Self::Remote,
+        }
+    }
 }
 
 /// Adds a step, as a part of the command for its node if there is one already.
@@ -114,6 +132,7 @@ fn undo(
     let control = member.control();
     let mut undo = control.undo();
     let (aim, mut target) = match member.is_stranded() {
+        true if lane.is_home() => (Aim::Undo, lane.address_by(&Route::LOCAL, lane.number())),
         true => (Aim::UndoElsewhere, locator.address_from_elsewhere(lane)),
         false => (Aim::Undo, lane.lasting_address()),
     };
@@ -146,10 +165,9 @@ fn undo(
     {
         match locator.vacancy(lane, lids) {
             Ok(Vacancy::Taken) => undo.change.lid_vacancy = Vacancy::Taken,
-            Ok(Vacancy::Free) => {
-                let has_fallen = control.latest().is_none() && control.plan().drops_link();
-                is_unchecked = (has_fallen || !now.is_up()) && !now.is_switch();
-            }
+            Ok(Vacancy::Free) if now.is_switch() => {}
+            // A link that was started or stopped may be down when the undo is run.
+            Ok(Vacancy::Free) => is_unchecked = !now.is_up() || task.change.action.is_some(),
             _ => is_unchecked = true,
         }
     }
@@ -200,9 +218,7 @@ fn may_be_refused_whole(before: &End, undo: &Change) -> bool {
         && rates.widths_enabled != rates.widths_supported;
     let is_gapped = (restores(Setting::Speed) || restores(Setting::ExtSpeed))
         && !rates.speeds_enabled.contains(Speed::Sdr);
-    let has_rest = undo.action == Some(Action::Disable)
-        || values.iter().any(|(setting, _)| !setting.is_rate());
-    !before.is_up() && (is_narrow || is_gapped) && has_rest
+    !before.is_up() && (is_narrow || is_gapped)
 }
 
 /// A new reading, if the link has come up with new rates. Its peer may not take the old ones.

@@ -90,10 +90,12 @@ impl Member {
         control.plan().drops_link()
             && self.survey().route_need() != RouteNeed::Nothing
             && control.latest().is_none()
-            && matches!(
-                control.outcome(),
-                Some(Outcome::Unknown | Outcome::WaitExpired)
-            )
+            && match control.outcome() {
+                Some(Outcome::Unknown | Outcome::WaitExpired) => true,
+                // At its old rate it will be back in a moment.
+                Some(Outcome::Accepted) => control.plan().values().has_rates(),
+                _ => false,
+            }
     }
 
     /// How far it has come, for a [`Quorum`].

@@ -241,7 +241,7 @@ impl Control {
             return self.end(Outcome::Done);
         }
         self.watch.end_refreshes();
-        self.phase = Phase::Waiting(Wait::new(&self.watch.reader.end));
+        self.phase = Phase::Waiting(Wait::new(&self.watch.reader.end, now));
         // The port's answer in this round may be older than the fall that the witness saw.
         if self.watch.witness_saw_fall {
             self.watch.round = None;
@@ -251,7 +251,7 @@ impl Control {
 
     /// Judges the wait once more, by a fresh reading, and rolls back if that agrees.
     pub(super) fn reconsider(&mut self, now: Instant) {
-        self.phase = Phase::Waiting(Wait::new(self.before()));
+        self.phase = Phase::Waiting(Wait::new(self.before(), now));
         self.judge(now, false);
         if !matches!(self.phase, Phase::Reconsidering) {
             return self.watch.end_refreshes();

@@ -70,7 +70,8 @@ pub(super) fn judge_success(step: &Step, fabric: &Fabric) -> Verdict {
         _ => vec![port],
     };
     let count = |ports: &Vec<PortId>| BTreeSet::from_iter(ports.iter().flat_map(planes)).len();
-    let meant = step.meaning.readings.iter().map(count).max().unwrap_or(0);
+    let readings = (step.meaning.readings.iter()).chain(&step.later_meaning.readings);
+    let meant = readings.map(count).max().unwrap_or(0);
     let may_fail = (command.at_least).map_or(0, |enough| meant.max(vouched).saturating_sub(enough));
     faults.nth(may_fail).map_or(Ok(()), Err)
 }

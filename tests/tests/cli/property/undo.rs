@@ -88,10 +88,13 @@ impl Debt<'_> {
             Setting::Speeds | Setting::Field(LINK_WIDTH_ENABLED)
         );
         // The cables may have been swapped since.
-        let had_nothing_in_common = now.peer().into_iter().chain(self.old.peer()).any(|peer| {
-            let speed = Speed::best(self.old.enabled_speeds() & fabric[peer].enabled_speeds());
+        let peers = now.peer().into_iter().chain(self.old.peer());
+        let mut peers =
+            peers.flat_map(|peer| step.before.get(&peer).into_iter().chain([&fabric[peer]]));
+        let had_nothing_in_common = peers.any(|peer| {
+            let speed = Speed::best(self.old.enabled_speeds() & peer.enabled_speeds());
             speed.is_none_or(|speed| is_rolled_back && now.cable().speeds & speed.bit() == 0)
-                || self.old.enabled_widths() & fabric[peer].enabled_widths() == 0
+                || self.old.enabled_widths() & peer.enabled_widths() == 0
         });
         // Software counts up from a base LID whose low bits are not clear, and hardware masks them.
         let claims = |port: &Port, lid: u16| {
@@ -242,11 +245,14 @@ pub(super) fn judge(case: &mut Case, step: &Step) -> Verdict {
     for mut words in commands {
         // Rule 7 leaves it to the operator to say by which other port the key may leave.
         let fabric = &case.stage.host.fabric;
+        let is_named =
+            |debt: &&Debt| words.contains(&format!("{:#018x}", fabric[debt.port.node].guid));
         if is_stranded(step)
             && !has_moved
             && words.contains("-y KEY -G")
             && let Some(exit) = debts
                 .iter()
+                .filter(is_named)
                 .find_map(|debt| way_to(step, fabric, debt, is_recabled))
         {
             let (device, number) = &exit.names[0];

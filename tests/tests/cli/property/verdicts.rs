@@ -21,6 +21,8 @@ pub(super) struct Truth {
     all_answer: bool,
     all_are_managed: bool,
     has_shared_lid: bool,
+    /// Whether a port has a LID that the forwarding tables do not lead to.
+    has_unrouted_lid: bool,
     /// The ports there that have a problem, with the far end of each.
     problems: BTreeSet<PortId>,
     /// Whether any cable has no link, on whatever fabric.
@@ -74,6 +76,13 @@ impl Truth {
             };
             (ends.iter()).any(|&a| ends.iter().any(|&b| is_twin(a, b)))
         };
+        let is_unrouted = |ends: &BTreeSet<PortId>| {
+            let from = senders.iter().find(|sender| ends.contains(sender));
+            let is_lost = |from, end: PortId| {
+                end != from && fabric.end_of_lid(from, fabric[end].lid()).is_none()
+            };
+            from.is_some_and(|&from| ends.iter().any(|&end| is_lost(from, end)))
+        };
         let cabled = || fabric.ports().filter(|&port| fabric[port].peer().is_some());
         let has_problem = |&port: &PortId| {
             fabric[port].phys() != Phys::Polling
@@ -103,6 +112,7 @@ impl Truth {
             all_answer: !ends().any(is_mute),
             all_are_managed: fabrics.iter().all(is_managed),
             has_shared_lid: fabrics.iter().any(shares_lid),
+            has_unrouted_lid: fabrics.iter().any(is_unrouted),
             problems: (problems.flat_map(|port| fabric[port].peer().into_iter().chain([port])))
                 .collect(),
             has_dead_cable: fabric.ports().any(is_dead),
@@ -120,7 +130,7 @@ impl Truth {
             && self.all_answer
             && self.all_are_managed
             && self.problems.is_empty()
-            && !(self.has_shared_lid || self.has_dead_cable)
+            && !(self.has_shared_lid || self.has_unrouted_lid || self.has_dead_cable)
     }
 }
 

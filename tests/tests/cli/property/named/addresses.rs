@@ -232,3 +232,16 @@ fn a_port_has_the_lids_that_differ_from_its_base_in_the_low_bits() {
         ",
     );
 }
+
+#[test]
+fn a_guid_is_written_to_through_the_plane_that_is_named() {
+    holds(
+        "
+        host gb300
+        $ -D 0,1,6 3,1 lid 2817
+        split
+        follow 1
+        exit 0
+        ",
+    );
+}

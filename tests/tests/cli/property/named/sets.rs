@@ -294,3 +294,22 @@ fn a_second_route_leaves_by_another_adapter_and_not_by_another_plane() {
         ",
     );
 }
+
+#[test]
+fn a_placeholder_avoids_the_lids_that_another_retrain_hides() {
+    holds(
+        "
+        Switch sw3 0x400 8 Hdr leaf
+        Adapter ca5 0x600 2 Hdr n10 mlx5_5
+        quirk ca5 without-lid Insists
+        quirk ca5 lags 50
+        cable ca5/1 sw3/8
+        cable ca5/2 sw3/6
+        Adapter ca6 0x700 2 Ndr here mlx5_0
+        attach ca6 mlx5_0
+        cable ca6/2 sw3/2
+        lid ca5/2 4660
+        $ -D 0,2,6 all reset
+        ",
+    );
+}

@@ -392,3 +392,35 @@ fn a_slow_plane_that_only_sysfs_shows_does_not_pass() {
         ",
     );
 }
+
+#[test]
+fn a_link_that_comes_up_before_a_slow_port_acts_does_not_end_the_wait() {
+    holds(
+        "
+        Switch sw0 0x100 8 Ndr leaf
+        quirk sw0 lags 1500
+        Switch sw1 0x200 8 Fdr leaf
+        cable sw0/5 sw1/2
+        Adapter ca4 0x500 2 Fdr10 here mlx5_0
+        attach ca4 mlx5_0
+        cable ca4/1 sw0/8
+        cable ca4/2 sw0/1
+        carries sw0/1 ..Xdr 300
+        carries sw0/5 Fdr 700
+        $ -G 0x100 5-6,1 down speed Qdr
+        undo
+        ",
+    );
+}
+
+#[test]
+fn virtual_functions_do_not_stand_in_for_physical_ones_that_have_no_device() {
+    holds(
+        "
+        host hypervisor
+        driver mlx5_1 Unbound
+        driver mlx5_0 Unbound
+        verdict all --wait=6 --until active --at-least 2
+        ",
+    );
+}

@@ -534,3 +534,132 @@ fn old_widths_that_an_unseen_peer_lacks_do_not_keep_a_port_from_being_disabled_a
         ",
     );
 }
+
+#[test]
+fn old_widths_are_put_back_though_the_peer_that_has_come_up_lacks_them() {
+    holds(
+        "
+        planes near 0xc800 2 Coupled here mlx5_8
+        planes far 0xc900 2 Coupled far mlx5_0
+        Switch sw9 0xa00 8 Xdr leaf9
+        Switch sw10 0xb00 8 Qdr leaf10
+        cable sw9/8 sw10/8
+        cable near/1 sw9/1
+        cable far/1 sw10/2
+        attach near mlx5_8 smi0
+        retrain far/1
+        widths sw10/2 2
+        settle
+        $ -D 0,1,8,8,8 2 width 4x
+        undo
+        ",
+    );
+}
+
+#[test]
+fn a_local_link_is_brought_back_before_the_ports_behind_it() {
+    holds(
+        "
+        Switch sw0 0x100 8 Xdr leaf
+        Switch sw1 0x200 8 Fdr leaf1
+        cable sw1/1 sw0/3
+        Adapter ca4 0x500 1 Fdr here mlx5_0
+        attach ca4 mlx5_0
+        cable ca4/1 sw0/7
+        carries sw0/7 Fdr 20
+        $ -G 0x100 all peer reset speed Ddr --force
+        undo
+        ",
+    );
+}
+
+#[test]
+fn an_undo_waits_for_the_link_that_leads_to_stranded_ports() {
+    holds(
+        "
+        Switch sw3 0x400 8 Edr leaf3
+        Switch sw5 0x600 8 Edr leaf5
+        cable sw5/1 sw3/4
+        cable sw3/2 sw3/7
+        Adapter ca11 0xc00 1 Xdr here mlx5_2
+        attach ca11 mlx5_2
+        cable ca11/1 sw5/5
+        $ -D 0,1,1 all peer disable --force
+        undo
+        ",
+    );
+}
+
+#[test]
+fn a_forced_rate_that_was_accepted_may_have_cut_the_route_for_good() {
+    holds(
+        "
+        Switch sw4 0x500 8 Fdr leaf4
+        quirk sw4 replies-before-link-drops
+        cable sw4/1 sw4/2
+        Adapter ca8 0x900 2 Hdr here mlx5_0
+        attach ca8 mlx5_0
+        cable ca8/2 sw4/4
+        widths sw4/2 2
+        $ -y 0x5eed5eed5eed -D 0,2,1 1,3 enable width 1x --force
+        undo
+        ",
+    );
+}
+
+#[test]
+fn an_undo_goes_by_path_to_a_node_that_the_walk_did_not_reach() {
+    holds(
+        "
+        planes near 0xc800 2 Coupled here mlx5_8
+        planes far 0xc900 2 Independent far mlx5_0
+        Switch sw4 0x500 8 Qdr leaf4
+        Switch sw5 0x600 8 Ndr leaf5
+        cable sw4/8 sw5/8
+        cable near/2 sw4/1
+        cable far/2 sw5/2
+        attach near mlx5_8 smi0
+        key sw4/0 0x500 2
+        $ -D 0,2,8,2 2,2 peer mtu 3
+        undo
+        ",
+    );
+}
+
+#[test]
+fn a_local_plane_that_a_loop_has_cut_off_is_undone_alone() {
+    holds(
+        "
+        planes near 0xc800 2 Independent here mlx5_8
+        Switch sw6 0x700 8 Edr leaf6
+        cable near/1 sw6/1
+        attach near mlx5_8 smi0
+        speeds near/1 ..Hdr
+        meanwhile somebody enables near/1 at set + 3000
+        $ -D 0,1,1 1 disable speed Fdr --force
+        undo
+        ",
+    );
+}
+
+#[test]
+fn a_lid_is_put_back_though_a_coupled_plane_takes_the_link_down() {
+    holds(
+        "
+        planes near 0xc800 4 Coupled here mlx5_8
+        quirk near lags 1500
+        Switch sw4 0x500 8 Fdr10 leaf4
+        cable near/2 sw4/1
+        sm sw4/0
+        attach near mlx5_8 smi0
+        key near/1 0x5eed5eed5eed 0
+        key near/2 0x5eed5eed5eed 0
+        key near/3 0x5eed5eed5eed 0
+        key near/4 0x5eed5eed5eed 0
+        disable near/1
+        widths sw4/1 2
+        $ -y 0x5eed5eed5eed -D 0 1 on lid 16
+        undo
+        ",
+    );
+}
