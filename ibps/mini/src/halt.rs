@@ -86,7 +86,7 @@ impl Halt {
 impl fmt::Display for Halt {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match *self {
-            Self::Bad(word) => return write!(f, "bad {}. See --help, or use ibps", word.name()),
+            Self::Bad(word) => return write!(f, "bad {}, or words that only ibps takes. See --help", word.name()),
             Self::TwoLocalPorts => "the target names one local port, and -C or -P another",
             Self::WaitsForDisabledPort => "a disabled port has no link to wait for",
             Self::Settings => "/etc/infiniband-diags/ibdiag.conf has settings, which only ibps reads",

@@ -104,7 +104,10 @@ impl<'a> Line<'a> {
             });
             let first = values.next();
             if values.any(|value| option == Opt::Name || Some(value) != first) {
-                let advice = "it is given twice; run one command for each";
+                let advice = match option {
+                    Opt::Name => "it is given twice; for several nodes, give one list: -N a,b",
+                    _ => "it is given twice; run one command for each",
+                };
                 return Err(bad("option", option.long().as_bytes(), advice));
             }
         }

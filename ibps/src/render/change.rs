@@ -87,11 +87,8 @@ fn is_shown(port: &ChangedPort, changed: &Changed) -> bool {
 
 /// How many cables a fence cut, what rests on the baseline, and the way back.
 fn note_ending(page: &mut Page<'_>, report: &ChangeReport) {
-    let is_cut = |port: &&ChangedPort| {
-        port.is_good() && port.particulars.as_ref().is_some_and(|it| it.has_written)
-    };
     let plural = |count| if count == 1 { "" } else { "s" };
-    let cut = report.ports.ports.iter().filter(is_cut).count();
+    let cut = report.cables_written();
     let is_fence = report.is_fence && cut > 0 && !report.ports.is_single;
     let summary = match &report.on_trust {
         Some((count, path)) if is_fence => {

@@ -76,6 +76,28 @@ fn each_transcript_is_what_ibps_prints() {
 }
 
 #[test]
+fn ibps_mini_does_each_step_or_says_to_use_ibps() {
+    let mut done = 0;
+    for section in GUIDE.split("\n## ") {
+        let [mut full, mut mini] = [host_of(section), host_of(section)];
+        for command in section
+            .lines()
+            .filter_map(|line| line.strip_prefix("$ ibps "))
+        {
+            let (theirs, ours) = (full.run(command), mini.run_mini(command));
+            let names_ibps = ours.stderr.replace("ibps-mini", "").contains("ibps");
+            if matches!(ours.code, 2 | 3) && names_ibps {
+                mini.run(command);
+            } else {
+                assert_eq!(ours.code, theirs.code, "{command}: {ours:?}");
+                done += 1;
+            }
+        }
+    }
+    assert!(done >= 6, "{done}");
+}
+
+#[test]
 fn each_command_in_the_text_succeeds() {
     let mut count = 0;
     for section in GUIDE.split("\n## ") {
@@ -84,7 +106,10 @@ fn each_command_in_the_text_succeeds() {
         let commands = spans.filter_map(|span| span.strip_prefix("ibps"));
         // The rest are parameters of the kernel, such as `ibps.wait=`.
         for command in commands.filter(|command| !command.starts_with('.')) {
-            host_of(section).run(command).exits(0);
+            match command.strip_prefix("-mini") {
+                Some(words) => host_of(section).run_mini(words).exits(0),
+                None => host_of(section).run(command).exits(0),
+            };
             count += 1;
         }
     }

@@ -513,3 +513,12 @@ fn a_port_that_requires_a_grh_is_told_so() {
         host.run("2 1").exits(1).complains(&["GRH"]);
     }
 }
+
+#[test]
+fn a_fence_counts_the_planes_of_a_port_as_one_cable() {
+    gb300()
+        .run("-N gpu02 peer disable")
+        .exits(0)
+        .sends_sets(4)
+        .prints(&["Cut 1 cable."]);
+}

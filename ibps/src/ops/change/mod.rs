@@ -40,6 +40,24 @@ pub(crate) struct ChangeReport {
     pub(crate) on_trust: Option<(usize, Text)>,
 }
 
+impl ChangeReport {
+    /// How many cables were changed as asked. The planes of an adapter's port are one.
+    pub(crate) fn cables_written(&self) -> usize {
+        let is_written = |port: &&ChangedPort| {
+            port.is_good() && port.particulars.as_ref().is_some_and(|it| it.has_written)
+        };
+        let (mut count, mut adapters) = (0, Vec::new());
+        for port in self.ports.ports.iter().filter(is_written) {
+            let far = port.seen.far.as_ref().ok();
+            let adapter = far.filter(|far| is_plane(&far.node, &far.rates()));
+            let guid = adapter.map(|far| far.node.node_guid());
+            count += usize::from(guid.is_none_or(|guid| !adapters.contains(&guid)));
+            adapters.extend(guid);
+        }
+        count
+    }
+}
+
 pub(crate) fn run(fabric: &mut Fabric<'_>, task: &PortCommand) -> Fallible<ChangeReport> {
     let spent_ms = hardware::wait_for(fabric, task, true)?;
     let mut options = Options::DEFAULT;
