@@ -24,6 +24,7 @@ pub(crate) fn choose<'p>(
 ) -> Result<(LocalPort<'p>, bool), Halt> {
     let (port, is_own) = by_address(platform, errand)?;
     match has_planes(platform, &port) {
+        _ if !errand.allows_device(&port.device) => Err(Halt::TwoLocalPorts),
         true => Err(Halt::Planes),
         false => Ok((port, is_own)),
     }
@@ -57,7 +58,7 @@ fn by_address<'p>(
     match errand.node {
         Addressee::Local if errand.port == 0 => return own(&is_allowed),
         Addressee::Local => return own(&is_on_device),
-        // A GUID is unique, so every device is looked at, whatever -C and -P say.
+        // A GUID is unique, so every device is looked at.
         Addressee::Guid(guid) if first(platform, &|port| port.node_guid() == guid).is_some() => {
             return own(&|port| port.node_guid() == guid);
         }

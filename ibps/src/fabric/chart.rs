@@ -55,6 +55,13 @@ impl Chart {
         Map::from_tables(&self.nodes.0, &self.ports.0, self.start_gap)
     }
 
+    /// Whether a node gave the walk no reply at all, as one with another M_Key does.
+    pub(crate) fn met_silence(&self) -> bool {
+        let gaps = self.ports.0.iter().map(walk::Port::gap);
+        gaps.chain([self.start_gap])
+            .any(|gap| gap == Some(Gap::Silent))
+    }
+
     /// A local port's place in the map, if it is on this fabric.
     pub(crate) fn place_of(
         &self,

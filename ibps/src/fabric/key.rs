@@ -98,8 +98,9 @@ impl Fabric<'_> {
 
     /// Whether `port` is all that `choice` allows, or all of that which has a link.
     pub(crate) fn is_only_way(&mut self, port: LocalPort, choice: &Via) -> bool {
-        let has_link = self.host.has_link(port);
-        self.is_only_among(port, choice, has_link)
+        // That every rail is down does not make NVLink's subnet the fabric that is meant.
+        let is_linked_rail = self.host.has_link(port) && self.host.role(port) != Role::NvLink;
+        self.is_only_among(port, choice, is_linked_rail)
     }
 
     /// Whether `choice` allows `port`, and no other rail. With `linked`, none that has a link.

@@ -132,6 +132,12 @@ impl Locator<'_, '_> {
                     Some(failure) => Trial::of_local(failure),
                     None => self.judge(lane),
                 };
+                let node = lane
+                    .survey
+                    .node()
+                    .filter(|_| lane.survey.is_behind_silence());
+                self.behind_silence
+                    .extend(node.map(|node| node.node_guid()));
                 self.follow_tables_after_silence(lane)?;
             }
         }

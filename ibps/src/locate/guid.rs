@@ -82,11 +82,9 @@ impl Locator<'_, '_> {
     /// The LID that the SA gives may lead only to other planes than the one that is to be written.
     fn prefer_own_plane(&mut self, guid: Guid, number: u8, lanes: &mut Vec<Lane>) -> Fallible {
         let is_entered = |lane: &Lane| lane.end().is_some_and(|end| !end.is_other_port());
-        let by_plane = (lanes.iter()).find(|lane| lane.parent.is_some() && lane.end().is_some());
-        let may_walk = self.charts.is_empty()
-            && !lanes.iter().any(is_entered)
-            && by_plane.is_some_and(|lane| self.has_one_key_all_the_way(lane));
-        if !may_walk {
+        let is_by_plane = |lane: &Lane| lane.parent.is_some() && lane.end().is_some();
+        if !self.charts.is_empty() || lanes.iter().any(is_entered) || !lanes.iter().any(is_by_plane)
+        {
             return Ok(());
         }
         let mut walked = Vec::new();

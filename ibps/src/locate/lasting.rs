@@ -83,22 +83,16 @@ impl Locator<'_, '_> {
         // A later walk may have shown a GUID to be duplicated.
         let is_open =
             |lane: &Lane| matches!(lane.lasting, Lasting::Undecided | Lasting::ByGuid { .. });
-        let way_of = |lane: &Lane| (lane.carrier.via, *lane.route());
-        for at in 0..lanes.len() {
-            if lanes[at].end().is_none() || !is_open(lanes[at]) {
-                continue;
-            }
-            let way = way_of(lanes[at]);
-            lanes[at].lasting = match last {
+        for lane in lanes
+            .iter_mut()
+            .filter(|lane| lane.end().is_some() && is_open(lane))
+        {
+            let way = (lane.carrier.via, *lane.route());
+            lane.lasting = match last {
                 Some((last_way, lasting)) if last_way == way => lasting,
-                _ => {
-                    // What one port's survey met on the way holds for the others of its node.
-                    let mut alike = lanes.iter().filter(|lane| way_of(lane) == way);
-                    let warned = alike.find(|lane| lane.survey.is_behind_silence());
-                    self.lasting(warned.unwrap_or(&lanes[at]))?
-                }
+                _ => self.lasting(lane)?,
             };
-            last = Some((way, lanes[at].lasting));
+            last = Some((way, lane.lasting));
         }
         Ok(())
     }
@@ -162,7 +156,10 @@ impl Locator<'_, '_> {
             return true;
         }
         // A node on the way that kept silent will stop a walk too, or has stopped one.
-        if lane.survey.is_behind_silence() || self.charted(lane.carrier.via).is_some() {
+        let chart = self.charted(lane.carrier.via);
+        if self.behind_silence.contains(&guid)
+            || chart.is_some_and(|at| self.charts[at].met_silence())
+        {
             return false;
         }
         lane.survey.target().key.is_none_or(|key| key.0 == 0)

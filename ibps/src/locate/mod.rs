@@ -22,6 +22,7 @@ mod silence;
 
 use mad_core::port::{Scope, Survey, Target};
 use mad_core::route::Route;
+use mad_core::types::Guid;
 
 use lane::Trial;
 pub(crate) use lane::{Absent, Lane, Located, lanes_of};
@@ -49,6 +50,8 @@ pub(crate) struct Locator<'f, 'a> {
     stage: SearchStage,
     /// Whether the address is that of several local ports, of which a query takes the first.
     has_local_rivals: bool,
+    /// The nodes to which some route passed a node that kept silent.
+    behind_silence: Vec<Guid>,
     /// The fabrics that have been walked, each once.
     charts: Vec<Chart>,
 }
@@ -64,6 +67,7 @@ impl<'f, 'a> Locator<'f, 'a> {
             purpose,
             stage: SearchStage::Target,
             has_local_rivals: false,
+            behind_silence: Vec::new(),
             charts: Vec::new(),
         }
     }

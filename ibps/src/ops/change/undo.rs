@@ -7,7 +7,7 @@ use mad_core::route::Route;
 
 use crate::args::PortCommand;
 use crate::base::built;
-use crate::base::port_address::NodeBy;
+use crate::base::port_address::{NodeBy, PortAddress};
 use crate::base::text::Text;
 use crate::locate::{Lane, Located, Locator};
 use crate::ops::run::Run;
@@ -131,38 +131,15 @@ fn undo(
 ) -> Option<Suggestion> {
     let control = member.control();
     let mut undo = control.undo();
-    let (aim, mut target) = match member.is_stranded() {
-        true if lane.is_home() => (Aim::Undo, lane.address_by(&Route::LOCAL, lane.number())),
-        true => (Aim::UndoElsewhere, locator.address_from_elsewhere(lane)),
-        false => (Aim::Undo, lane.lasting_address()),
-    };
-    // The LID by which it was reached is no longer the port's.
-    if let (NodeBy::Lid(_), Some(node)) = (&target.node, lane.survey.node())
-        && control.plan().values().get(Setting::Lid).is_some()
-    {
-        target.node = NodeBy::Guid(node.node_guid());
-    }
     // The port may carry whatever route is left, and a guard would then refuse the whole undo.
     if member.is_stranded() {
         undo.change.action = undo.change.action.filter(|&own| own != Action::Reset);
     }
-    // By GUID it would be reached through its own cable, which the undo takes away.
-    if undo.change.action == Some(Action::Disable)
-        && !lane.is_local()
-        && lane.end()?.is_other_port()
-    {
-        target = lane.address();
-    }
-    // The route now leads to another node, so only a GUID still means this one.
-    if control.outcome() == Some(Outcome::OtherNode) && !matches!(target.node, NodeBy::Guid(_)) {
-        return None;
-    }
+    let (aim, mut target) = address(locator, lane, member, &undo.change)?;
     // What kept ibps from checking the new LIDs will keep it from checking the old ones.
     let mut is_unchecked = task.force;
-    let presumed = || Some(control.plan().preview(lane.end()?));
-    if let Some(now) = control.latest().copied().or_else(presumed)
-        && let Some(lids) = undo.change.new_lids(&now).filter(|_| !task.force)
-    {
+    let now = control.presumed();
+    if let Some(lids) = undo.change.new_lids(&now).filter(|_| !task.force) {
         match locator.vacancy(lane, lids) {
             Ok(Vacancy::Taken) => undo.change.lid_vacancy = Vacancy::Taken,
             Ok(Vacancy::Free) if now.is_switch() => {}
@@ -176,9 +153,11 @@ fn undo(
         Some(survey) => survey.allows(change),
         None => control.allows_next(change),
     };
-    // The route worked while the port was disabled, though a later guard may be unable to tell.
+    // The route worked while the port was disabled, though a later guard may be unable to tell, and
+    // a manager may since have moved a LID's route onto it.
     let overrides_route = undo.change.action == Some(Action::Disable)
-        && judge(&undo.change) == Err(Refusal::DisablesOwnRoute);
+        && (judge(&undo.change) == Err(Refusal::DisablesOwnRoute)
+            || matches!(target.node, NodeBy::Lid(_)));
     let guard = |change: &Change| match judge(change) {
         Err(Refusal::DisablesOwnRoute) if overrides_route => Ok(()),
         verdict => verdict,
@@ -207,6 +186,36 @@ fn undo(
     let mut step = Suggestion::to_change(aim, target, undo.change, &guard)?;
     (step.forces, step.waits) = (forces || overrides_route || overrides_peer, waits);
     Some(step)
+}
+
+/// The words by which the port will be found, now that the change has been made.
+fn address(
+    locator: &Locator<'_, '_>,
+    lane: &Lane,
+    member: &Member,
+    undo: &Change,
+) -> Option<(Aim, PortAddress)> {
+    let (control, end) = (member.control(), lane.end()?);
+    let (aim, mut target) = match member.is_stranded() {
+        true if lane.is_home() => (Aim::Undo, lane.address_by(&Route::LOCAL, lane.number())),
+        true => (Aim::UndoElsewhere, locator.address_from_elsewhere(lane)),
+        // By GUID it would be reached through its own cable, which the undo takes away.
+        false if undo.action == Some(Action::Disable) && end.is_other_port() => {
+            (Aim::Undo, lane.address())
+        }
+        false => (Aim::Undo, lane.lasting_address()),
+    };
+    // The LID by which it was reached is no longer the port's.
+    if matches!(target.node, NodeBy::Lid(_)) && control.plan().values().get(Setting::Lid).is_some()
+    {
+        target.node = NodeBy::Guid(end.node.node_guid());
+    }
+    // The route now leads to another node, so only a GUID still means this one.
+    if control.outcome() == Some(Outcome::OtherNode) {
+        target.node = locator.address_from_elsewhere(lane).node;
+        return matches!(target.node, NodeBy::Guid(_)).then_some((aim, target));
+    }
+    Some((aim, target))
 }
 
 /// A port with no link may have had rates that its peer does not take. Once the new ones have shown

@@ -204,8 +204,10 @@ impl Control {
     }
 
     /// The port as it was last read or, if it could not be read back, as the Set would leave it.
-    fn presumed(&self) -> End {
-        if let Some(end) = self.latest() {
+    pub fn presumed(&self) -> End {
+        if let Some(end) = self.latest()
+            && self.outcome() != Some(Outcome::OtherNode)
+        {
             return *end;
         }
         let mut end = self.plan.preview(self.before());

@@ -2,7 +2,9 @@
 
 use super::Control;
 use crate::port::plan::SPEED_FIELDS;
-use crate::port::{Action, Ceiling, Change, End, Outcome, Plan, Refusal, Setting, Vacancy, Values};
+use crate::port::{
+    Action, Ceiling, Change, End, Outcome, Plan, Refusal, Setting, Speed, Vacancy, Values,
+};
 
 /// What puts a port back as it was. Somebody else's changes are left out.
 #[derive(Clone, Debug)]
@@ -71,8 +73,10 @@ impl Undo {
         };
         let mut speed = Change::new(None);
         speed.speed = rates.speeds_enabled.highest().map(Ceiling::At);
-        // A ceiling would also write FDR10, whose old value is unknown.
-        if restores(&speed, &SPEED_FIELDS) && !before.hides_fdr10() {
+        // A ceiling would write an FDR10 that is unknown, or be refused once a manager enables XDR.
+        let has_xdr_off = rates.speeds_supported.contains(Speed::Xdr)
+            && !rates.speeds_enabled.contains(Speed::Xdr);
+        if restores(&speed, &SPEED_FIELDS) && !before.hides_fdr10() && !has_xdr_off {
             self.change.speed = speed.speed;
             for field in SPEED_FIELDS {
                 self.change.values.put(field, None);

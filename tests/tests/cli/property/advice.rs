@@ -59,17 +59,16 @@ fn repeats_failure(step: &Step, next: &Command, fabric: &Fabric) -> bool {
 
 /// Rule 4: no suggestion is refused.
 pub(super) fn judge_following(earlier: &Step, step: &Step) -> Verdict {
-    let silent = |step: &Step| -> Vec<NodeId> {
-        let ignored = (step.outcome.mads.iter()).filter(|mad| mad.fate == Fate::WrongKey);
-        ignored.filter_map(|mad| Some(mad.arrival?.node)).collect()
-    };
     let has_met_stray_key = step.command.target.kind == Address::Guid
         && step.document.has_error("refused")
-        && (silent(step).iter()).any(|node| !silent(earlier).contains(node));
+        && (step.silent_nodes(false).iter()).any(|node| !earlier.silent_nodes(true).contains(node));
+    // The only link that the key may leave by is still training.
+    let is_too_soon =
+        step.was_in_flux && step.command.target.key != 0 && step.document.has_error("ambiguous");
     require!(
         step.outcome.code != 3
             || has_met_stray_key && Excuse::StrayKey.is_accepted()
-            || (earlier.trouble.is_arranged || earlier.was_in_flux)
+            || (earlier.trouble.is_arranged || earlier.was_in_flux || is_too_soon)
                 && Excuse::UnseenGuard.is_accepted(),
         "rule 4: a suggestion is refused"
     );

@@ -132,6 +132,30 @@ impl Step {
         })
     }
 
+    /// The nodes that ignored a request for its key. One that was only asked as a port's peer is left
+    /// out with `on_the_way`, since nothing shows that a route passes it.
+    pub(super) fn silent_nodes(&self, on_the_way: bool) -> Vec<NodeId> {
+        let mads = &self.outcome.mads;
+        let is_for_peer = |mad: &Record| {
+            let is_near_end = |near: &Record| {
+                let port = near.modifier() as u8;
+                near.attribute() == wire::PORT_INFO
+                    && (near.from, near.lid) == (mad.from, mad.lid)
+                    && mad.hops() == [near.hops(), &[port]].concat()
+                    && self
+                        .meaning
+                        .readings
+                        .iter()
+                        .flatten()
+                        .any(|&p| Some(p) == near.subject)
+            };
+            mads.iter().any(is_near_end)
+        };
+        let ignored = mads.iter().filter(|mad| mad.fate == Fate::WrongKey);
+        let ignored = ignored.filter(|mad| !(on_the_way && is_for_peer(mad)));
+        ignored.filter_map(|mad| Some(mad.arrival?.node)).collect()
+    }
+
     /// Whether somebody else did something to either end of the port's cable, or its switch.
     pub(super) fn was_meddled_with(&self, fabric: &Fabric, port: PortId) -> bool {
         let nodes = [Some(port.node), fabric[port].peer().map(|peer| peer.node)];

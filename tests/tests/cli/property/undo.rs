@@ -107,18 +107,8 @@ impl Debt<'_> {
         let had_shared_lid =
             matches!(self.setting, Setting::Field(LID | LMC)) && step.before.iter().any(is_twin);
         let is_reverted = fabric.managers.iter().any(|sm| sm.reverts_speeds);
-        // That a peer is silent does not show it to be on the way.
-        let is_for_peer = |mad: &Record| {
-            let mut sets = step.outcome.sets().into_iter();
-            sets.any(|set| {
-                mad.hops().len() > set.hops().len() && mad.hops().starts_with(set.hops())
-            })
-        };
-        let was_asked = |port: PortId| {
-            let mads = step.outcome.mads.iter();
-            let mut ignored = mads.filter(|mad| mad.fate == Fate::WrongKey && !is_for_peer(mad));
-            ignored.any(|mad| mad.arrival.is_some_and(|at| at.node == port.node))
-        };
+        let silent = step.silent_nodes(true);
+        let was_asked = |port: PortId| silent.contains(&port.node);
         let is_stray =
             |port: PortId| ignores(fabric, port, step.command.target.key) && !was_asked(port);
         let has_stray_key = fabric.ports().any(is_stray) && met_key;
@@ -221,6 +211,13 @@ pub(super) fn judge(case: &mut Case, step: &Step) -> Verdict {
     let mut commands: Vec<_> = step.document.undo().map(String::from).collect();
     if has_moved {
         if !can_stand_in(host, &debts, step) {
+            return Ok(());
+        }
+        // A host that has its link by the change would be cut off again, as it was before.
+        let from = exits(host).into_iter().map(|exit| exit.port);
+        let was_in_reach = step.subnet_at_start(&host.fabric, from, &[]);
+        let is_new = |debt: &Debt| !was_in_reach.contains(&host.fabric.end_port(debt.port));
+        if commands.iter().any(|words| words.contains("--force")) && debts.iter().any(is_new) {
             return Ok(());
         }
         // With a key, rule 7 may have called for a choice of port, or a walk may have been stopped.

@@ -105,3 +105,14 @@ fn a_key_does_not_move_to_another_port_when_the_chosen_one_falls() {
         ",
     );
 }
+
+#[test]
+fn a_key_does_not_leave_for_nvlink_when_every_rail_is_down() {
+    holds(
+        "
+        host b200
+        $ -y 0x5eed5eed5eed all peer off --force
+        undo
+        ",
+    );
+}

@@ -663,3 +663,104 @@ fn a_lid_is_put_back_though_a_coupled_plane_takes_the_link_down() {
         ",
     );
 }
+
+#[test]
+fn old_speeds_are_put_back_though_a_manager_has_enabled_xdr() {
+    holds(
+        "
+        Switch sw0 0x100 8 Fdr10 leaf0
+        Switch sw1 0x200 8 Xdr leaf1
+        cable sw1/1 sw0/5
+        Adapter ca2 0x300 1 Hdr n1 mlx5_2
+        cable ca2/1 sw1/5
+        Adapter ca6 0x700 1 Edr here mlx5_0
+        attach ca6 mlx5_0
+        cable ca6/1 sw1/7
+        sm sw0/0
+        speeds sw1/5 ..Qdr
+        reverts sw0/0
+        $ -D 0,1 5 down espeed 2
+        undo
+        ",
+    );
+}
+
+#[test]
+fn each_remote_plane_is_undone_through_itself() {
+    holds(
+        "
+        host gb300-ring
+        $ -y 0x5eed5eed5eed -C smi3 -N HEAD vls 4
+        undo
+        ",
+    );
+}
+
+#[test]
+fn a_silent_switch_on_one_route_counts_for_the_other() {
+    holds(
+        "
+        Switch sw0 0x100 8 Xdr leaf
+        Switch sw2 0x300 8 Hdr leaf2
+        cable sw2/1 sw0/1
+        Adapter ca5 0x600 1 Xdr here mlx5_0
+        attach ca5 mlx5_0
+        cable ca5/1 sw2/6
+        Adapter ca6 0x700 1 Qdr here mlx5_1
+        attach ca6 mlx5_1
+        cable ca6/1 sw2/3
+        key sw2/0 0x5eed5eed5eed 2
+        $ -D 0,1,1 6 width 3
+        undo
+        ",
+    );
+}
+
+#[test]
+fn a_change_that_another_node_answers_for_is_undone_by_guid() {
+    holds(
+        "
+        Switch sw0 0x100 8 Fdr leaf0
+        quirk sw0 no-loopback
+        Adapter ca5 0x600 2 Fdr10 here mlx5_0
+        attach ca5 mlx5_0
+        cable ca5/1 sw0/7
+        sm sw0/0
+        $ -y 0x5eed5eed5eed 1 0 reset lid 2 --force
+        undo
+        ",
+    );
+}
+
+#[test]
+fn a_port_is_disabled_again_by_a_lid_whose_route_has_moved_onto_it() {
+    holds(
+        "
+        Switch sw2 0x300 8 Edr leaf2
+        Switch sw3 0x400 8 Qdr leaf
+        cable sw3/1 sw2/1
+        cable sw3/3 sw2/7
+        Adapter ca6 0x700 2 Xdr here mlx5_1
+        attach ca6 mlx5_1
+        cable ca6/2 sw2/8
+        sm sw3/0
+        key sw2/0 0x300 2
+        meanwhile somebody disables sw3/1 at reading sw3/1 + 1
+        $ -y 0x400 -G 0x400 1 --wait=6
+        follow 1
+        follow 1
+        ",
+    );
+}
+
+#[test]
+fn an_undo_is_not_judged_by_the_node_that_answered_in_the_ports_place() {
+    holds(
+        "
+        host tenant
+        meanwhile loss 30 10454927473457105327
+        $ -y 0x5eed5eed5eed -G 0x2c90300d00011 1 down lid 2 --force
+        undo
+        ",
+    );
+}
