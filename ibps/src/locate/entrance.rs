@@ -23,10 +23,6 @@ impl Locator<'_, '_> {
             let Some(&end) = lane.end().filter(|_| is_wanted) else {
                 continue;
             };
-            // A switch with another key would count each request as an attack.
-            if !self.has_one_key_all_the_way(lane) {
-                continue;
-            }
             let Some(path) = self.path_into(lane, &end)? else {
                 continue;
             };
@@ -44,16 +40,21 @@ impl Locator<'_, '_> {
     /// By the forwarding tables if they lead to this very port, and otherwise by a walk.
     fn path_into(&mut self, lane: &Lane, end: &End) -> Fallible<Option<Path>> {
         let via = lane.carrier.via;
+        // A switch with another key counts each request as an attack. But a change follows the tables
+        // in any case, for the path of its undo.
+        let may_walk = self.has_one_key_all_the_way(lane);
         if let Route::Lid(lid) = *lane.route()
             && end.is_entrance()
+            && (may_walk || matches!(self.purpose, Purpose::Change { .. }))
         {
             let mut trace = LidTrace::new(lid, via.number, self.fabric.header_key(via));
             self.fabric.drive(via, &mut trace)?;
+            (self.behind_silence).extend(trace.met_silence().then(|| end.node.node_guid()));
             if trace.found().is_some() || trace.met_silence() {
                 return Ok(trace.found());
             }
         }
-        if !built::WALK {
+        if !(built::WALK && may_walk) {
             return Ok(None);
         }
         let chart = self.chart_in(via, Detail::Routes)?;

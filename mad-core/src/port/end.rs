@@ -121,7 +121,10 @@ impl End {
 
     /// Whether the link, which is up, may come back from a retrain at another rate, or not at all.
     pub(super) fn may_change_rate(&self, peer: Option<&Self>) -> bool {
-        may_change_rate(&self.rates(), peer.map(Self::rates).as_ref())
+        let rates = self.rates();
+        // A peer that does not tell of FDR10 would seem to have turned it off.
+        let peer = peer.filter(|peer| !(peer.hides_fdr10() && rates.speed == Some(Speed::Fdr10)));
+        may_change_rate(&rates, peer.map(Self::rates).as_ref())
     }
 
     /// Whether it may have FDR10 enabled, and did not say.

@@ -63,7 +63,11 @@ pub(super) fn way_back(
             Turn::Remote => turns.contains(&Turn::Stranded),
             _ => false,
         };
-        step.waits |= is_awaited && step.change().action == Some(Action::Enable);
+        step.waits |= is_awaited
+            && matches!(
+                step.change().action,
+                Some(Action::Enable | Action::EnableIfDisabled)
+            );
         add(&mut way_back.commands, step, may_join);
     }
     way_back

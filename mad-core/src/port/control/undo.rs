@@ -115,6 +115,12 @@ impl Control {
         undo.change.lid_vacancy = Vacancy::Free;
         let is_disabled = seen.map(End::is_disabled);
         undo.change.action = match (self.plan.action, before.is_disabled()) {
+            // If the port was never disabled, `Enable` would retrain it for the old rates.
+            (Some(Action::Disable), false)
+                if is_disabled.is_none() && undo.change.values.has_rates() =>
+            {
+                Some(Action::EnableIfDisabled)
+            }
             (Some(Action::Disable), false) if is_disabled != Some(false) => Some(Action::Enable),
             (Some(Action::Enable | Action::Reset), true) if is_disabled != Some(true) => {
                 Some(Action::Disable)

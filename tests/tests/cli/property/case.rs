@@ -107,7 +107,8 @@ impl Case {
                 self.follow(at, words.has("patiently"))
             }
             verb @ ("undo" | "split") => {
-                let earlier = self.last.take()?;
+                // These are judged as calm, so shrinking must not hand them a command's trouble.
+                let earlier = self.last.take().filter(|_| !self.trouble.is_arranged)?;
                 match verb {
                     "undo" => undo::judge(self, &earlier),
                     _ => guards::judge_splitting(self, &earlier),

@@ -39,13 +39,15 @@ fn strands_no_node(step: &Step, fabric: &mut Fabric) -> Verdict {
         fabric.settle();
         let was_pending = (fabric[port].peer())
             .is_some_and(|peer| is_pending(&step.before[&port], &step.before[&peer]));
+        let may_be_reverted =
+            step.was_in_flux && fabric.managers.iter().any(|sm| sm.reverts_speeds);
         require!(
             is_reachable(step, fabric, port)
                 || effect.retrains()
                     && was_pending
                     && is_blind(step, fabric, port, position)
                     && Excuse::BlindGuard.is_accepted()
-                || !step.deeds.is_empty() && Excuse::TheirOutage.is_accepted(),
+                || (!step.deeds.is_empty() || may_be_reverted) && Excuse::TheirOutage.is_accepted(),
             "rule 4: a node is stranded",
             "{port:?}"
         );

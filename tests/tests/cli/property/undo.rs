@@ -183,7 +183,7 @@ fn way_to<'a>(step: &'a Step, fabric: &Fabric, debt: &Debt, is_recabled: bool) -
     let (target, goal) = (&step.command.target, fabric.end_port(debt.port));
     // Once the address is gone only a walk finds the port, and a node with another key stops that.
     let has_lost_lid = step.command.is_forced
-        && target.kind == Address::Lid
+        && matches!(target.kind, Address::Lid | Address::Guid)
         && matches!(debt.setting, Setting::Field(LID | LMC));
     let needs_walk = is_stranded(step) || has_lost_lid || is_recabled;
     let is_open = |end: PortId| !(needs_walk && ignores(fabric, end, target.key));

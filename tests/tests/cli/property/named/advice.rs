@@ -392,3 +392,22 @@ fn the_only_route_is_not_retrained_from_an_fdr10_that_one_end_may_have_given_up(
         ",
     );
 }
+
+#[test]
+fn a_change_by_lid_with_a_key_learns_the_peer_from_the_tables() {
+    holds(
+        "
+        Switch sw0 0x100 8 Xdr leaf0
+        Adapter ca1 0x200 2 Qdr n1 mlx5_1
+        cable ca1/2 sw0/7
+        Adapter ca3 0x400 1 Fdr10 here mlx5_1
+        attach ca3 mlx5_1
+        cable ca3/1 sw0/3
+        lid ca1/2 5
+        sm sw0/0
+        widths sw0/7 1
+        $ -y 0x5eed5eed5eed 5 2 reset lid 14604
+        exit 3
+        ",
+    );
+}

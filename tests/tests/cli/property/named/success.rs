@@ -424,3 +424,23 @@ fn virtual_functions_do_not_stand_in_for_physical_ones_that_have_no_device() {
         ",
     );
 }
+
+#[test]
+fn enable_leaves_alone_an_fdr10_link_whose_peer_does_not_tell_of_it() {
+    holds(
+        "
+        Switch sw0 0x100 8 Fdr leaf0
+        Switch sw1 0x200 8 Ndr leaf1
+        cable sw1/6 sw0/7
+        Adapter ca3 0x400 2 Edr here mlx5_0
+        quirk ca3 silent-vendor-attribute
+        attach ca3 mlx5_0
+        cable ca3/1 sw1/7
+        cable ca3/2 sw0/2
+        speeds sw0/2 ..Fdr10
+        retrain sw0/2
+        settle
+        $ -D 0,1,6,2 2-2,2 peer enable width max
+        ",
+    );
+}

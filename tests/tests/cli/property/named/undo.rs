@@ -764,3 +764,41 @@ fn an_undo_is_not_judged_by_the_node_that_answered_in_the_ports_place() {
         ",
     );
 }
+
+#[test]
+fn an_undo_keeps_to_the_lid_where_a_silent_switch_hides_its_path() {
+    holds(
+        "
+        Switch sw0 0x100 8 Fdr leaf0
+        Adapter ca3 0x400 1 Ndr n10 mlx5_3
+        cable ca3/1 sw0/7
+        Adapter ca5 0x600 2 Qdr here mlx5_0
+        attach ca5 mlx5_0
+        cable ca5/1 sw0/5
+        lid ca3/1 5
+        sm sw0/0 Dead
+        key sw0/0 0x5eed5eed5eed 2
+        $ 5 1 speed Hdr
+        undo
+        ",
+    );
+}
+
+#[test]
+fn a_port_that_may_have_been_disabled_is_started_but_not_retrained() {
+    holds(
+        "
+        Switch sw4 0x500 8 Fdr10 leaf4
+        Adapter ca6 0x700 1 Fdr10 here mlx5_0
+        attach ca6 mlx5_0
+        cable ca6/1 sw4/4
+        Adapter ca7 0x800 2 Hdr here mlx5_1
+        quirk ca7 lags 50
+        attach ca7 mlx5_1
+        cable ca7/2 sw4/3
+        meanwhile sigint 10
+        $ -D 0,1,3 2 disable speed Qdr --force
+        undo
+        ",
+    );
+}
