@@ -90,7 +90,10 @@ impl Truth {
                 && ends().any(|&end| end == fabric.end_port(port))
         };
         let is_dead = |port: PortId| {
-            (fabric[port].peer().is_some() || fabric[port.node].planes.is_some())
+            // A switch's port that was disabled stays so when its cable is pulled.
+            let is_disabled =
+                fabric[port.node].is_switch() && fabric[port].phys() == Phys::Disabled;
+            (fabric[port].peer().is_some() || fabric[port.node].planes.is_some() || is_disabled)
                 && !fabric[port].is_up()
         };
         // A Socket Direct rail still carries traffic through its twin.

@@ -7,6 +7,7 @@ mod mini;
 mod sets;
 mod success;
 mod undo;
+mod undo_routes;
 
 use super::case::Case;
 
