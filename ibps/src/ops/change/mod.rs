@@ -6,7 +6,7 @@ mod holding;
 mod outcome;
 mod undo;
 
-use mad_core::port::{Action, Change, End, Options, Outcome, Setting, Until, Vacancy};
+use mad_core::port::{Action, End, Options, Outcome, Setting, Until, Vacancy};
 use mad_core::types::Lid;
 
 pub(super) use outcome::result_of;
