@@ -9,6 +9,7 @@ use super::choice::is_same_port;
 use super::{Lane, Locator};
 use crate::base::failure::{Fallible, Kind};
 use crate::base::text::text;
+use crate::fabric::Chart;
 use crate::host::Carrier;
 
 /// One end of a cable: its node's GUID, and its number.
@@ -43,7 +44,7 @@ impl Locator<'_, '_> {
         let mut movable = Vec::new();
         for (at, lane) in lanes.iter().enumerate() {
             if lane.can_be_rerouted(cuts.len() == 1) {
-                movable.push((at, self.chart_in(lane.carrier.via, Detail::Routes)?));
+                movable.push((at, self.chart_with(lane)?));
             }
         }
         let (mut places, mut seconds) = (Vec::new(), Vec::new());
@@ -65,6 +66,24 @@ impl Locator<'_, '_> {
         self.settle_addresses(lanes)
     }
 
+    /// The chart of the lane's own fabric or, if a gap hides its node there, one that shows it.
+    fn chart_with(&mut self, lane: &Lane) -> Fallible<usize> {
+        let own = self.chart_in(lane.carrier.via, Detail::Routes)?;
+        let guid = lane.survey.node().map_or(Guid(0), |node| node.node_guid());
+        let shows_it = |chart: &Chart| !matches!(chart.map().find(guid), Found::Nowhere);
+        if shows_it(&self.charts[own]) {
+            return Ok(own);
+        }
+        for carrier in self.fabric.carriers(self.via)? {
+            if let Some(other) = self.try_chart(carrier, Detail::Routes)?
+                && shows_it(&self.charts[other])
+            {
+                return Ok(other);
+            }
+        }
+        Ok(own)
+    }
+
     /// For each of `firsts` that has one, a route through a chart that avoids `cuts`.
     fn second_routes(
         &mut self,
@@ -72,10 +91,12 @@ impl Locator<'_, '_> {
         cuts: &[CableEnd],
         firsts: &[(usize, &Lane)],
     ) -> Fallible<Vec<(usize, Carrier, Route)>> {
-        let Some((_, any)) = firsts.first() else {
+        if firsts.is_empty() {
             return Ok(Vec::new());
-        };
+        }
         let (chart, fabric) = (&self.charts[chart], &mut *self.fabric);
+        // A route that the walk found with a key is of no use without it.
+        let key = fabric.key_for(chart.start);
         let (mut carriers, mut starts) = (Vec::new(), Vec::new());
         for carrier in fabric.host.carriers(self.via, self.via.port)? {
             let Some(start) = chart.place_of(&mut fabric.host, carrier.via) else {
@@ -83,7 +104,7 @@ impl Locator<'_, '_> {
             };
             match fabric.open(carrier.via) {
                 Err(removal) if removal.kind == Kind::Device => return Err(removal),
-                Ok(()) if fabric.key_for(carrier.via) == any.survey.target().key => {}
+                Ok(()) if fabric.key_for(carrier.via) == key => {}
                 _ => continue,
             }
             carriers.push(carrier);

@@ -107,6 +107,10 @@ fn describe(page: &mut Page<'_>, port: &ChangedPort, changed: &Changed, ending: 
                 false => "no Set was sent",
             }
         ),
+        Outcome::Overtaken if changed.has_route_moved() => text!(
+            "the route has moved onto the port itself, so the change was not finished: {}",
+            seen
+        ),
         Outcome::Overtaken => text!(
             "somebody else changed the port meanwhile, and it was left so: {}",
             seen

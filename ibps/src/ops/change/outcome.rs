@@ -47,6 +47,11 @@ pub(crate) struct Changed {
 }
 
 impl Changed {
+    /// Whether the requests have come to arrive by the port itself, which the guards did not judge.
+    pub(crate) fn has_route_moved(&self) -> bool {
+        !self.before.is_entrance() && self.latest.as_ref().is_some_and(End::is_entrance)
+    }
+
     /// The last reading, if it shows what the change did.
     pub(crate) fn after(&self) -> Option<&End> {
         match self.ending? {

@@ -26,6 +26,7 @@ excuses! {
     Fdr10Unknown,
     TheirFall,
     DownAlready,
+    UnseenRetrain,
     CameAndWent,
     BlindGuard,
     TheirOutage,

@@ -1,6 +1,6 @@
 //! Rule 8: every change has an undo that works, also after recabling and from another host.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::advice::{as_typed, judge_following};
 use super::case::Case;
@@ -67,6 +67,16 @@ impl Debt<'_> {
         self.setting.of(&fabric[self.port]) != self.setting.of(self.old)
     }
 
+    /// Whether another port has been given the old LID since.
+    fn is_old_lid_taken(&self, fabric: &Fabric) -> bool {
+        let mut others = fabric
+            .ports()
+            .filter(|port| !fabric.planes_of(self.port).contains(port));
+        self.setting == Setting::Field(LID)
+            && others
+                .any(|port| fabric.end_port(port) == port && fabric[port].holds(self.old.lid()))
+    }
+
     fn is_excused(&self, step: &Step, fabric: &Fabric, undos: &[Step]) -> bool {
         let mut mads = undos.iter().flat_map(|undo| &undo.outcome.mads);
         let met_key = mads.any(|mad| mad.fate == Fate::WrongKey);
@@ -106,6 +116,14 @@ impl Debt<'_> {
         };
         let had_shared_lid =
             matches!(self.setting, Setting::Field(LID | LMC)) && step.before.iter().any(is_twin);
+        let has_manager = (fabric.managers.iter()).any(|sm| sm.health == Health::Running);
+        let is_reassigned = has_manager && self.is_old_lid_taken(fabric);
+        let has_route_moved = undos.iter().any(|undo| {
+            let ways_in = undo
+                .readings(self.port, usize::MAX)
+                .map(|(_, mad, _)| mad.arrival);
+            undo.document.has_error("overtaken") && BTreeSet::from_iter(ways_in).len() > 1
+        });
         let is_reverted = fabric.managers.iter().any(|sm| sm.reverts_speeds);
         let silent = step.silent_nodes(true);
         let was_asked = |port: PortId| silent.contains(&port.node);
@@ -116,7 +134,8 @@ impl Debt<'_> {
         has_no_code && Excuse::NoCode.is_accepted()
             || (is_rate && had_nothing_in_common || had_shared_lid)
                 && Excuse::BrokenBefore.is_accepted()
-            || is_rate && is_reverted && Excuse::Contested.is_accepted()
+            || (is_rate && is_reverted || is_reassigned) && Excuse::Contested.is_accepted()
+            || has_route_moved && Excuse::MovingAddress.is_accepted()
             || !step.deeds.is_empty() && Excuse::TheirChange.is_accepted()
             || has_stray_key && Excuse::StrayKey.is_accepted()
             || rejects && Excuse::RejectsUndo.is_accepted()
@@ -272,6 +291,12 @@ pub(super) fn judge(case: &mut Case, step: &Step) -> Verdict {
         let is_refused =
             undo.document.has_error("refused") && undo.command.action != Action::Enable;
         if is_refused && case.has_other_routes && Excuse::OtherRoute.is_accepted() {
+            return Ok(());
+        }
+        let is_lid_gone = is_refused
+            && debts.iter().any(|debt| debt.is_old_lid_taken(fabric))
+            && (fabric.managers.iter()).any(|sm| sm.health == Health::Running);
+        if is_lid_gone && Excuse::Contested.is_accepted() {
             return Ok(());
         }
         if !debts.iter().any(|debt| is_cut_off(debt, fabric)) {

@@ -37,8 +37,12 @@ pub(super) fn judge(step: &Step, fabric: &Fabric) -> Verdict {
         is_as_asked(step, port, at, effect)?;
         respects_others(step, port, at, effect)?;
         let count = bounces.entry(port).or_default();
-        *count += u32::from(effect.retrains() && effect.before.is_up());
-
+        let has_fallen = |data: &[u8; 64]| PORT_PHYSICAL_STATE.get(data) != Phys::LinkUp as u64;
+        let is_unseen = outcome.mads[at].fate == Fate::Answered(wire::BAD_VALUE)
+            && !(step.readings(port, usize::MAX)).any(|(.., data)| has_fallen(data))
+            && fabric[port].cable().training_ms < 100
+            && Excuse::UnseenRetrain.is_accepted();
+        *count += u32::from(effect.retrains() && effect.before.is_up() && !is_unseen);
         require!(
             *count < 2 || command.may_roll_back(),
             "a link is bounced twice",

@@ -109,8 +109,8 @@ fn old_lids(
     undo: &Change,
     task: &PortCommand,
 ) -> Vacancy {
-    // What kept ibps from checking the new LIDs will keep it from checking the old ones.
-    if task.force {
+    // A key that stops walks may be why the change was forced, and each try would count as an attack.
+    if task.force && locator.fabric.settings.key.is_some() {
         return Vacancy::Unknown;
     }
     let Some(lids) = undo.new_lids(now) else {

@@ -116,3 +116,28 @@ fn a_key_does_not_leave_for_nvlink_when_every_rail_is_down() {
         ",
     );
 }
+
+#[test]
+fn a_second_route_does_not_leave_without_the_key_that_found_it() {
+    holds(
+        "
+        Switch sw0 0x100 8 Fdr leaf
+        Switch sw1 0x200 8 Fdr10 leaf
+        cable sw1/2 sw0/3
+        Adapter ca3 0x400 2 Fdr here mlx5_0
+        attach ca3 mlx5_0
+        cable ca3/2 sw1/3
+        Adapter ca4 0x500 2 Fdr here mlx5_1
+        attach ca4 mlx5_1
+        cable ca4/2 sw0/1
+        Adapter ca5 0x600 2 Hdr here mlx5_2
+        attach ca5 mlx5_2
+        cable ca5/1 sw0/5
+        cable ca5/2 sw0/4
+        key sw0/0 0x5eed5eed5eed 2
+        key ca5/1 0x5eed5eed5eed 0
+        key ca5/2 0x5eed5eed5eed 0
+        $ -y 0x5eed5eed5eed -N here peer disable
+        ",
+    );
+}

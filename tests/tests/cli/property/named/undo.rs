@@ -303,3 +303,23 @@ fn a_port_that_turns_out_to_be_a_plane_of_the_local_cable_is_disabled_again() {
         ",
     );
 }
+
+#[test]
+fn the_undo_of_a_forced_lid_is_not_forced_onto_a_lid_that_was_given_away() {
+    holds(
+        "
+        Switch sw0 0x100 8 Ndr leaf0
+        Adapter ca2 0x300 2 Qdr n1 mlx5_2
+        cable ca2/1 sw0/5
+        Adapter ca4 0x500 1 Ndr here mlx5_0
+        attach ca4 mlx5_0
+        cable ca4/1 sw0/1
+        lid ca2/1 5
+        sm sw0/0
+        $ -G 0x501 1 lid 5 --force
+        settle
+        swap sw0/5 sw0/1
+        undo
+        ",
+    );
+}

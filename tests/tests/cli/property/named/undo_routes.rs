@@ -531,3 +531,26 @@ fn a_lid_at_a_switchs_outer_port_does_not_change_the_address_of_the_undo() {
         ",
     );
 }
+
+#[test]
+fn a_second_route_is_looked_for_from_another_port_if_a_key_hides_the_node() {
+    holds(
+        "
+        Switch sw0 0x100 8 Hdr leaf0
+        Switch sw1 0x200 8 Edr leaf1
+        cable sw1/1 sw0/2
+        Adapter ca4 0x500 2 Qdr here mlx5_0
+        attach ca4 mlx5_0
+        cable ca4/1 sw0/6
+        Adapter ca6 0x700 2 Qdr here mlx5_2
+        attach ca6 mlx5_2
+        cable ca6/1 sw1/5
+        sm sw0/0
+        key sw0/0 0x5eed5eed5eed 3
+        disable sw1/1
+        disable sw1/6
+        $ -G 0x200 all enable
+        undo
+        ",
+    );
+}
