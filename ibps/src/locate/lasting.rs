@@ -77,8 +77,8 @@ impl Lane {
 
 impl Locator<'_, '_> {
     /// Decides how each port that was read is to be addressed later. This may ask the fabric, and so
-    /// comes before any change.
-    pub(super) fn settle_addresses(&mut self, lanes: &mut [&mut Lane]) -> Fallible {
+    /// comes before any change. After a further walk, it decides again.
+    pub(crate) fn settle_addresses(&mut self, lanes: &mut [&mut Lane]) -> Fallible {
         let mut last = None;
         // A later walk may have shown a GUID to be duplicated.
         let is_open =

@@ -1,6 +1,6 @@
 //! Which LIDs a map shows to be in use.
 
-use super::{Map, Port};
+use super::{Gap, Map, Port};
 use crate::port::{LidRange, Vacancy};
 use crate::types::Guid;
 
@@ -9,7 +9,15 @@ impl Map<'_> {
     ///
     /// The walk must have read [`Detail::Links`](super::Detail::Links) or more.
     pub fn vacancy(&self, lids: LidRange, own: Option<Guid>) -> Vacancy {
-        let mut vacancy = match self.is_complete() {
+        // A cable whose speed alone is unknown hides no LID.
+        let hides_nothing = |port: &Port| match port.gap {
+            Some(Gap::Unread) => port.is_read() && self.peer(port).is_some(),
+            gap => gap.is_none(),
+        };
+        let is_whole = self.start_gap().is_none()
+            && self.nodes.iter().all(|node| node.gap.is_none())
+            && self.ports.iter().all(hides_nothing);
+        let mut vacancy = match is_whole {
             true => Vacancy::Free,
             false => Vacancy::Unknown,
         };

@@ -88,6 +88,10 @@ pub(crate) fn run(fabric: &mut Fabric<'_>, task: &PortCommand) -> Fallible<Chang
         run = guarded(locator, &ports, task, options, at_least)?;
     }
     write(locator, &ports, &mut run)?;
+    if (run.batch.members().iter()).any(|member| member.control().placeholder_fields().0) {
+        // The placeholder took a walk. After a signal, the addresses stay as they were.
+        let _ = locator.settle_addresses(&mut lanes_of(&mut ports));
+    }
 
     let lanes: Vec<&Lane> = ports.iter().flat_map(|port| &port.lanes).collect();
     let review = match built::WALK {
@@ -215,9 +219,10 @@ fn write(locator: &mut Locator<'_, '_>, ports: &[Located], run: &mut Run) -> Fal
             .plan()
             .values()
             .get(Setting::Lmc);
+        // It must also suit the old LMC, which an undo puts back.
         let lmc = planned
             .map(|lmc| lmc as u8)
-            .or(lane.end().map(|end| end.info.lmc().to_u8()));
+            .max(lane.end().map(|end| end.info.lmc().to_u8()));
         let mut others = (run.batch.members().iter().zip(&lanes)).filter(|(_, own)| own.0 != port);
         let hides_ports = others.any(|(other, _)| {
             other.control().has_written() && other.control().plan().action().is_some()

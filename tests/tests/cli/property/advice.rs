@@ -65,8 +65,17 @@ pub(super) fn judge_following(earlier: &Step, step: &Step) -> Verdict {
     // The only link that the key may leave by is still training.
     let is_too_soon =
         step.was_in_flux && step.command.target.key != 0 && step.document.has_error("ambiguous");
+    // A manager parts the ports that a forced LID has joined, and may give the old LID to the other.
+    let is_given_away = |(_, port, effect): (usize, PortId, &Effect)| {
+        let holds =
+            |(&other, now): (&PortId, &Port)| other != port && now.holds(effect.before.lid());
+        effect.before.lid() != effect.after.lid()
+            && (step.was_in_flux || step.before.iter().any(holds))
+    };
+    let has_lost_lid = earlier.command.is_forced && earlier.effects().any(is_given_away);
     require!(
         step.outcome.code != 3
+            || has_lost_lid && Excuse::Contested.is_accepted()
             || has_met_stray_key && Excuse::StrayKey.is_accepted()
             || (earlier.trouble.is_arranged || earlier.was_in_flux || is_too_soon)
                 && Excuse::UnseenGuard.is_accepted(),

@@ -132,27 +132,28 @@ impl Step {
         })
     }
 
-    /// The nodes that ignored a request for its key. One that was only asked as a port's peer is left
-    /// out with `on_the_way`, since nothing shows that a route passes it.
+    /// The nodes that ignored a request for its key. With `on_the_way`, only those that ibps could
+    /// know to be on its route: not a port's peer, nor one that was asked through another local port.
     pub(super) fn silent_nodes(&self, on_the_way: bool) -> Vec<NodeId> {
+        let is_meant = |mad: &Record| {
+            let mut meant = self.meaning.readings.iter().flatten();
+            mad.attribute() == wire::PORT_INFO && meant.any(|&port| Some(port) == mad.subject)
+        };
         let mads = &self.outcome.mads;
-        let is_for_peer = |mad: &Record| {
+        let is_aside = |mad: &Record| {
             let is_near_end = |near: &Record| {
-                let port = near.modifier() as u8;
-                near.attribute() == wire::PORT_INFO
+                (is_meant(near)
+                    || self.command.target.is_peer && near.attribute() == wire::PORT_INFO)
                     && (near.from, near.lid) == (mad.from, mad.lid)
-                    && mad.hops() == [near.hops(), &[port]].concat()
-                    && self
-                        .meaning
-                        .readings
-                        .iter()
-                        .flatten()
-                        .any(|&p| Some(p) == near.subject)
+                    && mad.hops() == [near.hops(), &[near.modifier() as u8]].concat()
             };
             mads.iter().any(is_near_end)
+                || !mads
+                    .iter()
+                    .any(|other| other.from == mad.from && is_meant(other))
         };
         let ignored = mads.iter().filter(|mad| mad.fate == Fate::WrongKey);
-        let ignored = ignored.filter(|mad| !(on_the_way && is_for_peer(mad)));
+        let ignored = ignored.filter(|mad| !(on_the_way && is_aside(mad)));
         ignored.filter_map(|mad| Some(mad.arrival?.node)).collect()
     }
 

@@ -229,7 +229,7 @@ pub(super) fn judge(case: &mut Case, step: &Step) -> Verdict {
     let has_moved = exits(host).first().map(|e| e.port) != step.exits.first().map(|e| e.port);
     let mut commands: Vec<_> = step.document.undo().map(String::from).collect();
     if has_moved {
-        if !can_stand_in(host, &debts, step) {
+        if debts.is_empty() || !can_stand_in(host, &debts, step) {
             return Ok(());
         }
         // A host that has its link by the change would be cut off again, as it was before.
@@ -291,12 +291,6 @@ pub(super) fn judge(case: &mut Case, step: &Step) -> Verdict {
         let is_refused =
             undo.document.has_error("refused") && undo.command.action != Action::Enable;
         if is_refused && case.has_other_routes && Excuse::OtherRoute.is_accepted() {
-            return Ok(());
-        }
-        let is_lid_gone = is_refused
-            && debts.iter().any(|debt| debt.is_old_lid_taken(fabric))
-            && (fabric.managers.iter()).any(|sm| sm.health == Health::Running);
-        if is_lid_gone && Excuse::Contested.is_accepted() {
             return Ok(());
         }
         if !debts.iter().any(|debt| is_cut_off(debt, fabric)) {

@@ -118,8 +118,10 @@ fn old_lids(
     };
     // A link that was started or stopped may be down by then, and no walk can begin there.
     let may_lack_link = !now.is_switch() && (!now.is_up() || task.change.action.is_some());
+    // The walk may have come from another local port, which had the key.
+    let may_lack_key = locator.fabric.withholds_key(lane.carrier.via);
     match locator.vacancy(lane, lids).unwrap_or(Vacancy::Unknown) {
-        Vacancy::Free if may_lack_link => Vacancy::Unknown,
+        Vacancy::Free if may_lack_link || may_lack_key => Vacancy::Unknown,
         vacancy => vacancy,
     }
 }

@@ -323,3 +323,75 @@ fn the_undo_of_a_forced_lid_is_not_forced_onto_a_lid_that_was_given_away() {
         ",
     );
 }
+
+#[test]
+fn a_cable_whose_speed_is_unknown_does_not_keep_a_lid_from_being_free() {
+    holds(
+        "
+        Switch sw0 0x100 8 Xdr leaf0
+        Switch sw1 0x200 8 Hdr leaf
+        quirk sw1 silent-vendor-attribute
+        cable sw1/1 sw0/6
+        Switch sw2 0x300 8 Fdr leaf2
+        cable sw2/1 sw0/5
+        Adapter ca3 0x400 2 Hdr n2 mlx5_3
+        cable ca3/1 sw1/2
+        Adapter ca4 0x500 2 Fdr10 here mlx5_0
+        attach ca4 mlx5_0
+        cable ca4/1 sw2/6
+        cable ca4/2 sw1/7
+        lid ca3/1 6
+        speeds sw1/2 ..Edr
+        carries sw1/2 ..Edr 300
+        retrain sw1/2
+        $ -D 0,2,1,6,2 1 lid 12520
+        undo
+        ",
+    );
+}
+
+#[test]
+fn placeholders_leave_room_for_the_old_lmc() {
+    holds(
+        "
+        Switch sw0 0x100 8 Edr leaf
+        Switch sw1 0x200 8 Qdr leaf
+        cable sw1/1 sw0/6
+        Adapter ca5 0x600 1 Hdr here mlx5_0
+        attach ca5 mlx5_0
+        cable ca5/1 sw0/3
+        Adapter ca6 0x700 2 Hdr here mlx5_1
+        quirk ca6 without-lid Insists
+        cable ca6/1 sw1/3
+        cable ca6/2 sw1/4
+        lmc ca6/1 2
+        lmc ca6/2 2
+        $ -N here lmc 0
+        undo
+        ",
+    );
+}
+
+#[test]
+fn old_lids_that_only_another_ports_key_showed_to_be_free_are_put_back() {
+    holds(
+        "
+        Switch sw0 0x100 8 Edr leaf
+        Switch sw1 0x200 8 Qdr leaf
+        cable sw1/1 sw0/6
+        Adapter ca5 0x600 1 Hdr here mlx5_0
+        attach ca5 mlx5_0
+        cable ca5/1 sw0/3
+        Adapter ca6 0x700 2 Hdr here mlx5_1
+        quirk ca6 without-lid Insists
+        attach ca6 mlx5_1
+        cable ca6/1 sw1/3
+        cable ca6/2 sw1/4
+        lmc ca6/1 2
+        lmc ca6/2 2
+        key ca5/1 0x5eed5eed5eed 2
+        $ -y 0x5eed5eed5eed -N here lmc 0
+        undo
+        ",
+    );
+}

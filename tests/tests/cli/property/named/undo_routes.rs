@@ -554,3 +554,23 @@ fn a_second_route_is_looked_for_from_another_port_if_a_key_hides_the_node() {
         ",
     );
 }
+
+#[test]
+fn the_walk_for_a_placeholder_may_show_that_a_guid_will_not_do() {
+    holds(
+        "
+        Switch sw0 0x100 8 Fdr10 leaf0
+        Switch sw1 0x200 8 Hdr leaf1
+        cable sw1/1 sw0/3
+        Router ca2 0x300 1 Fdr10 n10 mlx5_2
+        quirk ca2 without-lid Insists
+        cable ca2/1 sw0/2
+        Adapter ca8 0x900 1 Qdr here mlx5_1
+        attach ca8 mlx5_1
+        cable ca8/1 sw1/8
+        key sw1/0 0x5eed5eed5eed 3
+        $ -D 0,1,1,2 1 width 1x
+        undo
+        ",
+    );
+}
