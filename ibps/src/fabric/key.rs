@@ -59,12 +59,18 @@ impl Fabric<'_> {
     /// Lets the key leave by a port that the target shows to be on the fabric that is meant.
     pub(crate) fn mean(&mut self, via: LocalPort) {
         let port = self.whole(via);
-        self.key_homes.meant.push(port);
-        // Should this one fall, another must not pass for the only one with a link.
-        if self.settings.key.is_some() && self.host.has_link(port) {
-            let all = self.host.whole_ports(&Via::default(), None);
-            self.key_homes.rivals.extend(all.unwrap_or_default());
+        match self.settings.key.is_some() && self.host.has_link(port) {
+            true => self.mean_alone(via),
+            false => self.key_homes.meant.push(port),
         }
+    }
+
+    /// The same, and should that port have no link, no other passes for the only one that has.
+    pub(crate) fn mean_alone(&mut self, via: LocalPort) {
+        let port = self.whole(via);
+        self.key_homes.meant.push(port);
+        let all = self.host.whole_ports(&Via::default(), None);
+        self.key_homes.rivals.extend(all.unwrap_or_default());
     }
 
     /// Whether a later command may send the key through this port only with `-C` and `-P`. By then

@@ -101,7 +101,7 @@ impl Locator<'_, '_> {
         let has_key = self.fabric.settings.key.is_some();
         for lane in lanes.iter().filter(|_| has_key) {
             if self.fabric.is_only_way(lane.carrier.port, &choice) {
-                self.fabric.mean(lane.carrier.via);
+                self.fabric.mean_alone(lane.carrier.via);
             }
         }
         if lanes.is_empty() {

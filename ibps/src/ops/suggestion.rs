@@ -1,6 +1,6 @@
 //! A command for the user to run next. One that writes is made only if the guards would allow it.
 
-use mad_core::port::{Change, Refusal};
+use mad_core::port::{Change, Refusal, Setting};
 
 use crate::base::port_address::PortAddress;
 
@@ -66,6 +66,25 @@ impl Suggestion {
 
     pub(crate) fn change(&self) -> &Change {
         &self.change
+    }
+
+    /// The same as up to two commands: one for all but the LIDs, and one for those.
+    pub(super) fn with_lids_apart(self) -> Vec<Self> {
+        let (mut rest, mut lids) = (Change::new(self.change.action), Change::new(None));
+        self.change.speed().inspect(|&top| rest.limit_speed(top));
+        self.change.width().inspect(|&top| rest.limit_width(top));
+        for (setting, value) in self.change.values().iter() {
+            let is_lid = matches!(setting, Setting::Lid | Setting::Lmc);
+            // Each value has passed that check once already.
+            let _ = if is_lid { &mut lids } else { &mut rest }.set(setting, value);
+        }
+        let parts = [rest, lids].into_iter().filter(|part| !part.is_empty());
+        parts
+            .map(|change| Self {
+                change,
+                ..self.clone()
+            })
+            .collect()
     }
 
     /// Whether the two differ in nothing but their ports.

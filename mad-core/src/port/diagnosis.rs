@@ -167,6 +167,21 @@ mod tests {
     }
 
     #[test]
+    fn an_fdr10_that_one_end_has_given_up_is_pending_though_the_other_shows_qdr() {
+        let (capped, plain) = (
+            rates(Speed::Fdr10, Speed::Qdr),
+            rates(Speed::Qdr, Speed::Qdr),
+        );
+        let plain = Rates {
+            speeds_supported: Speeds::up_to(Speed::Qdr),
+            ..plain
+        };
+        assert!(super::may_change_rate(&capped, Some(&plain)));
+        assert!(super::may_change_rate(&plain, Some(&capped)));
+        assert!(!super::may_change_rate(&plain, Some(&plain)));
+    }
+
+    #[test]
     fn every_state_but_polling_and_active_is_a_problem() {
         for (state, physical, problem) in [
             (1, 1, Some(Diagnosis::Disabled)),

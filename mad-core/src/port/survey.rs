@@ -162,6 +162,7 @@ impl Survey {
         let situation = Situation {
             end: far,
             peer: Some(&self.near.end),
+            is_peer_busy: false,
             key: self.target.key,
             need: self.peer_route_need(far),
         };
@@ -235,6 +236,7 @@ impl Survey {
         Situation {
             end: &self.near.end,
             peer: self.far().ok(),
+            is_peer_busy: matches!(self.far.result(), Err(ReadError::Refused(status)) if status.busy()),
             key: self.target.key,
             need: self.route_need(),
         }

@@ -7,7 +7,7 @@ use crate::port::end::part;
 use crate::port::wait::Wait;
 use crate::port::watch::Round;
 use crate::port::write::{SetPart, Write};
-use crate::port::{Action, End, Outcome, PLACEHOLDER_LID, Plan, Refusal, Setting};
+use crate::port::{Action, Ceiling, End, Outcome, PLACEHOLDER_LID, Plan, Refusal, Setting};
 
 /// How long a link that carries the route has to return from a retrain, if nobody asked to wait.
 const RETURN_MS: u32 = 60_000;
@@ -264,10 +264,19 @@ impl Control {
         self.begin_writes(now);
     }
 
+    /// A speed that was off already is not in the plan, and a manager may have enabled it since.
+    fn exceeds_ceiling(&self) -> bool {
+        match (self.change.speed, self.latest()) {
+            (Some(Ceiling::At(top)), Some(end)) => end.rates().speeds_enabled.highest() > Some(top),
+            _ => false,
+        }
+    }
+
     pub(in crate::port) fn end(&mut self, outcome: Outcome) {
         self.watch.next_round = None;
         let may_keep_fdr10 = self.change.excludes_fdr10() && self.before().hides_fdr10();
         self.phase = Phase::Ended(match (&self.rollback, outcome) {
+            (None, Outcome::Done) if self.exceeds_ceiling() => Outcome::Reverted,
             (None, Outcome::Done | Outcome::Accepted) if may_keep_fdr10 => Outcome::Fdr10Unknown,
             (None, _) | (_, Outcome::OtherNode | Outcome::Overtaken) => outcome,
             (Some(rollback), Outcome::Done | Outcome::WaitExpired) if rollback.is_whole => {

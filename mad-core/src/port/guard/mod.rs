@@ -32,6 +32,8 @@ pub enum RouteNeed {
 pub(super) struct Situation<'a> {
     pub(super) end: &'a End,
     pub(super) peer: Option<&'a End>,
+    /// The peer replied and yet could not be read, so a later try may show what it has pending.
+    pub(super) is_peer_busy: bool,
     pub(super) key: Option<Key>,
     pub(super) need: RouteNeed,
 }
@@ -70,6 +72,7 @@ impl Situation<'_> {
         let (end, peer) = (self.end, self.peer);
         // Values that an earlier command left at either end take effect with this retrain too.
         let has_new_rate = plan.values.has_rates()
+            || self.is_peer_busy
             || end.may_change_rate(peer)
             || peer.is_some_and(|peer| end.may_change_fdr10(peer) || peer.may_change_fdr10(end));
         match self.need {

@@ -39,8 +39,9 @@ fn strands_no_node(step: &Step, fabric: &mut Fabric) -> Verdict {
         fabric.settle();
         let was_pending = (fabric[port].peer())
             .is_some_and(|peer| is_pending(&step.before[&port], &step.before[&peer]));
-        let may_be_reverted =
-            step.was_in_flux && fabric.managers.iter().any(|sm| sm.reverts_speeds);
+        // A manager's sweep may also fall between the Set and a slow port's retrain.
+        let may_be_reverted = (step.was_in_flux || fabric[port.node].quirks.lag_ms > 0)
+            && fabric.managers.iter().any(|sm| sm.reverts_speeds);
         require!(
             is_reachable(step, fabric, port)
                 || effect.retrains()

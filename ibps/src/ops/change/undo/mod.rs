@@ -66,7 +66,14 @@ pub(super) fn way_back(
                 step.change().action,
                 Some(Action::Enable | Action::EnableIfDisabled)
             );
-        add(&mut way_back.commands, step, may_join);
+        // After a forced duplicate, a manager may give the old LID away. The rest must still be undone.
+        let parts = match task.force && !step.forces {
+            true => step.with_lids_apart(),
+            false => vec![step],
+        };
+        for part in parts {
+            add(&mut way_back.commands, part, may_join);
+        }
     }
     way_back
 }

@@ -131,8 +131,12 @@ fn old_lids(
 fn may_join_route(locator: &mut Locator<'_, '_>, lane: &Lane, target: &PortAddress) -> bool {
     let host = &mut locator.fabric.host;
     let lacks_plane = |whole| !host.facts(whole).is_up();
-    matches!(target.node, NodeBy::Lid(_))
-        || (!lane.is_local() && lane.parent.is_some_and(lacks_plane))
+    match target.node {
+        NodeBy::Lid(_) => true,
+        NodeBy::Path(_) => lane.parent.is_some_and(lacks_plane),
+        // By GUID a second route is looked for, and after recabling a refusal may be right.
+        _ => false,
+    }
 }
 
 /// A port with no link may have had rates that its peer does not take. Once the new ones have shown
@@ -156,7 +160,8 @@ fn read_new_peer(
 ) -> Option<Survey> {
     let control = member.control();
     let has_come_up = !lane.end()?.is_up() && control.latest()?.is_up();
-    let depends_on_peer = control.plan().values().has_rates() || lane.parent.is_some();
+    let depends_on_peer =
+        control.plan().values().has_rates() || (lane.parent.is_some() && !lane.is_local());
     if !(has_come_up && depends_on_peer) || undo.is_empty() {
         return None;
     }

@@ -411,3 +411,19 @@ fn a_change_by_lid_with_a_key_learns_the_peer_from_the_tables() {
         ",
     );
 }
+
+#[test]
+fn the_only_route_is_not_retrained_while_its_peer_is_too_busy_to_be_read() {
+    holds(
+        "
+        Switch sw3 0x400 8 Fdr leaf3
+        Adapter ca7 0x800 2 Ndr here mlx5_1
+        attach ca7 mlx5_1
+        cable ca7/2 sw3/7
+        widths ca7/2 1
+        meanwhile busy ca7 400 at request 4
+        $ -y 0x5eed5eed5eed -D 0,2 7 reset
+        exit 3
+        ",
+    );
+}

@@ -141,3 +141,25 @@ fn a_second_route_does_not_leave_without_the_key_that_found_it() {
         ",
     );
 }
+
+#[test]
+fn a_key_keeps_to_the_port_that_a_path_chose_though_that_has_no_link() {
+    holds(
+        "
+        Switch sw0 0x100 8 Fdr leaf0
+        Switch sw1 0x200 8 Fdr leaf1
+        cable sw1/1 sw0/2
+        Adapter ca3 0x400 2 Edr here mlx5_0
+        attach ca3 mlx5_0
+        cable ca3/1 sw1/5
+        cable ca3/2 sw0/5
+        key sw0/0 0x5eed5eed5eed 1
+        widths sw0/5 1
+        meanwhile somebody retrains sw0/5 at reading sw0/5 + 2
+        meanwhile loss 10 17884082569310071630
+        $ -y 0x5eed5eed5eed -D 0,2 5 reset
+        meanwhile somebody disables sw0/5 at reading sw0/5 + 2
+        $ -y 0x5eed5eed5eed -D 0,2 5 off
+        ",
+    );
+}

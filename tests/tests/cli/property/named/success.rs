@@ -444,3 +444,28 @@ fn enable_leaves_alone_an_fdr10_link_whose_peer_does_not_tell_of_it() {
         ",
     );
 }
+
+#[test]
+fn a_speed_above_the_ceiling_that_a_manager_enables_is_no_success() {
+    holds(
+        "
+        Switch sw3 0x400 8 Ndr leaf
+        Switch sw4 0x500 8 Fdr10 leaf4
+        cable sw4/1 sw3/7
+        Switch sw5 0x600 8 Qdr leaf5
+        cable sw5/1 sw3/8
+        Adapter ca8 0x900 2 Xdr here mlx5_0
+        quirk ca8 ignores LINK_SPEED_ENABLED
+        attach ca8 mlx5_0
+        cable ca8/1 sw4/4
+        lid ca8/1 24
+        sm sw5/0
+        speeds ca8/1 ..Sdr
+        carries ca8/1 ..Sdr 700
+        retrain ca8/1
+        reverts sw5/0
+        $ 24 1 speed Ndr
+        exit 1
+        ",
+    );
+}

@@ -395,3 +395,21 @@ fn old_lids_that_only_another_ports_key_showed_to_be_free_are_put_back() {
         ",
     );
 }
+
+#[test]
+fn an_old_lid_that_was_given_away_does_not_cost_the_rest_of_the_undo() {
+    holds(
+        "
+        Switch sw2 0x300 8 Fdr10 leaf2
+        Adapter ca3 0x400 2 Qdr n10 mlx5_3
+        cable ca3/1 sw2/4
+        cable ca3/2 sw2/8
+        Adapter ca4 0x500 1 Xdr here mlx5_0
+        attach ca4 mlx5_0
+        cable ca4/1 sw2/7
+        sm sw2/0
+        $ mlx5_0/1 width 1x lid 4 --force
+        undo
+        ",
+    );
+}

@@ -574,3 +574,22 @@ fn the_walk_for_a_placeholder_may_show_that_a_guid_will_not_do() {
         ",
     );
 }
+
+#[test]
+fn a_disable_by_guid_is_not_forced_onto_what_may_become_the_route() {
+    holds(
+        "
+        planes near 0xc800 4 Independent here mlx5_8
+        planes far 0xc900 4 Independent far mlx5_0
+        Switch sw3 0x400 8 Fdr leaf3
+        cable near/2 sw3/1
+        cable far/2 sw3/2
+        attach near mlx5_8 smi0
+        disable sw3/2
+        $ -N leaf3 6,2 on
+        settle
+        swap sw3/2 sw3/1
+        undo
+        ",
+    );
+}
