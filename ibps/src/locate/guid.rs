@@ -57,7 +57,7 @@ impl Locator<'_, '_> {
             self.ask_rivals(&mut lanes)?;
         }
         if built::WALK && is_remote && self.purpose.writes() {
-            self.prefer_own_plane(guid, number, &mut lanes)?;
+            self.prefer_own_port(guid, number, &mut lanes)?;
         }
         let chosen = self.choose(lanes)?;
         match chosen.survey.node() {
@@ -79,11 +79,16 @@ impl Locator<'_, '_> {
         }
     }
 
-    /// The LID that the SA gives may lead only to other planes than the one that is to be written.
-    fn prefer_own_plane(&mut self, guid: Guid, number: u8, lanes: &mut Vec<Lane>) -> Fallible {
+    /// The LID that the SA gives may lead only to other ports or planes than the one that is to be written.
+    fn prefer_own_port(&mut self, guid: Guid, number: u8, lanes: &mut Vec<Lane>) -> Fallible {
         let is_entered = |lane: &Lane| lane.end().is_some_and(|end| !end.is_other_port());
-        let is_by_plane = |lane: &Lane| lane.parent.is_some() && lane.end().is_some();
-        if !self.charts.is_empty() || lanes.iter().any(is_entered) || !lanes.iter().any(is_by_plane)
+        let may_have_own_way = |lane: &Lane| {
+            lane.end()
+                .is_some_and(|end| end.is_up() || lane.parent.is_some())
+        };
+        if !self.charts.is_empty()
+            || lanes.iter().any(is_entered)
+            || !lanes.iter().any(may_have_own_way)
         {
             return Ok(());
         }

@@ -135,6 +135,11 @@ impl Locator<'_, '_> {
         address
     }
 
+    /// Whether some route to the lane's node passed one that kept silent.
+    pub(crate) fn is_behind_silence(&self, lane: &Lane) -> bool {
+        (lane.survey.node()).is_some_and(|node| self.behind_silence.contains(&node.node_guid()))
+    }
+
     /// Whether the walks so far have seen the node's GUID twice.
     fn has_twin(&self, lane: &Lane) -> bool {
         let Some(node) = lane.survey.node() else {
@@ -157,9 +162,7 @@ impl Locator<'_, '_> {
         }
         // A node on the way that kept silent will stop a walk too, or has stopped one.
         let chart = self.charted(lane.carrier.via);
-        if self.behind_silence.contains(&guid)
-            || chart.is_some_and(|at| self.charts[at].met_silence())
-        {
+        if self.is_behind_silence(lane) || chart.is_some_and(|at| self.charts[at].met_silence()) {
             return false;
         }
         lane.survey.target().key.is_none_or(|key| key.0 == 0)

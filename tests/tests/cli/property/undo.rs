@@ -203,7 +203,7 @@ fn way_to<'a>(step: &'a Step, fabric: &Fabric, debt: &Debt, is_recabled: bool) -
     // Once the address is gone only a walk finds the port, and a node with another key stops that.
     let has_lost_lid = step.command.is_forced
         && matches!(target.kind, Address::Lid | Address::Guid)
-        && matches!(debt.setting, Setting::Field(LID | LMC));
+        && (step.command.may_change("LID") || step.command.may_change("LMC"));
     let needs_walk = is_stranded(step) || has_lost_lid || is_recabled;
     let is_open = |end: PortId| !(needs_walk && ignores(fabric, end, target.key));
     let leads_there =

@@ -127,13 +127,15 @@ fn old_lids(
 }
 
 /// Whether a port that was enabled may come to be needed by its own route: a manager can move a
-/// LID's route onto it, and it can turn out to be a plane of the local cable.
+/// LID's route onto it, a silent node on a path may be its own, and it can turn out to be a plane
+/// of the local cable.
 fn may_join_route(locator: &mut Locator<'_, '_>, lane: &Lane, target: &PortAddress) -> bool {
+    let may_loop = locator.is_behind_silence(lane);
     let host = &mut locator.fabric.host;
     let lacks_plane = |whole| !host.facts(whole).is_up();
     match target.node {
         NodeBy::Lid(_) => true,
-        NodeBy::Path(_) => lane.parent.is_some_and(lacks_plane),
+        NodeBy::Path(_) => may_loop || lane.parent.is_some_and(lacks_plane),
         // By GUID a second route is looked for, and after recabling a refusal may be right.
         _ => false,
     }

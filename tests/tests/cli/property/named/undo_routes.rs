@@ -593,3 +593,45 @@ fn a_disable_by_guid_is_not_forced_onto_what_may_become_the_route() {
         ",
     );
 }
+
+#[test]
+fn a_guid_is_written_to_by_its_own_cable_where_its_lid_leads_to_another() {
+    holds(
+        "
+        Switch sw3 0x400 8 Edr leaf
+        Switch sw4 0x500 8 Ndr leaf4
+        cable sw4/1 sw3/4
+        Router ca5 0x600 2 Edr n2 mlx5_5
+        cable ca5/1 sw4/2
+        cable ca5/2 sw3/7
+        Adapter ca7 0x800 2 Xdr here mlx5_0
+        attach ca7 mlx5_0
+        cable ca7/1 sw3/3
+        cable ca7/2 sw3/6
+        lid ca5/2 24
+        lmc ca5/2 2
+        lid ca5/1 28
+        sm sw3/0
+        $ -y 0x5eed5eed5eed 28 1 lid 26 --force
+        undo
+        ",
+    );
+}
+
+#[test]
+fn a_port_is_disabled_again_by_a_path_that_may_loop_through_it() {
+    holds(
+        "
+        Switch sw3 0x400 8 Ndr leaf3
+        Switch sw4 0x500 8 Qdr leaf4
+        cable sw4/1 sw3/7
+        Adapter ca9 0xa00 2 Qdr here mlx5_0
+        attach ca9 mlx5_0
+        cable ca9/1 sw4/3
+        key sw4/0 0x5eed5eed5eed 2
+        disable sw3/1
+        $ -D 0,1,1,7,1 all on
+        undo
+        ",
+    );
+}
