@@ -36,21 +36,16 @@ impl Lane {
         }
     }
 
-    /// Whether its route ends at the adapter that it left by.
-    pub(crate) fn is_home(&self) -> bool {
-        let nodes = self.survey.origin().zip(self.survey.node());
-        nodes.is_some_and(|(own, node)| own.node_guid() == node.node_guid())
+    /// Whether an end of its cable is at the adapter that the route left by.
+    pub(crate) fn is_home(&self, end: &End) -> bool {
+        (self.survey.origin()).is_some_and(|own| own.node_guid() == end.node.node_guid())
     }
 
     /// Either end of its cable, for good.
     pub(crate) fn lasting_address_of(&self, end: &End) -> PortAddress {
         let guid = end.node.node_guid();
         // A route that comes home ends at one plane, and the adapter's GUID would mean them all.
-        let is_home = self
-            .survey
-            .origin()
-            .is_some_and(|own| own.node_guid() == guid);
-        if is_home && self.parent.is_some() && !self.is_local() {
+        if self.is_home(end) && self.parent.is_some() && !self.is_local() {
             return self.address_by(&Route::LOCAL, end.port);
         }
         let selects = match (self.lasting, end.route) {

@@ -133,7 +133,7 @@ impl Plan {
     }
 
     /// Whether it takes a link down, for a while or for good.
-    pub fn drops_link(&self) -> bool {
+    pub(super) fn drops_link(&self) -> bool {
         self.retrains() || self.action == Some(Action::Disable)
     }
 

@@ -54,13 +54,10 @@ pub(super) fn way_back(
         );
     }
     steps.sort_by_key(|(step, _)| Turn::of(step));
-    let turns: Vec<Turn> = steps.iter().map(|(step, _)| Turn::of(step)).collect();
+    let turns = steps.iter().map(|(step, _)| Turn::of(step));
+    let farthest = turns.filter(|&turn| turn != Turn::LocalDown).max();
     for (mut step, may_join) in steps {
-        let is_awaited = match Turn::of(&step) {
-            Turn::LocalUp => turns.contains(&Turn::Remote) || turns.contains(&Turn::Stranded),
-            Turn::Remote => turns.contains(&Turn::Stranded),
-            _ => false,
-        };
+        let is_awaited = Some(Turn::of(&step)) < farthest;
         step.waits |= is_awaited
             && matches!(
                 step.change().action,

@@ -78,7 +78,7 @@ fn address(
 ) -> Option<(Aim, PortAddress)> {
     let (control, end) = (member.control(), lane.end()?);
     let (aim, mut target) = match member.is_stranded() {
-        true if lane.is_home() => (Aim::Undo, lane.address_by(&Route::LOCAL, lane.number())),
+        true if lane.is_home(end) => (Aim::Undo, lane.address_by(&Route::LOCAL, lane.number())),
         true => (Aim::UndoElsewhere, locator.address_from_elsewhere(lane)),
         // By GUID it would be reached through its own cable, which the undo takes away.
         false if undo.action == Some(Action::Disable) && end.is_other_port() => {
